@@ -1,0 +1,15 @@
+#include <pybind11/pybind11.h>
+#include <pybind11/stl.h>
+
+#include "parallel/pool.h"
+#include "simd/dispatch.h"
+
+namespace py = pybind11;
+
+PYBIND11_MODULE(_native, module) {
+  using namespace fleetocr;
+  module.def("supported_isas", supported_isas);
+  module.def("active_isa", active_isa);
+  module.def("use_isa", use_isa, py::arg("name"));
+  module.def("stop_workers", stop_workers, py::call_guard<py::gil_scoped_release>());
+}

@@ -1,0 +1,62 @@
+// AVX-512 F, BW, DQ and VL, with VNNI. Include simd/vector.h instead.
+#pragma once
+
+// GCC 12 warns of the deliberately undefined vectors inside its own intrinsics.
+#if defined(__GNUC__) && !defined(__clang__)
+#pragma GCC diagnostic ignored "-Wuninitialized"
+#pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
+#endif
+#include <immintrin.h>
+
+namespace fleetocr::FLEETOCR_TARGET {
+
+constexpr int kLanes = 16;
+constexpr int kRegisters = 32;
+
+using Floats = __m512;
+using Ints = __m512i;
+
+FLEETOCR_INLINE __mmask16 first_lanes(int count) { return static_cast<__mmask16>((1u << count) - 1); }
+
+FLEETOCR_INLINE Floats splat(float x) { return _mm512_set1_ps(x); }
+FLEETOCR_INLINE Floats load(const float* from) { return _mm512_loadu_ps(from); }
+FLEETOCR_INLINE void store(float* to, Floats x) { _mm512_storeu_ps(to, x); }
+FLEETOCR_INLINE Floats load_first(const float* from, int count) {
+  return _mm512_maskz_loadu_ps(first_lanes(count), from);
+}
+FLEETOCR_INLINE void store_first(float* to, Floats x, int count) {
+  _mm512_mask_storeu_ps(to, first_lanes(count), x);
+}
+
+FLEETOCR_INLINE Floats add(Floats a, Floats b) { return _mm512_add_ps(a, b); }
+FLEETOCR_INLINE Floats sub(Floats a, Floats b) { return _mm512_sub_ps(a, b); }
+FLEETOCR_INLINE Floats mul(Floats a, Floats b) { return _mm512_mul_ps(a, b); }
+FLEETOCR_INLINE Floats div(Floats a, Floats b) { return _mm512_div_ps(a, b); }
+FLEETOCR_INLINE Floats fma(Floats a, Floats b, Floats c) { return _mm512_fmadd_ps(a, b, c); }
+FLEETOCR_INLINE Floats min(Floats a, Floats b) { return _mm512_min_ps(a, b); }
+FLEETOCR_INLINE Floats max(Floats a, Floats b) { return _mm512_max_ps(a, b); }
+
+FLEETOCR_INLINE float sum_of_lanes(Floats x) { return _mm512_reduce_add_ps(x); }
+FLEETOCR_INLINE float max_of_lanes(Floats x) { return _mm512_reduce_max_ps(x); }
+FLEETOCR_INLINE bool any_greater(Floats a, Floats b) { return _mm512_cmp_ps_mask(a, b, _CMP_GT_OQ) != 0; }
+
+FLEETOCR_INLINE Ints splat_int(int32_t x) { return _mm512_set1_epi32(x); }
+FLEETOCR_INLINE Ints load_ints(const void* from) { return _mm512_loadu_si512(from); }
+FLEETOCR_INLINE void store_ints(void* to, Ints x) { _mm512_storeu_si512(to, x); }
+FLEETOCR_INLINE Floats to_floats(Ints x) { return _mm512_cvtepi32_ps(x); }
+FLEETOCR_INLINE Ints round_to_ints(Floats x) { return _mm512_cvtps_epi32(x); }
+FLEETOCR_INLINE Floats power_of_two(Ints exponent) {
+  return _mm512_castsi512_ps(_mm512_slli_epi32(_mm512_add_epi32(exponent, splat_int(127)), 23));
+}
+
+FLEETOCR_INLINE void store_bytes(uint8_t* to, Ints a, Ints b, Ints c, Ints d) {
+  const Ints bytes = _mm512_packus_epi16(_mm512_packs_epi32(a, b), _mm512_packs_epi32(c, d));
+  const Ints order = _mm512_setr_epi32(0, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14, 3, 7, 11, 15);
+  store_ints(to, _mm512_permutexvar_epi32(order, bytes));
+}
+
+FLEETOCR_INLINE Ints dot_bytes(Ints sums, Ints codes, Ints weights) {
+  return _mm512_dpbusd_epi32(sums, codes, weights);
+}
+
+}  // namespace fleetocr::FLEETOCR_TARGET

@@ -1,0 +1,60 @@
+// 64-bit Arm NEON with the dot product extension. Include simd/vector.h instead.
+#pragma once
+
+#include <arm_neon.h>
+
+namespace fleetocr::FLEETOCR_TARGET {
+
+constexpr int kLanes = 4;
+constexpr int kRegisters = 32;
+
+using Floats = float32x4_t;
+using Ints = int32x4_t;
+
+FLEETOCR_INLINE Floats splat(float x) { return vdupq_n_f32(x); }
+FLEETOCR_INLINE Floats load(const float* from) { return vld1q_f32(from); }
+FLEETOCR_INLINE void store(float* to, Floats x) { vst1q_f32(to, x); }
+FLEETOCR_INLINE Floats load_first(const float* from, int count) {
+  float lanes[kLanes] = {};
+  memcpy(lanes, from, count * sizeof(float));
+  return load(lanes);
+}
+FLEETOCR_INLINE void store_first(float* to, Floats x, int count) { memcpy(to, &x, count * sizeof(float)); }
+
+FLEETOCR_INLINE Floats add(Floats a, Floats b) { return vaddq_f32(a, b); }
+FLEETOCR_INLINE Floats sub(Floats a, Floats b) { return vsubq_f32(a, b); }
+FLEETOCR_INLINE Floats mul(Floats a, Floats b) { return vmulq_f32(a, b); }
+FLEETOCR_INLINE Floats div(Floats a, Floats b) { return vdivq_f32(a, b); }
+FLEETOCR_INLINE Floats fma(Floats a, Floats b, Floats c) { return vfmaq_f32(c, a, b); }
+FLEETOCR_INLINE Floats min(Floats a, Floats b) { return vminnmq_f32(a, b); }
+FLEETOCR_INLINE Floats max(Floats a, Floats b) { return vmaxnmq_f32(a, b); }
+
+FLEETOCR_INLINE float sum_of_lanes(Floats x) { return vaddvq_f32(x); }
+FLEETOCR_INLINE float max_of_lanes(Floats x) { return vmaxnmvq_f32(x); }
+FLEETOCR_INLINE bool any_greater(Floats a, Floats b) { return vmaxvq_u32(vcgtq_f32(a, b)) != 0; }
+
+FLEETOCR_INLINE Ints splat_int(int32_t x) { return vdupq_n_s32(x); }
+FLEETOCR_INLINE Ints load_ints(const void* from) {
+  return vreinterpretq_s32_s8(vld1q_s8(static_cast<const int8_t*>(from)));
+}
+FLEETOCR_INLINE void store_ints(void* to, Ints x) {
+  vst1q_s8(static_cast<int8_t*>(to), vreinterpretq_s8_s32(x));
+}
+FLEETOCR_INLINE Floats to_floats(Ints x) { return vcvtq_f32_s32(x); }
+FLEETOCR_INLINE Ints round_to_ints(Floats x) { return vcvtnq_s32_f32(x); }
+FLEETOCR_INLINE Floats power_of_two(Ints exponent) {
+  return vreinterpretq_f32_s32(vshlq_n_s32(vaddq_s32(exponent, splat_int(127)), 23));
+}
+
+FLEETOCR_INLINE void store_bytes(uint8_t* to, Ints a, Ints b, Ints c, Ints d) {
+  const int16x8_t low = vuzp1q_s16(vreinterpretq_s16_s32(a), vreinterpretq_s16_s32(b));
+  const int16x8_t high = vuzp1q_s16(vreinterpretq_s16_s32(c), vreinterpretq_s16_s32(d));
+  vst1q_u8(to, vuzp1q_u8(vreinterpretq_u8_s16(low), vreinterpretq_u8_s16(high)));
+}
+
+// NEON multiplies signed by signed only, which serves because codes stay under 128.
+FLEETOCR_INLINE Ints dot_bytes(Ints sums, Ints codes, Ints weights) {
+  return vdotq_s32(sums, vreinterpretq_s8_s32(codes), vreinterpretq_s8_s32(weights));
+}
+
+}  // namespace fleetocr::FLEETOCR_TARGET

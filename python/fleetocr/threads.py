@@ -1,0 +1,154 @@
+"""One thread budget, shared by pages, lines and native kernels."""
+
+import math
+import os
+import threading
+import weakref
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+from functools import cache
+from pathlib import Path
+from typing import TypeVar
+
+from fleetocr import _native
+from fleetocr.errors import OptionError
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+def thread_count(threads: int | None) -> int:
+    """Check a `threads` option. None means as many as CPU affinity and the cgroup quota allow."""
+    if threads is None:
+        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+        return min(cores, cgroup_cpu_limit() or cores)
+    if not isinstance(threads, int) or isinstance(threads, bool) or threads < 1:
+        raise OptionError(f"threads must be a whole number of 1 or more, or None; got {threads!r}")
+    return threads
+
+
+@cache
+def cgroup_cpu_limit(root: Path = Path("/")) -> int | None:
+    """The tightest CPU quota on this process's cgroup or its ancestors, in whole cores."""
+    limits = []
+    with suppress(OSError):
+        for membership in (root / "proc/self/cgroup").read_text().splitlines():
+            _, controllers, group = membership.split(":", 2)
+            names = ["cpu.cfs_quota_us", "cpu.cfs_period_us"] if controllers else ["cpu.max"]
+            relative = Path(group.lstrip("/"))
+            for level in (relative, *relative.parents):
+                folder = root / "sys/fs/cgroup" / controllers / level
+                with suppress(OSError):
+                    quota, period = " ".join((folder / name).read_text() for name in names).split()
+                    if quota.isdigit():
+                        limits.append(math.ceil(int(quota) / int(period)))
+    return min(limits, default=None)
+
+
+class Workers:
+    """Threads that sleep between calls, and a count of how many of the budget are at work."""
+
+    def __init__(self, threads: int | None = None) -> None:
+        self.threads = thread_count(threads)
+        self._reset()
+        _all_workers.add(self)
+
+    def _reset(self) -> None:
+        self._executor = ThreadPoolExecutor(self.threads, thread_name_prefix="fleetocr")
+        self._lock = threading.Lock()
+        self._busy = 0
+        self._this_thread = threading.local()
+
+    @contextmanager
+    def working(self) -> Iterator[None]:
+        """Count the calling thread against the budget. It counts once, however deeply this nests."""
+        outermost = not getattr(self._this_thread, "counted", False)
+        with self._lock:
+            self._busy += outermost
+        self._this_thread.counted = True
+        try:
+            yield
+        finally:
+            self._this_thread.counted = not outermost
+            with self._lock:
+                self._busy -= outermost
+
+    @contextmanager
+    def borrow(self) -> Iterator[int]:
+        """Reserve the idle part of the budget. Gives the thread count to pass to a native kernel."""
+        with self.working():
+            with self._lock:
+                idle = max(0, self.threads - self._busy)
+                self._busy += idle
+            try:
+                yield 1 + idle
+            finally:
+                with self._lock:
+                    self._busy -= idle
+
+    def map(self, function: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+        """Apply `function` to the items, starting them in order, on this thread and any idle ones."""
+        waiting = deque(enumerate(items))
+        results: dict[int, Result] = {}
+
+        def drain() -> None:
+            with self.working():
+                while True:
+                    try:
+                        index, item = waiting.popleft()
+                    except IndexError:
+                        return
+                    results[index] = function(item)
+
+        def help_if_idle() -> None:
+            if self._busy < self.threads:
+                drain()
+
+        with self.working():
+            helpers = [self._executor.submit(help_if_idle) for _ in range(min(self.threads, len(items)) - 1)]
+            try:
+                drain()
+            finally:
+                waiting.clear()
+                started = [helper for helper in helpers if not helper.cancel()]
+        for helper in started:
+            helper.result()
+        return [results[index] for index in range(len(items))]
+
+    def stream(self, function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Future[Result]]:
+        """Apply `function` to several items at once, a bounded way ahead. Gives their futures in order."""
+
+        def apply(item: Item) -> Result:
+            with self.working():
+                return function(item)
+
+        pending: deque[Future[Result]] = deque()
+        try:
+            for item in items:
+                pending.append(self._executor.submit(apply, item))
+                if len(pending) > 2 * self.threads:
+                    yield pending.popleft()
+            while pending:
+                yield pending.popleft()
+        finally:
+            for future in pending:
+                future.cancel()
+
+    def close(self) -> None:
+        self._executor.shutdown(cancel_futures=True)
+        _native.stop_workers()
+
+
+_all_workers: weakref.WeakSet[Workers] = weakref.WeakSet()
+
+
+def _reset_in_child() -> None:
+    # A forked child has none of its parent's threads, and their locks in any state.
+    for workers in _all_workers:
+        workers._reset()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_reset_in_child)
