@@ -1,0 +1,3 @@
+from fleetocr.cli import main
+
+main(prog_name="fleetocr")

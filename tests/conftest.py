@@ -1,0 +1,40 @@
+import os
+from pathlib import Path
+
+import pytest
+
+import weights
+from fleetocr import _native
+
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+# A test that forgets its model folder must fail, not download.
+os.environ["HF_HUB_OFFLINE"] = "1"
+os.environ.pop("FLEETOCR_MODEL_DIR", None)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _private_cache(tmp_path_factory):
+    os.environ["FLEETOCR_CACHE_DIR"] = str(tmp_path_factory.mktemp("cache"))
+
+
+@pytest.fixture(scope="session")
+def model_dir():
+    return weights.ppocr()
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """The labelled corpus and odd files that may lie beside the checkout."""
+    folder = Path(__file__).resolve().parents[2] / "shared"
+    if not (folder / "corpus").is_dir():
+        pytest.skip("there is no ../shared")
+    return folder
+
+
+@pytest.fixture(params=_native.supported_isas())
+def isa(request):
+    """Run the test once on each instruction set that this machine has."""
+    before = _native.active_isa()
+    _native.use_isa(request.param)
+    yield request.param
+    _native.use_isa(before)
