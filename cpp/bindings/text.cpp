@@ -1,0 +1,100 @@
+#include <pybind11/numpy.h>
+#include <pybind11/stl.h>
+
+#include <limits>
+#include <optional>
+
+#include "simd/dispatch.h"
+#include "text/boxes.h"
+#include "text/ctc.h"
+
+namespace py = pybind11;
+
+namespace fleetocr {
+namespace {
+
+template <class T>
+using Dense = py::array_t<T, py::array::c_style>;
+
+int extent(const py::array& array, int rank, int axis) {
+  if (array.ndim() != rank || array.shape(axis) > std::numeric_limits<int>::max() / 2) {
+    throw py::value_error("expected an array of rank " + std::to_string(rank) + " with sides under 2^30");
+  }
+  return static_cast<int>(array.shape(axis));
+}
+
+HeatMap heat_map(const Dense<float>& heat) {
+  return {heat.data(), extent(heat, 2, 0), extent(heat, 2, 1), heat.shape(1)};
+}
+
+template <class Function>
+auto without_gil(Function function) {
+  py::gil_scoped_release released;
+  return function();
+}
+
+py::tuple quads_and_scores(const std::vector<Box>& boxes) {
+  const py::ssize_t count = std::ssize(boxes);
+  Dense<float> quads({count, py::ssize_t{4}, py::ssize_t{2}}), scores(count);
+  float *coordinate = quads.mutable_data(), *score = scores.mutable_data();
+  for (const Box& box : boxes) {
+    *score++ = box.score;
+    for (const auto [x, y] : box.rectangle.corners()) {
+      *coordinate++ = static_cast<float>(x);
+      *coordinate++ = static_cast<float>(y);
+    }
+  }
+  return py::make_tuple(quads, scores);
+}
+
+py::tuple find_lines(const Dense<float>& heat, float threshold, float min_score, float unclip) {
+  const HeatMap map = heat_map(heat);
+  return quads_and_scores(without_gil([&] { return line_boxes(map, threshold, min_score, unclip); }));
+}
+
+py::tuple summarize(const Dense<float>& probabilities, const std::optional<Dense<bool>>& allowed,
+                    int space_class) {
+  const int count = extent(probabilities, 2, 0), classes = extent(probabilities, 2, 1);
+  if (space_class < 0 || space_class >= classes) throw py::value_error("space_class is not a class");
+  if (allowed && extent(*allowed, 1, 0) != classes) throw py::value_error("allowed needs one flag per class");
+  Dense<int32_t> best(count);
+  Dense<float> probability(count), space(count);
+  const Frames frames{best.mutable_data(), probability.mutable_data(), space.mutable_data(), count};
+  without_gil([&] {
+    const auto weights =
+        allowed ? std::vector<float>(allowed->data(), allowed->data() + classes) : std::vector(classes, 1.0f);
+    FLEETOCR_DISPATCH(summarize_frames)(probabilities.data(), weights.data(), classes, space_class, frames);
+  });
+  return py::make_tuple(best, probability, space);
+}
+
+// This keeps the GIL, because it takes less time than handing it over would.
+py::tuple collapse(const Dense<int32_t>& best, const Dense<float>& probability, const Dense<float>& space) {
+  const int frames = extent(best, 1, 0);
+  if (extent(probability, 1, 0) != frames || extent(space, 1, 0) != frames) {
+    throw py::value_error("the arrays differ in length");
+  }
+  const auto characters = collapse_frames(best.data(), probability.data(), space.data(), frames);
+  const py::ssize_t count = std::ssize(characters);
+  py::list labels;
+  Dense<float> confidences(count), spans({count, py::ssize_t{2}}), space_before(count);
+  for (py::ssize_t i = 0; i < count; ++i) {
+    labels.append(characters[i].label);
+    confidences.mutable_at(i) = characters[i].confidence;
+    spans.mutable_at(i, 0) = static_cast<float>(characters[i].begin);
+    spans.mutable_at(i, 1) = static_cast<float>(characters[i].end);
+    space_before.mutable_at(i) = characters[i].space_before;
+  }
+  return py::make_tuple(labels, confidences, spans, space_before);
+}
+
+}  // namespace
+
+void bind_text(py::module_& module) {
+  using namespace py::literals;
+  module.def("line_boxes", find_lines, "heat"_a, py::kw_only(), "threshold"_a, "min_score"_a, "unclip"_a);
+  module.def("summarize_frames", summarize, "probabilities"_a, "allowed"_a, "space_class"_a);
+  module.def("collapse_frames", collapse, "best"_a, "probability"_a, "space"_a);
+}
+
+}  // namespace fleetocr

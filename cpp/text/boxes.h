@@ -1,0 +1,30 @@
+// Detectors' heat maps to boxes.
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+#include "text/rectangle.h"
+
+namespace fleetocr {
+
+// Each row is contiguous. The stride between rows counts floats.
+struct HeatMap {
+  const float* values;
+  int height, width;
+  ptrdiff_t row_stride;
+
+  const float* row(int y) const { return values + y * row_stride; }
+};
+
+struct Box {
+  Rectangle rectangle;
+  float score;
+};
+
+// For a map that marks the shrunken core of each line, as DBNet's does. Each blob above `threshold` gives a
+// rectangle, scored by the mean heat inside it, then grown on each side by area * unclip / perimeter.
+// Pixel (0, 0) spans 0 to 1.
+std::vector<Box> line_boxes(const HeatMap& heat, float threshold, float min_score, float unclip);
+
+}  // namespace fleetocr

@@ -1,0 +1,38 @@
+// Connected components of a mask, held as horizontal runs, so that the work follows outlines and not area.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+namespace fleetocr {
+
+// The pixels [begin, end) of row y.
+struct Run {
+  int y, begin, end;
+};
+
+// In raster order.
+using Runs = std::vector<Run>;
+
+// Appends the runs of ones in row y, which holds only zeros and ones.
+void append_runs(const std::vector<uint8_t>& row, int y, Runs& runs);
+
+// The runs of the pixels for which inside(y, x) holds.
+template <class Inside>
+Runs find_runs(int height, int width, Inside inside) {
+  Runs runs;
+  std::vector<uint8_t> row(width);
+  uint8_t* const flags = row.data();
+  for (int y = 0; y < height; ++y) {
+    for (int x = 0; x < width; ++x) flags[x] = inside(y, x);
+    append_runs(row, y, runs);
+  }
+  return runs;
+}
+
+enum class Touching { kBySide, kBySideOrCorner };
+
+// Groups runs into components, which come in the raster order of their first pixels.
+std::vector<Runs> connected_components(const Runs& runs, Touching touching);
+
+}  // namespace fleetocr
