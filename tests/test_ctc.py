@@ -3,18 +3,9 @@
 import numpy as np
 import pytest
 
-from fleetocr import _native
 from fleetocr.models import ctc
 
 ALPHABET = ["", "a", "b", "🇩🇪", " "]
-
-
-@pytest.fixture(params=_native.supported_isas())
-def isa(request):
-    before = _native.active_isa()
-    _native.use_isa(request.param)
-    yield
-    _native.use_isa(before)
 
 
 def frames(best, probability=None, space=None):

@@ -62,8 +62,9 @@ def test_upright_box_grows_by_area_over_perimeter():
 def test_random_blobs_get_their_smallest_rectangles(seed):
     rng = np.random.default_rng(seed)
     heat = rng.random((rng.integers(20, 50), rng.integers(20, 70))) ** 5
-    expected = [(points, smallest_sides(points)) for points in blobs(heat > 0.2)]
-    expected = [(points, size) for points, size in expected if max(size) >= 3 - 1e-9]
+    expected = [
+        (points, smallest_sides(points)) for points in blobs(heat > 0.2) if np.ptp(points, axis=0).max() >= 3
+    ]
     quads, scores = boxes(heat, min_score=0, unclip=0)
     assert len(quads) == len(expected) > 0
     everywhere = np.argwhere(heat >= 0)[:, ::-1]

@@ -6,10 +6,15 @@
 
 namespace py = pybind11;
 
+namespace fleetocr {
+void bind_text(py::module_& module);
+}  // namespace fleetocr
+
 PYBIND11_MODULE(_native, module) {
   using namespace fleetocr;
   module.def("supported_isas", supported_isas);
   module.def("active_isa", active_isa);
   module.def("use_isa", use_isa, py::arg("name"));
   module.def("stop_workers", stop_workers, py::call_guard<py::gil_scoped_release>());
+  bind_text(module);
 }

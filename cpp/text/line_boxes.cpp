@@ -42,15 +42,16 @@ float mean_inside(const HeatMap& heat, const Rectangle& box) {
 }  // namespace
 
 std::vector<Box> line_boxes(const HeatMap& heat, float threshold, float min_score, float unclip) {
-  const Runs runs = find_runs(heat.height, heat.width, [=](int y, int x) { return heat.row(y)[x] > threshold; });
+  const Runs runs =
+      find_runs(heat.height, heat.width, [=](int y, int x) { return heat.row(y)[x] > threshold; });
   std::vector<Box> boxes;
   for (const Runs& blob : connected_components(runs, Touching::kBySideOrCorner)) {
+    const Rectangle upright = upright_rectangle(blob);
+    if (std::max(upright.width, upright.height) < kThinnest) continue;
     Rectangle box = minimum_area_rectangle(blob);
-    const double longer = std::max(box.width, box.height);
-    if (longer < kThinnest) continue;
     const float score = mean_inside(heat, box);
     if (!(score >= min_score)) continue;
-    if (longer < kLeastElongation * std::min(box.width, box.height)) box = upright_rectangle(blob);
+    if (std::max(box.width, box.height) < kLeastElongation * std::min(box.width, box.height)) box = upright;
     const double width = std::max(box.width, kThinnest), height = std::max(box.height, kThinnest);
     const double growth = width * height * unclip / (width + height);
     const Point centre{box.centre.x + 0.5, box.centre.y + 0.5};
