@@ -1,6 +1,19 @@
 """Fast OCR for images and scanned PDFs."""
 
 from fleetocr.errors import Error, InputError, ModelError, OptionError
+from fleetocr.reader import Reader, read
+from fleetocr.results import Char, Line, Page, Word
 
-__all__ = ["Error", "InputError", "ModelError", "OptionError"]
+__all__ = [
+    "Char",
+    "Error",
+    "InputError",
+    "Line",
+    "ModelError",
+    "OptionError",
+    "Page",
+    "Reader",
+    "Word",
+    "read",
+]
 __version__ = "0.1.0"

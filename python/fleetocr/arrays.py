@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Floats: TypeAlias = NDArray[np.float32]
+Mask: TypeAlias = NDArray[np.bool_]
 
 # Height x width x 1 (grey) or 3 (RGB), with any strides.
 Pixels: TypeAlias = NDArray[np.uint8]

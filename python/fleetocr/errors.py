@@ -12,6 +12,10 @@ class OptionError(Error, ValueError):
 class InputError(Error):
     """A file, buffer or array cannot be read as a picture."""
 
+    # The path, if one was given, and the page if the fault lies in one page of several.
+    source: str | None = None
+    number: int | None = None
+
 
 class ModelError(Error):
     """A model is missing, damaged or unusable."""

@@ -5,7 +5,7 @@ import os
 import threading
 import weakref
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from functools import cache
@@ -117,7 +117,9 @@ class Workers:
             helper.result()
         return [results[index] for index in range(len(items))]
 
-    def stream(self, function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Future[Result]]:
+    def stream(
+        self, function: Callable[[Item], Result], items: Iterable[Item]
+    ) -> Generator[Future[Result], None, None]:
         """Apply `function` to several items at once, a bounded way ahead. Gives their futures in order."""
 
         def apply(item: Item) -> Result:

@@ -1,0 +1,205 @@
+"""The public way in: a loaded pair of models, and the calls that use them."""
+
+import os
+from collections.abc import Callable, Container, Generator, Iterable, Sequence
+from contextlib import closing
+from dataclasses import replace
+from functools import partial
+from numbers import Integral, Real
+from time import perf_counter
+from typing import Any, Literal, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from fleetocr.alphabet import Alphabet
+from fleetocr.arrays import Mask, Quads
+from fleetocr.errors import Error, InputError, OptionError
+from fleetocr.pipeline import Pipeline
+from fleetocr.results import Line, Page, Quad
+from fleetocr.sources import PendingPage, Source, SourceOptions, each_page, only_page
+from fleetocr.threads import Workers
+
+
+class Reader:
+    """Reads the text in images and PDFs.
+
+    Making one loads the models. It can be shared by threads, inherited by a forked child, and pickled.
+    """
+
+    def __init__(
+        self,
+        *,
+        model: str = "ppocr-small",
+        languages: Sequence[str] | None = None,
+        device: str | Sequence[str] = "cpu",
+        threads: int | None = None,
+        exact: bool = False,
+        model_dir: str | os.PathLike[str] | None = None,
+    ) -> None:
+        from fleetocr.models.loading import load
+        from fleetocr.models.registry import choose
+
+        self._options: dict[str, Any] = {
+            "model": model,
+            "languages": languages,
+            "device": device,
+            "threads": threads,
+            "exact": exact,
+            "model_dir": model_dir and os.path.abspath(os.path.expanduser(model_dir)),
+        }
+        self._workers = Workers(threads)
+        detector, recognizer = load(
+            choose(model, languages), model_dir=model_dir, device=device, exact=exact, workers=self._workers
+        )
+        self._alphabet = Alphabet(recognizer.alphabet)
+        self._loaded: Pipeline | None = Pipeline(detector, recognizer)
+
+    def read(
+        self,
+        image: Source,
+        *,
+        allowlist: str | None = None,
+        blocklist: str | None = None,
+        min_confidence: float = 0.5,
+        bgr: bool = False,
+        dpi: float | None = None,
+        password: str | None = None,
+    ) -> Page:
+        """Read one picture: a path, bytes, a binary file, a PIL image or an RGB array."""
+        read_page = self._page_reader(allowlist, blocklist, min_confidence)
+        with self._workers.working():
+            return read_page(only_page(image, SourceOptions(bgr, dpi, password)))
+
+    def read_many(
+        self,
+        sources: Source | Iterable[Source],
+        *,
+        allowlist: str | None = None,
+        blocklist: str | None = None,
+        min_confidence: float = 0.5,
+        bgr: bool = False,
+        dpi: float | None = None,
+        password: str | None = None,
+        pages: int | Iterable[int] | None = None,
+        on_error: Literal["raise"] | Callable[[InputError], object] = "raise",
+    ) -> Generator[Page, None, None]:
+        """Read each page of each source, several at once, and give them lazily in order.
+
+        If `on_error` is a function, it gets the error of each unreadable file or page, at that page's turn
+        and on the calling thread, and the rest go on.
+        """
+        if on_error != "raise" and not callable(on_error):
+            raise OptionError(f"on_error must be 'raise' or a function; got {on_error!r}")
+        read_page = self._page_reader(allowlist, blocklist, min_confidence)
+        pending = each_page(sources, SourceOptions(bgr, dpi, password), _page_numbers(pages))
+
+        def results() -> Generator[Page, None, None]:
+            with closing(self._workers.stream(read_page, pending)) as futures:
+                for future in futures:
+                    error = future.exception()
+                    if isinstance(error, InputError) and callable(on_error):
+                        on_error(error)
+                    else:
+                        yield future.result()
+
+        return results()
+
+    def detect(
+        self, image: Source, *, bgr: bool = False, dpi: float | None = None, password: str | None = None
+    ) -> tuple[Quad, ...]:
+        """Find the lines without reading them. Each quad starts at its top left as the picture stands."""
+        with self._workers.working():
+            return self._pipeline.detect(only_page(image, SourceOptions(bgr, dpi, password)).decode().pixels)
+
+    def recognize(
+        self,
+        image: Source,
+        quads: ArrayLike | None = None,
+        *,
+        allowlist: str | None = None,
+        blocklist: str | None = None,
+        bgr: bool = False,
+        dpi: float | None = None,
+        password: str | None = None,
+    ) -> tuple[Line, ...]:
+        """Give one line for each quad, in their order, however unsure. No quads: the image is one line."""
+        allowed = self._alphabet.mask(allowlist, blocklist)
+        with self._workers.working():
+            pixels = only_page(image, SourceOptions(bgr, dpi, password)).decode().pixels
+            height, width = pixels.shape[:2]
+            whole = [[(0, 0), (width, 0), (width, height), (0, height)]]
+            return self._pipeline.recognize(pixels, _as_quads(whole if quads is None else quads), allowed)
+
+    def close(self) -> None:
+        """Free the threads and the models."""
+        self._loaded = None
+        self._workers.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def __reduce__(self) -> tuple[Callable[[], Self], tuple[()]]:
+        return partial(type(self), **self._options), ()
+
+    def __repr__(self) -> str:
+        return f"Reader({', '.join(f'{name}={value!r}' for name, value in self._options.items())})"
+
+    @property
+    def _pipeline(self) -> Pipeline:
+        if (pipeline := self._loaded) is None:
+            raise Error("This Reader is closed")
+        return pipeline
+
+    def _page_reader(
+        self, allowlist: str | None, blocklist: str | None, min_confidence: float
+    ) -> Callable[[PendingPage | InputError], Page]:
+        if not (isinstance(min_confidence, Real) and 0 <= min_confidence <= 1):
+            raise OptionError(f"min_confidence must be a number from 0 to 1; got {min_confidence!r}")
+        return partial(_read_page, self._pipeline, self._alphabet.mask(allowlist, blocklist), min_confidence)
+
+
+_default_reader: dict[str, Reader] = {}
+
+
+def read(image: Source, **options: Any) -> Page:
+    """Read one picture with a shared default Reader. The options are those of `Reader.read`."""
+    # No lock, which a fork could inherit held: threads that race each load one, and all use the first.
+    reader = _default_reader.get("reader") or _default_reader.setdefault("reader", Reader())
+    return reader.read(image, **options)
+
+
+def _read_page(
+    pipeline: Pipeline, allowed: Mask | None, min_confidence: float, pending: PendingPage | InputError
+) -> Page:
+    if isinstance(pending, InputError):
+        raise pending
+    start = perf_counter()
+    pixels, dpi = pending.decode()
+    decoding = perf_counter() - start
+    page = pipeline.read(pixels, allowed, min_confidence)
+    timings = page.timings._replace(decode=decoding)
+    return replace(page, source=pending.path, number=pending.number, dpi=dpi, timings=timings)
+
+
+def _page_numbers(pages: int | Iterable[int] | None) -> Container[int] | None:
+    if pages is None or (isinstance(pages, range) and pages and min(pages[0], pages[-1]) >= 1):
+        return pages
+    numbers = list(pages) if isinstance(pages, Iterable) else [pages]
+    if not numbers or not all(isinstance(number, Integral) and number >= 1 for number in numbers):
+        raise OptionError(f"pages must be page numbers that count from 1, such as [1, 3]; got {pages!r}")
+    return frozenset(numbers)
+
+
+def _as_quads(quads: ArrayLike) -> Quads:
+    expected = "quads must be a list of quads, each four finite (x, y) points"
+    try:
+        array = np.array(quads, np.float32)
+    except (TypeError, ValueError) as error:
+        raise OptionError(expected) from error
+    if array.shape != (0,) and (array.shape[1:] != (4, 2) or not np.isfinite(array).all()):
+        raise OptionError(f"{expected}; got shape {array.shape}")
+    return array.reshape(-1, 4, 2)

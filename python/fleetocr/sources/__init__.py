@@ -1,0 +1,166 @@
+"""Anything a user passes, to pages of pixels.
+
+Opening a source reads only its header. Decoding is left to `PendingPage.decode`, which any thread may call.
+"""
+
+import io
+import os
+import re
+import sys
+from collections.abc import Container, Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from typing import IO, TYPE_CHECKING, Any, TypeAlias, Union
+
+import numpy as np
+
+from fleetocr.errors import InputError
+from fleetocr.sources.document import Document, OnePicture, Picture, SourceOptions
+from fleetocr.sources.ndarrays import array_pixels
+
+if TYPE_CHECKING:
+    from PIL import Image
+
+__all__ = ["PendingPage", "Picture", "Source", "SourceOptions", "count_pages", "each_page", "only_page"]
+
+Source: TypeAlias = Union[
+    str, os.PathLike[str], bytes, bytearray, memoryview, IO[bytes], "Image.Image", np.ndarray[Any, Any]
+]
+
+# The PDF standard's readers accept this much before the signature.
+HEADER_BYTES = 1024
+
+
+@dataclass(frozen=True, slots=True)
+class PendingPage:
+    document: Document
+    number: int
+    path: str | None
+    name: str
+
+    def decode(self) -> Picture:
+        with _naming(self.name, self.path, self.number if self.document.page_count > 1 else None):
+            return self.document.decode(self.number - 1)
+
+
+def only_page(source: Source, options: SourceOptions) -> PendingPage:
+    page = _first_page(source, options, copy=False)
+    if (count := page.document.page_count) > 1:
+        with _naming(page.name, page.path):
+            raise InputError(f"it has {count} pages; use read_many, which gives each of them")
+    return page
+
+
+def count_pages(source: Source, *, password: str | None = None) -> int:
+    return _first_page(source, SourceOptions(password=password), copy=False).document.page_count
+
+
+def each_page(
+    sources: Source | Iterable[Source], options: SourceOptions, numbers: Container[int] | None
+) -> Iterator[PendingPage | InputError]:
+    """The chosen pages of each source, or in their place the reason why it cannot be opened."""
+    single = _is_source(sources) or not isinstance(sources, Iterable)
+    each: Iterable[Any] = [sources] if single else sources  # type: ignore[assignment]
+    for source in each:
+        try:
+            # The caller may refill a frame buffer, or seek in an image, while its page still waits.
+            first = _first_page(source, options, copy=not single)
+            count = first.document.page_count
+            chosen = [number for number in range(1, count + 1) if numbers is None or number in numbers]
+            if not chosen:
+                with _naming(first.name, first.path):
+                    raise InputError(f"it has none of the pages asked for; its last is page {count}")
+        except InputError as error:
+            yield error
+        else:
+            yield from (PendingPage(first.document, number, first.path, first.name) for number in chosen)
+
+
+def _is_source(value: object) -> bool:
+    kinds = (str, os.PathLike, bytes, bytearray, memoryview, np.ndarray)
+    return isinstance(value, kinds) or hasattr(value, "read") or _is_pil_image(value)
+
+
+def _is_pil_image(value: object) -> bool:
+    return "PIL.Image" in sys.modules and isinstance(value, sys.modules["PIL.Image"].Image)
+
+
+def _first_page(source: Any, options: SourceOptions, *, copy: bool) -> PendingPage:
+    path = os.fsdecode(source) if isinstance(source, str | os.PathLike) else None
+    name = path or getattr(source, "filename", None) or getattr(source, "name", None)
+    name = name if isinstance(name, str) else f"the given {type(source).__name__}"
+    with _naming(name, path):
+        return PendingPage(_open(source, path, options, copy), 1, path, name)
+
+
+def _open(source: Any, path: str | None, options: SourceOptions, copy: bool) -> Document:
+    if isinstance(source, np.ndarray):
+        array = source.copy() if copy else source
+        return OnePicture(lambda: array_pixels(array, bgr=options.bgr))
+    if _is_pil_image(source):
+        from fleetocr.sources.images import open_pil_image
+
+        return open_pil_image(source)
+    if path is not None and re.match(r"[A-Za-z][\w+.-]+://|data:\w+/", path):
+        raise InputError("URLs are not fetched; download the file and pass its bytes")
+    with ExitStack() as on_failure:
+        file = on_failure.enter_context(_in_memory(source) if path is None else _from_disk(path))
+        document = _open_file(file, options)
+        on_failure.pop_all()
+        return document
+
+
+def _from_disk(path: str) -> IO[bytes]:
+    file = open(path, "rb")  # noqa: SIM115
+    if file.seekable():
+        return file
+    with file:
+        return io.BytesIO(file.read())
+
+
+def _in_memory(source: Any) -> IO[bytes]:
+    if isinstance(source, io.TextIOBase):
+        raise InputError("it is open in text mode; open it with 'rb'")
+    if hasattr(source, "read"):
+        # As in Pillow, a file is read from its start: one that was just written stands at its end.
+        if getattr(source, "seekable", bool)():
+            source.seek(0)
+        source = source.read()
+    if not isinstance(source, bytes | bytearray | memoryview):
+        hint = "; read_many takes several" if isinstance(source, list | tuple) else ""
+        raise InputError(f"pass a path, bytes, a binary file, a PIL image or a NumPy array{hint}")
+    return io.BytesIO(source if isinstance(source, bytes) else bytes(source))
+
+
+def _open_file(file: IO[bytes], options: SourceOptions) -> Document:
+    from fleetocr.sources.images import FORMAT_NAMES, ImageFile, find_opener
+
+    header = file.read(HEADER_BYTES)
+    file.seek(0)
+    if not header:
+        raise InputError("it is empty")
+    if not header.startswith(b"%PDF-") and (opener := find_opener(header)):
+        return ImageFile(file, opener)
+    if b"%PDF-" in header:
+        from fleetocr.sources.pdf import PdfFile
+
+        return PdfFile(file, options)
+    raise InputError(f"it is not a PDF or an image in a known format ({FORMAT_NAMES})")
+
+
+@contextmanager
+def _naming(name: str, path: str | None, number: int | None = None) -> Iterator[None]:
+    """Raise whatever goes wrong as an InputError that names the file. Decoders raise many kinds."""
+    try:
+        yield
+    except MemoryError:
+        raise
+    except Exception as cause:
+        if isinstance(cause, InputError):
+            reason = str(cause)
+        else:
+            reason = getattr(cause, "strerror", None) or f"it is damaged or cut short ({cause})"
+        place = name if len(name) < 500 else f"{name[:60]}..."
+        error = InputError(f"Cannot read {f'page {number} of ' if number else ''}{place}: {reason}")
+        error.source, error.number = path, number
+        raise error from (cause.__cause__ if isinstance(cause, InputError) else cause)

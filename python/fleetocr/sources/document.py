@@ -1,0 +1,67 @@
+"""What every kind of source has in common."""
+
+import math
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass
+from numbers import Real
+from typing import NamedTuple, Protocol
+
+from fleetocr.arrays import Pixels
+from fleetocr.errors import InputError, OptionError
+
+PILLOW_DEFAULT_LIMIT = 178_956_970
+
+
+@dataclass(frozen=True, slots=True)
+class SourceOptions:
+    bgr: bool = False
+    dpi: float | None = None
+    password: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.dpi is not None and not (isinstance(self.dpi, Real) and 0 < self.dpi < math.inf):
+            raise OptionError(f"dpi must be a positive number, or None; got {self.dpi!r}")
+        if not isinstance(self.password, str | None):
+            raise OptionError("password must be a string, or None")
+
+
+class Picture(NamedTuple):
+    pixels: Pixels
+    dpi: float | None = None
+
+
+class Document(Protocol):
+    """An open source. It lets go of its file when the last reference to it goes."""
+
+    page_count: int
+
+    def decode(self, index: int) -> Picture: ...
+
+
+@dataclass(slots=True)
+class OnePicture:
+    pixels: Callable[[], Pixels]
+    page_count: int = 1
+
+    def decode(self, index: int) -> Picture:
+        return Picture(self.pixels())
+
+
+def pixel_limit() -> float:
+    """The size at which Pillow refuses an image. An application that never imported it has not raised it."""
+    if "PIL.Image" not in sys.modules:
+        return PILLOW_DEFAULT_LIMIT
+    from PIL import Image
+
+    return math.inf if Image.MAX_IMAGE_PIXELS is None else 2 * Image.MAX_IMAGE_PIXELS
+
+
+def check_size(width: int, height: int) -> None:
+    if width * height == 0:
+        raise InputError(f"it has no pixels ({width}x{height})")
+    if width * height > (limit := pixel_limit()):
+        raise InputError(
+            f"{width}x{height} pixels is over the limit of {limit / 1e6:.3g} megapixels, "
+            "which is twice PIL.Image.MAX_IMAGE_PIXELS"
+        )

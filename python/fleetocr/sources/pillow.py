@@ -1,0 +1,101 @@
+"""Pixels out of Pillow, without its copies and without its warnings."""
+
+import struct
+import threading
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+from PIL import Image
+
+from fleetocr.arrays import Pixels
+from fleetocr.sources.ndarrays import array_pixels, to_8_bits
+
+ORIENTATION_TAG = 0x0112
+
+# The modes that need no conversion: bytes per pixel in Pillow's memory, and how many of them count.
+LAYOUTS = {"1": (1, 1), "L": (1, 1), "RGB": (4, 3), "RGBX": (4, 3), "RGBA": (4, 4)}
+
+
+def pixels_of(image: Image.Image, *, decode_in_place: bool = False) -> Pixels:
+    """The image as a viewer shows it. `decode_in_place` is for an image of our own that is not yet loaded."""
+    decoded = None
+    if decode_in_place and image.mode in LAYOUTS:
+        decoded, memory = _shared_memory(image)
+        image.im = memory
+    image.load()
+    orientation = orientation_of(image)
+    if image.mode.startswith(("I", "F")):
+        return _upright(to_8_bits(np.asarray(image)[:, :, None]), orientation)
+
+    if (mode := _plain_mode(image)) != image.mode:
+        image = image.getchannel("L") if image.mode == "LAB" else image.convert(mode)
+    if decoded is None or image.im is not memory:
+        # Decoders set a 1-bit pixel to 255, but drawing may set it to 1.
+        image = image.convert("L") if image.mode == "1" else image
+        decoded, memory = _shared_memory(image)
+        memory.paste(image.im, (0, 0, *image.size))
+    return _upright(array_pixels(decoded), orientation)
+
+
+def orientation_of(image: Image.Image) -> object:
+    try:
+        return image.getexif().get(ORIENTATION_TAG, 1)
+    except (OSError, SyntaxError, ValueError, TypeError, struct.error):
+        # Viewers show a picture whose metadata is damaged.
+        return 1
+
+
+def _plain_mode(image: Image.Image) -> str:
+    if image.has_transparency_data:
+        return "RGBA"
+    if image.mode == "P":
+        palette = image.getpalette() or []
+        return "L" if palette[0::3] == palette[1::3] == palette[2::3] else "RGB"
+    return image.mode if image.mode in LAYOUTS else "RGB"
+
+
+def _shared_memory(image: Image.Image) -> tuple[Pixels, Any]:
+    """An array of the image's size, and Pillow image memory that is the same bytes."""
+    pixel_bytes, channels = LAYOUTS[image.mode]
+    array = np.zeros((image.height, image.width, pixel_bytes), np.uint8)
+    # Image.frombuffer does this too, but not for RGB.
+    layout = "L" if image.mode == "1" else image.mode, array.strides[0], 1
+    memory = Image.core.map_buffer(array, image.size, "raw", 0, layout)  # type: ignore[attr-defined]
+    return array[:, :, :channels], memory
+
+
+def _upright(pixels: Pixels, orientation: object) -> Pixels:
+    if orientation in (5, 6, 7, 8):
+        pixels = pixels.transpose(1, 0, 2)
+    if orientation in (2, 3, 6, 7):
+        pixels = pixels[:, ::-1]
+    if orientation in (3, 4, 7, 8):
+        pixels = pixels[::-1]
+    return pixels
+
+
+_this_thread = threading.local()
+
+
+class _MatchesWhileMuted(type):
+    def __subclasscheck__(cls, subclass: type) -> bool:
+        return getattr(_this_thread, "muted", False)
+
+
+class _AnyWarningWhileMuted(Warning, metaclass=_MatchesWhileMuted):
+    """As a filter's category, this mutes one thread. `warnings.catch_warnings` would affect them all."""
+
+
+@contextmanager
+def muted() -> Iterator[None]:
+    """Drop Pillow's warnings about large sizes and odd metadata, on this thread alone."""
+    if not warnings.filters or warnings.filters[0][2] is not _AnyWarningWhileMuted:
+        warnings.simplefilter("ignore", _AnyWarningWhileMuted)
+    _this_thread.muted = True
+    try:
+        yield
+    finally:
+        _this_thread.muted = False

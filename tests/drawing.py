@@ -1,0 +1,103 @@
+"""Pictures of known text, for tests and benchmarks."""
+
+import io
+import random
+from functools import cache
+
+from PIL import Image, ImageDraw, ImageFont
+from rapidfuzz.distance import Levenshtein
+
+import weights
+
+VOCABULARY = (  # noqa: SIM905
+    "the of and to a in that was for with as on by at from they which were their when there been would more "
+    "river market winter garden engine letter harbour morning question village number teacher window paper "
+    "station bridge evening mountain journey history answer kitchen forest people water money school street "
+    "carried opened found measured watched built changed crossed counted painted followed brought remained "
+    "narrow early quiet heavy distant simple bright common several another between through under before"
+).split()
+
+
+@cache
+def font(size=32, name="DejaVuSans"):
+    """A DejaVu face by name, or "cjk"."""
+    return ImageFont.truetype(weights.cjk_font() if name == "cjk" else weights.font(name), size)
+
+
+def draw(text, size=32, face="DejaVuSans", *, margin=20, ink="black", paper="white", mode="RGB"):
+    """A picture just large enough for `text`, which may have several lines."""
+    options = {"font": font(size, face), "spacing": size // 2}
+    left, top, right, bottom = ImageDraw.Draw(Image.new("L", (1, 1))).textbbox((0, 0), text, **options)
+    image = Image.new(mode, (int(right - left) + 2 * margin, int(bottom - top) + 2 * margin), paper)
+    ImageDraw.Draw(image).text((margin - left, margin - top), text, ink, **options)
+    return image
+
+
+class Sheet:
+    """A page to write on. `texts` and `boxes` record each line, in the order written."""
+
+    def __init__(self, width, height, size=20, face="DejaVuSans", mode="L"):
+        self.image = Image.new(mode, (width, height), "white")
+        self.pen = ImageDraw.Draw(self.image)
+        self.size, self.face = size, face
+        self.texts, self.boxes = [], []
+
+    @property
+    def text(self):
+        return "\n".join(self.texts)
+
+    def write(self, x, y, text, size=None, *, face=None, ink="black", anchor="la"):
+        """Write one line, and return the box of its ink: left, top, right, bottom."""
+        options = {"font": font(size or self.size, face or self.face), "anchor": anchor}
+        self.pen.text((x, y), text, ink, **options)
+        self.texts.append(text)
+        self.boxes.append(self.pen.textbbox((x, y), text, **options))
+        return self.boxes[-1]
+
+    def paragraph(self, x, y, width, lines, *, seed=0, justify=False, indent=0, leading=1.4):
+        """Write `lines` lines of prose, the last one short, and return the y below them."""
+        face = font(self.size, self.face)
+        supply = prose(lines * width // self.size, seed).split()
+        for number in range(lines):
+            last = number == lines - 1
+            left = x + (indent if number == 0 else 0)
+            room = (x + width - left) * (0.6 if last else 1)
+            words = [supply.pop()]
+            while face.getlength(" ".join([*words, supply[-1]])) <= room:
+                words.append(supply.pop())
+            if justify and not last and len(words) > 1:
+                self._justified(left, y, room, words)
+            else:
+                self.write(left, y, " ".join(words))
+            y += round(self.size * leading)
+        return y
+
+    def _justified(self, x, y, width, words):
+        face = font(self.size, self.face)
+        gap = (width - sum(map(face.getlength, words))) / (len(words) - 1)
+        _, top, _, bottom = self.pen.textbbox((x, y), " ".join(words), face)
+        self.texts.append(" ".join(words))
+        self.boxes.append((x, top, x + width, bottom))
+        for word in words:
+            self.pen.text((x, y), word, "black", face)
+            x += face.getlength(word) + gap
+
+
+def prose(words, seed=0):
+    return " ".join(random.Random(seed).choices(VOCABULARY, k=words))
+
+
+def tilt(image, degrees):
+    """Turn a picture clockwise, on a white ground that holds all of it."""
+    return image.rotate(-degrees, Image.Resampling.BICUBIC, expand=True, fillcolor="white")
+
+
+def encode(image, format="PNG", **options):
+    buffer = io.BytesIO()
+    image.save(buffer, format, **options)
+    return buffer.getvalue()
+
+
+def word_error_rate(got, wanted):
+    """Edits per wanted word, so that order counts."""
+    return Levenshtein.distance(got.split(), wanted.split()) / len(wanted.split())

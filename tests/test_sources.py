@@ -1,0 +1,265 @@
+"""Every way to pass a picture gives the same pixels, and every bad one a clear error."""
+
+import io
+import os
+import pickle
+import struct
+import sys
+import threading
+import warnings
+import zlib
+
+import numpy as np
+import pytest
+from PIL import Image, ImageOps, ImageSequence
+
+from drawing import draw, encode
+from fleetocr import InputError
+from fleetocr.sources import SourceOptions, count_pages, each_page, only_page
+
+pytestmark = pytest.mark.filterwarnings("error")
+
+PICTURE = draw("Total 42", ink="navy", paper="ivory")
+RGB = np.asarray(PICTURE)
+GREY = np.asarray(PICTURE.convert("L"))
+
+
+def pixels(source, **options):
+    return only_page(source, SourceOptions(**options)).decode().pixels
+
+
+def all_pages(sources, numbers=None):
+    return [page.decode().pixels for page in list(each_page(sources, SourceOptions(), numbers))]
+
+
+def distance(got, wanted):
+    return np.abs(got.astype(int) - np.atleast_3d(wanted)).mean()
+
+
+def shades(*levels):
+    return [Image.new("L", (30 + level, 20), level) for level in levels]
+
+
+def test_every_route_gives_the_same_pixels(tmp_path):
+    path = tmp_path / "収据 счёт.jpg"
+    data = encode(PICTURE)
+    path.write_bytes(data)
+    just_written = io.BytesIO()
+    just_written.write(data)
+    reading_end, writing_end = os.pipe()
+    os.write(writing_end, data)
+    os.close(writing_end)
+    with path.open("rb") as file, open(reading_end, "rb") as pipe, Image.open(path) as lazy:
+        for source in [path, str(path), data, bytearray(data), memoryview(data), file, pipe, just_written]:
+            assert np.array_equal(pixels(source), RGB)
+        assert np.array_equal(pixels(lazy), RGB)
+        assert not file.closed
+
+
+@pytest.mark.parametrize(
+    "array",
+    [
+        np.asfortranarray(RGB),
+        RGB[::-1, ::-1].copy()[::-1, ::-1],
+        RGB.astype(np.uint16) * 257,
+        (RGB.astype(np.uint16) * 257).astype(">u2"),
+        RGB.astype(np.uint16) << 4,
+        np.asarray(PICTURE.convert("RGBA")),
+        np.asfortranarray(PICTURE.convert("RGBA")),
+        np.asarray(PICTURE.convert("RGBA")).astype(np.uint16) * 257,
+        np.dstack([RGB, np.zeros_like(GREY)]),
+    ],
+)
+def test_arrays_of_any_depth_and_strides(array):
+    assert np.array_equal(pixels(array), RGB)
+    assert np.array_equal(pixels(array, bgr=True), RGB[:, :, ::-1])
+
+
+def test_plain_arrays_are_not_copied_and_grey_keeps_one_channel():
+    assert np.shares_memory(pixels(RGB), RGB)
+    for source in [GREY, encode(PICTURE.convert("L")), encode(PICTURE.convert("1"), "TIFF")]:
+        assert pixels(source).shape == (*GREY.shape, 1)
+
+
+@pytest.mark.parametrize("format", ["PNG", "JPEG", "TIFF", "WEBP", "BMP", "GIF", "PPM", "AVIF", "JPEG2000"])
+def test_formats(format):
+    assert distance(pixels(encode(PICTURE, format)), RGB) < 4
+
+
+def test_heic(monkeypatch):
+    import pillow_heif
+
+    buffer = io.BytesIO()
+    pillow_heif.from_pillow(PICTURE).save(buffer)
+    assert distance(pixels(buffer), RGB) < 4
+    monkeypatch.setitem(sys.modules, "pillow_heif", None)
+    with pytest.raises(InputError, match=r"fleetocr\[heic\].*GPL"):
+        pixels(buffer)
+
+
+@pytest.mark.parametrize(
+    ("mode", "format"),
+    [
+        *[(mode, "PNG") for mode in ("1", "P", "LA", "RGBA")],
+        *[(mode, "TIFF") for mode in ("1", "P", "CMYK", "YCbCr", "I", "F")],
+        ("CMYK", "JPEG"),
+        ("1", "BMP"),
+        ("1", "PPM"),
+    ],
+)
+def test_pixel_modes(mode, format):
+    image = draw("Total 42").convert(mode)
+    wanted = np.asarray(image.convert("RGB"))
+    assert distance(pixels(encode(image, format)), wanted) < 2
+    assert distance(pixels(image), wanted) < 2
+
+
+def test_a_1_bit_image_drawn_with_ones_is_white():
+    assert pixels(Image.new("1", (4, 4), 1)).min() == 255
+
+
+@pytest.mark.parametrize("format", ["PNG", "TIFF", "PPM"])
+def test_16_bit_grey_is_scaled_not_clipped(format):
+    deep = Image.fromarray(GREY.astype(np.uint16) * 257)
+    assert distance(pixels(encode(deep, format)), GREY) == 0
+
+
+@pytest.mark.parametrize("orientation", range(1, 9))
+@pytest.mark.parametrize("format", ["JPEG", "PNG", "TIFF", "WEBP", "AVIF"])
+def test_exif_orientation(format, orientation):
+    exif = Image.Exif()
+    exif[0x0112] = orientation
+    data = encode(PICTURE, format, exif=exif)
+    wanted = np.asarray(ImageOps.exif_transpose(Image.open(io.BytesIO(data))))
+    assert wanted.shape[0] == (PICTURE.width if orientation > 4 else PICTURE.height)
+    assert np.array_equal(pixels(data), wanted)
+    assert np.array_equal(pixels(Image.open(io.BytesIO(data))), wanted)
+
+
+@pytest.mark.parametrize("exif", [b"Exif\0\0junk", b"Exif\0\0II*\0\x08\0\0\0\x05\0\x12\x01"])
+def test_damaged_metadata_is_ignored(exif):
+    assert distance(pixels(encode(PICTURE, "JPEG", exif=exif)), RGB) < 4
+
+
+@pytest.mark.parametrize(("ink", "background"), [("black", 255), ("white", 0), ("yellow", 0), ("gray", 255)])
+def test_transparency_gets_a_background_that_contrasts(ink, background):
+    image = draw("Total 42", ink=ink, paper=(0, 0, 0, 0), mode="RGBA")
+    for source in [encode(image), encode(image.convert("LA")), encode(image, "GIF"), np.asarray(image)]:
+        assert (pixels(source)[0, 0] == background).all()
+
+
+def test_a_bright_shape_does_not_hide_dark_text_beside_it():
+    image = Image.new("RGBA", (600, 200))
+    image.paste("white", (300, 0, 600, 200))
+    image.paste(draw("Total 42", paper=(0, 0, 0, 0), mode="RGBA"))
+    assert pixels(image)[0, 0, 0] >= 128
+
+
+@pytest.mark.parametrize(
+    ("format", "options"), [("TIFF", {}), ("TIFF", {"compression": "tiff_lzw"}), ("GIF", {}), ("PNG", {})]
+)
+def test_several_pages_are_never_dropped(format, options):
+    first, *rest = [Image.new("L", (30, 20), level) for level in (10, 20, 30)]
+    data = encode(first, format, save_all=True, append_images=rest, **options)
+    assert [page[0, 0, 0] for page in all_pages(data)] == [10, 20, 30]
+    assert [page[0, 0, 0] for page in all_pages(data, {1, 3, 9})] == [10, 30]
+    assert count_pages(data) == 3
+    with pytest.raises(InputError, match=r"3 pages.*read_many"):
+        pixels(data)
+
+
+def test_a_tiff_may_mix_sizes_modes_orientations_and_thumbnails():
+    first, thumbnail, turned, last = shades(10, 20, 30, 40)
+    thumbnail.encoderinfo = {"tiffinfo": {254: 1}}
+    turned.encoderinfo = {"tiffinfo": {0x0112: 6}}
+    data = encode(first, "TIFF", save_all=True, append_images=[thumbnail, turned, last.convert("RGB")])
+    found = [(page.shape, page[0, 0, 0]) for page in all_pages(data)]
+    assert found == [((20, 40, 1), 10), ((60, 20, 1), 30), ((20, 70, 3), 40)]
+
+
+def test_a_phone_jpeg_with_a_second_image_is_one_page():
+    data = encode(PICTURE, "MPO", save_all=True, append_images=[PICTURE.reduce(4)])
+    assert distance(pixels(data), RGB) < 4
+
+
+def test_a_waiting_page_is_safe_from_a_caller_who_reuses_the_source():
+    def video():
+        frame = np.zeros((4, 4), np.uint8)
+        for level in (10, 20):
+            frame[:] = level
+            yield frame
+
+    first, *rest = shades(10, 20)
+    frames = ImageSequence.Iterator(
+        Image.open(io.BytesIO(encode(first, "TIFF", save_all=True, append_images=rest)))
+    )
+    for sources in (video(), frames):
+        assert [page[0, 0, 0] for page in all_pages(sources)] == [10, 20]
+
+
+@pytest.mark.parametrize(
+    ("source", "message"),
+    [
+        (b"", "empty"),
+        (b"Dear reader,", "not a PDF or an image"),
+        (b"%!PS-Adobe-3.0 EPSF-3.0\n%%BoundingBox: 0 0 9 9\n", "not a PDF or an image"),
+        (b"%PDF-1.7\n", "damaged"),
+        ("https://example.invalid/a.png", "URLs are not fetched"),
+        ("no-such-file.png", "no-such-file.png: No such file"),
+        (".", "directory"),
+        (io.StringIO("text"), "'rb'"),
+        (None, "pass a path"),
+        (["a.png"], "read_many"),
+        (RGB / 255, "float64.*uint8"),
+        (GREY > 0, "bool.*uint8"),
+        (RGB.transpose(2, 0, 1), "height x width x 3"),
+        (np.zeros(9, np.uint8), "bytes of an encoded file"),
+        (RGB[:0], "no pixels"),
+    ],
+)
+def test_bad_sources(source, message):
+    with pytest.raises(InputError, match=message):
+        pixels(source)
+
+
+@pytest.mark.parametrize("format", ["PNG", "JPEG", "TIFF", "WEBP", "BMP", "GIF", "PPM", "AVIF", "JPEG2000"])
+@pytest.mark.parametrize("kept", [0.02, 0.6])
+def test_a_truncated_file_is_an_error_that_names_it(tmp_path, format, kept):
+    data = encode(PICTURE, format)
+    path = tmp_path / "cut"
+    path.write_bytes(data[: max(16, int(len(data) * kept))])
+    with pytest.raises(InputError, match="cut: it is damaged or cut short") as caught:
+        pixels(path)
+    assert pickle.loads(pickle.dumps(caught.value)).source == str(path)
+
+
+def test_a_huge_image_is_refused_from_its_header():
+    data = bytearray(encode(PICTURE))
+    data[16:24] = struct.pack(">II", 60_000, 60_000)
+    data[29:33] = struct.pack(">I", zlib.crc32(data[12:29]))
+    with pytest.raises(InputError, match="60000x60000 pixels is over the limit of 179 megapixels"):
+        pixels(data)
+
+
+@pytest.mark.parametrize("format", ["PNG", "TIFF", "GIF"])
+def test_the_limit_is_pillows_own_and_no_warning_comes_below_it(monkeypatch, format):
+    data = encode(PICTURE.convert("P"), format)
+    monkeypatch.setattr(Image, "MAX_IMAGE_PIXELS", GREY.size // 2 + 1)
+    assert pixels(data).shape == RGB.shape
+    monkeypatch.setattr(Image, "MAX_IMAGE_PIXELS", GREY.size // 2 - 1)
+    for source in (data, RGB, PICTURE):
+        with pytest.raises(InputError, match="over the limit"):
+            pixels(source)
+
+
+def test_muting_pillow_leaves_the_applications_warnings_alone():
+    from fleetocr.sources.pillow import muted
+
+    with warnings.catch_warnings(record=True, action="always") as caught:
+        with muted():
+            warnings.warn("ours", stacklevel=1)
+            other = threading.Thread(target=warnings.warn, args=["another thread's"])
+            other.start()
+            other.join()
+        warnings.warn("later", stacklevel=1)
+    assert [str(warning.message) for warning in caught] == ["another thread's", "later"]
