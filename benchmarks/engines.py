@@ -1,0 +1,166 @@
+"""Each engine behind one call, from an encoded file to lines, served from a process of its own.
+
+The peers' interpreter runs this file too, so it imports only the standard library at the top.
+"""
+
+import io
+import json
+import os
+import re
+import subprocess
+import sys
+import time
+from contextlib import suppress
+from functools import cache, partial
+from importlib.metadata import version
+from pathlib import Path
+
+
+def fleetocr(**options):
+    import fleetocr
+    from fleetocr import _native
+
+    reader = fleetocr.Reader(**options)
+
+    def read(data, category):
+        return [(line.text, line.quad) for line in reader.read(data).lines]
+
+    return read, f"fleetocr {fleetocr.__version__} on {_native.active_isa()}, {_versions('onnxruntime')}"
+
+
+def faster_paddle(size):
+    import faster_paddle
+
+    engine = faster_paddle.OcrEngine(model_size=size)
+
+    def read(data, category):
+        boxes = engine.ocr(data)["bounds"].values()
+        return [(box["text"], [box["topLeftCoord"], box["bottomRightCoord"]]) for box in boxes]
+
+    return read, _versions("faster-paddle")
+
+
+def rapidocr(runtime):
+    # Importing OpenVINO sends usage reports, unless its telemetry package cannot be imported.
+    sys.modules["openvino_telemetry"] = None
+    from rapidocr import EngineType, RapidOCR
+
+    stages = {f"{stage}.engine_type": EngineType(runtime) for stage in ("Det", "Cls", "Rec")}
+    engine = RapidOCR(params={"Global.log_level": "error", **stages})
+
+    def read(data, category):
+        result = engine(data)
+        texts = getattr(result, "txts", None)
+        return list(zip(texts, result.boxes.tolist(), strict=True)) if texts else []
+
+    return read, _versions("rapidocr", runtime)
+
+
+def tesseract():
+    import tesserocr
+    from PIL import Image
+
+    listing = subprocess.run(["tesseract", "--list-langs"], capture_output=True, text=True, check=True).stdout
+    tessdata = re.search('"(.+)"', listing)[1]
+    # Tesseract must be told the language, and the category's name is all that gives it.
+    languages = {"chinese": "chi_sim", "french": "fra"}
+    load = cache(lambda language: tesserocr.PyTessBaseAPI(tessdata, language))
+    apis = {category: load(code) for category, code in languages.items() if code in listing.split()}
+    level = tesserocr.RIL.TEXTLINE
+
+    def read(data, category):
+        api = apis.get(category) or load("eng")
+        api.SetImage(Image.open(io.BytesIO(data)))
+        api.Recognize()
+        return [
+            (line.GetUTF8Text(level).strip(), [box[:2], box[2:]])
+            for line in tesserocr.iterate_level(api.GetIterator(), level)
+            if (box := line.BoundingBox(level)) and not line.Empty(level)
+        ]
+
+    return read, f"{tesserocr.tesseract_version().splitlines()[0]} ({', '.join(['english', *apis])})"
+
+
+def _versions(*packages):
+    return ", ".join(f"{package} {version(package)}" for package in packages)
+
+
+ENGINES = {
+    "fleetocr": fleetocr,
+    "fleetocr-tiny": partial(fleetocr, model="ppocr-tiny"),
+    "fleetocr-exact": partial(fleetocr, exact=True),
+    "faster-paddle": partial(faster_paddle, "small"),
+    "faster-paddle-tiny": partial(faster_paddle, "tiny"),
+    "rapidocr-ort": partial(rapidocr, "onnxruntime"),
+    "rapidocr-openvino": partial(rapidocr, "openvino"),
+    "tesseract": tesseract,
+}
+
+
+class Engine:
+    """An engine in a child process. `name@isa` forces one of fleetocr's instruction sets."""
+
+    def __init__(self, name, peer_python=sys.executable):
+        base, _, isa = name.partition("@")
+        if base not in ENGINES:
+            raise SystemExit(f"there is no engine {base!r}; choose from {', '.join(ENGINES)}")
+        self.name = name
+        self._process = subprocess.Popen(
+            [sys.executable if base.startswith("fleetocr") else peer_python, __file__, base],
+            env=os.environ | {"ORT_DISABLE_TELEMETRY": "1"} | ({"FLEETOCR_ISA": isa} if isa else {}),
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            text=True,
+        )
+        self.versions = self._answer()
+
+    def read(self, path):
+        """Gives `seconds`, `peak_mb`, and `lines` as pairs of text and corner points."""
+        print(json.dumps(str(path)), file=self._process.stdin, flush=True)
+        return self._answer()
+
+    def _answer(self):
+        return json.loads(self._process.stdout.readline() or sys.exit(f"{self.name} failed: see above"))
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *exception):
+        self._process.communicate()
+
+
+def peak_mb(pid="self"):
+    """The high-water mark of resident memory. Unlike ru_maxrss, it owes nothing to the parent's."""
+    return int(re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())[1]) / 1024
+
+
+def _wait_until_idle():
+    """Some engines' threads spin after a call, which would slow the engine whose turn is next."""
+    for _ in range(100):
+        before = time.process_time()
+        time.sleep(0.01)
+        if time.process_time() - before < 0.002:
+            return
+
+
+def _serve(name):
+    # Whatever an engine prints goes to standard error, and not among the answers.
+    answers = os.fdopen(os.dup(1), "w", buffering=1)
+    os.dup2(2, 1)
+    read, versions = ENGINES[name]()
+    print(json.dumps(versions), file=answers)
+    for request in sys.stdin:
+        path = Path(json.loads(request))
+        data = path.read_bytes()
+        # This restarts the high-water mark. Where it is refused, the peak is that of the run so far.
+        with suppress(OSError):
+            Path("/proc/self/clear_refs").write_text("5")
+        start = time.perf_counter()
+        lines = read(data, path.parent.name)
+        seconds = time.perf_counter() - start
+        _wait_until_idle()
+        print(json.dumps({"seconds": seconds, "peak_mb": peak_mb(), "lines": lines}), file=answers)
+
+
+if __name__ == "__main__":
+    _serve(sys.argv[1])

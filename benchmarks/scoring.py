@@ -1,0 +1,40 @@
+"""Word F1 against labels. It ignores order, and counts a lost space as an error."""
+
+import re
+import unicodedata
+from collections import Counter
+from statistics import fmean
+
+# A kana or Han character is a word by itself; any other word is a run of letters and digits.
+IDEOGRAPHS = "\u3040-\u30ff\u3400-\u9fff"
+WORD = re.compile(rf"[{IDEOGRAPHS}]|(?:(?![{IDEOGRAPHS}_])\w)+")
+# A category with fewer labelled words weighs less in the mean, as its score is mostly noise.
+FULL_WEIGHT_WORDS = 500
+
+
+def count_words(label, lines):
+    """How many words one image has, how many were found, and how many of those are right."""
+
+    def words(text):
+        text = unicodedata.normalize("NFKC", text)
+        return Counter(WORD.findall(text if label["case_sensitive"] else text.casefold()))
+
+    ignored = label.get("ignore", [])
+    kept = [text for text, points in lines if not any(_centre_in(points, region) for region in ignored)]
+    found, labelled = words("\n".join(kept)), words(label["text"])
+    return {"labelled": labelled.total(), "found": found.total(), "right": (found & labelled).total()}
+
+
+def word_f1(counts):
+    total = sum(count["found"] + count["labelled"] for count in counts)
+    return 200 * sum(count["right"] for count in counts) / total if total else 100.0
+
+
+def mean_word_f1(categories):
+    weights = [min(FULL_WEIGHT_WORDS, sum(count["labelled"] for count in counts)) for counts in categories]
+    return fmean([word_f1(counts) for counts in categories], weights)
+
+
+def _centre_in(points, region):
+    axes = zip(zip(*points, strict=True), zip(*region, strict=True), strict=True)
+    return all(min(bounds) <= fmean(values) <= max(bounds) for values, bounds in axes)

@@ -1,0 +1,125 @@
+import shutil
+import subprocess
+import sys
+import threading
+import time
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+from huggingface_hub import constants
+
+from fleetocr import ModelError
+from fleetocr.models import download
+from fleetocr.models.fetch import locate, locate_all
+from fleetocr.models.registry import choose
+
+TINY = choose("ppocr-tiny")
+
+
+class Hub(BaseHTTPRequestHandler):
+    """Serves the test weights at the hub's URLs, behind a redirect as the hub does."""
+
+    def do_GET(self):
+        server = self.server
+        server.requests.append(self.path)
+        if server.fault == "refuse":
+            return self.send_error(403)
+        if "/resolve/" in self.path:
+            _, _, repo, _, _, name = self.path.split("/")
+            self.send_response(302)
+            self.send_header("Location", f"/{repo}/{name}")
+            return self.end_headers()
+        content = (server.folder / self.path[1:]).read_bytes()
+        self.send_response(200)
+        self.send_header("Content-Length", str(len(content)))
+        self.end_headers()
+        faulty = {"cut": content[:500], "stall": content[:500], "corrupt": content[::-1]}
+        self.wfile.write(faulty.get(server.fault, content))
+        if server.fault == "stall":
+            server.finished.wait()
+
+    def log_message(self, *arguments):
+        pass
+
+
+@pytest.fixture
+def hub(model_dir, tmp_path, monkeypatch):
+    server = ThreadingHTTPServer(("127.0.0.1", 0), Hub)
+    server.folder, server.requests, server.fault, server.finished = model_dir, [], None, threading.Event()
+    threading.Thread(target=server.serve_forever, args=[0.01]).start()
+    endpoint = f"http://127.0.0.1:{server.server_port}"
+    monkeypatch.setenv("FLEETOCR_CACHE_DIR", str(tmp_path / "cache"))
+    monkeypatch.setenv("HF_ENDPOINT", endpoint)
+    monkeypatch.setenv("NO_PROXY", "127.0.0.1")
+    monkeypatch.delenv("HF_HUB_OFFLINE")
+    # huggingface_hub read the environment when this process imported it.
+    template = constants.HUGGINGFACE_CO_URL_TEMPLATE.replace(constants.ENDPOINT, endpoint)
+    monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", template)
+    monkeypatch.setattr(constants, "HF_HUB_OFFLINE", False)
+    yield server
+    server.finished.set()
+    server.shutdown()
+    server.server_close()
+
+
+def files_under(folder):
+    return sorted(path.name for path in folder.rglob("*") if path.is_file())
+
+
+def test_a_download_uses_the_pinned_revision_and_happens_once(hub, model_dir):
+    files = locate(TINY.detector)
+    assert files.known
+    assert files.onnx.read_bytes() == locate(TINY.detector, model_dir).onnx.read_bytes()
+    assert hub.requests[0] == f"/{TINY.detector.repo}/resolve/{TINY.detector.revision}/inference.onnx"
+    hub.requests.clear()
+    assert locate(TINY.detector) == files
+    assert hub.requests == []
+
+
+@pytest.mark.parametrize(
+    ("fault", "cause"),
+    [("refuse", "403"), ("cut", "complete"), ("corrupt", "SHA-256"), ("stall", "timed out")],
+)
+def test_a_failed_download_says_why_and_leaves_nothing(hub, tmp_path, monkeypatch, fault, cause):
+    hub.fault = fault
+    monkeypatch.setattr(download, "PATIENCE_SECONDS", 0.5 if fault == "stall" else 8)
+    monkeypatch.setattr(constants, "HF_HUB_DOWNLOAD_TIMEOUT", 3000)
+    with pytest.raises(ModelError, match=rf"(?s){cause}.*FLEETOCR_MODEL_DIR"):
+        locate_all(TINY.networks)
+    assert files_under(tmp_path) == []
+    assert len(hub.requests) <= 2
+
+
+def test_the_hubs_offline_switch_is_honoured(hub, monkeypatch):
+    monkeypatch.setattr(constants, "HF_HUB_OFFLINE", True)
+    with pytest.raises(ModelError, match="offline"):
+        locate(TINY.detector)
+    assert hub.requests == []
+
+
+def test_a_damaged_download_is_never_handed_out(hub):
+    path = locate(TINY.detector).onnx
+    whole = path.read_bytes()
+    path.write_bytes(whole[:-1] + bytes([whole[-1] ^ 1]))
+    hub.fault = "refuse"
+    with pytest.raises(ModelError, match="is damaged"):
+        locate(TINY.detector)
+    hub.fault = None
+    assert locate(TINY.detector).onnx.read_bytes() == whole
+
+
+def test_a_named_folder_means_no_network(hub, tmp_path, monkeypatch):
+    monkeypatch.setenv("FLEETOCR_MODEL_DIR", str(tmp_path))
+    with pytest.raises(ModelError, match=r"inference\.onnx is missing.*models download"):
+        locate(TINY.detector)
+    assert hub.requests == []
+
+
+def test_changed_files_in_a_folder_are_unknown_but_changed_line_ends_are_not(model_dir, tmp_path):
+    source = locate(TINY.detector, model_dir).onnx.parent
+    shutil.copytree(source, tmp_path / source.name)
+    config = locate(TINY.detector, tmp_path).config
+    config.write_bytes(config.read_bytes().replace(b"\n", b"\r\n"))
+    assert locate(TINY.detector, tmp_path).known
+    config.write_bytes(config.read_bytes().replace(b"0.4", b"0.5"))
+    assert not locate(TINY.detector, tmp_path).known
