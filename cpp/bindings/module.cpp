@@ -7,6 +7,8 @@
 namespace py = pybind11;
 
 namespace fleetocr {
+void bind_buffers(py::module_& module);
+void bind_image(py::module_& module);
 void bind_text(py::module_& module);
 }  // namespace fleetocr
 
@@ -16,5 +18,7 @@ PYBIND11_MODULE(_native, module) {
   module.def("active_isa", active_isa);
   module.def("use_isa", use_isa, py::arg("name"));
   module.def("stop_workers", stop_workers, py::call_guard<py::gil_scoped_release>());
+  bind_buffers(module);
+  bind_image(module);
   bind_text(module);
 }

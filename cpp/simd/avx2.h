@@ -3,6 +3,8 @@
 
 #include <immintrin.h>
 
+#include "simd/sse.h"
+
 namespace fleetocr::FLEETOCR_TARGET {
 
 constexpr int kLanes = 8;
@@ -58,6 +60,20 @@ FLEETOCR_INLINE float max_of_lanes(Floats x) {
 }
 FLEETOCR_INLINE bool any_greater(Floats a, Floats b) {
   return _mm256_movemask_ps(_mm256_cmp_ps(a, b, _CMP_GT_OQ)) != 0;
+}
+
+FLEETOCR_INLINE Floats load_bytes(const uint8_t* from) {
+  return _mm256_cvtepi32_ps(_mm256_cvtepu8_epi32(_mm_loadl_epi64(reinterpret_cast<const __m128i*>(from))));
+}
+FLEETOCR_INLINE Floats load_nearby(const float* from, const int32_t* offsets) {
+  const Ints all = _mm256_loadu_si256(reinterpret_cast<const Ints*>(offsets));
+  return _mm256_permutevar8x32_ps(load(from + *offsets), _mm256_sub_epi32(all, _mm256_set1_epi32(*offsets)));
+}
+FLEETOCR_INLINE void load_pairs(const float* from, const int32_t* offsets, Floats& left, Floats& right) {
+  const Floats a = _mm256_set_m128(load_two_pairs(from, offsets + 4), load_two_pairs(from, offsets));
+  const Floats b = _mm256_set_m128(load_two_pairs(from, offsets + 6), load_two_pairs(from, offsets + 2));
+  left = _mm256_shuffle_ps(a, b, 0x88);
+  right = _mm256_shuffle_ps(a, b, 0xdd);
 }
 
 FLEETOCR_INLINE Ints splat_int(int32_t x) { return _mm256_set1_epi32(x); }

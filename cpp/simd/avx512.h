@@ -8,6 +8,8 @@
 #endif
 #include <immintrin.h>
 
+#include "simd/sse.h"
+
 namespace fleetocr::FLEETOCR_TARGET {
 
 constexpr int kLanes = 16;
@@ -39,6 +41,26 @@ FLEETOCR_INLINE Floats max(Floats a, Floats b) { return _mm512_max_ps(a, b); }
 FLEETOCR_INLINE float sum_of_lanes(Floats x) { return _mm512_reduce_add_ps(x); }
 FLEETOCR_INLINE float max_of_lanes(Floats x) { return _mm512_reduce_max_ps(x); }
 FLEETOCR_INLINE bool any_greater(Floats a, Floats b) { return _mm512_cmp_ps_mask(a, b, _CMP_GT_OQ) != 0; }
+
+FLEETOCR_INLINE Floats load_bytes(const uint8_t* from) {
+  return _mm512_cvtepi32_ps(_mm512_cvtepu8_epi32(_mm_loadu_si128(reinterpret_cast<const __m128i*>(from))));
+}
+FLEETOCR_INLINE Floats load_nearby(const float* from, const int32_t* offsets) {
+  const Ints lanes = _mm512_sub_epi32(_mm512_loadu_si512(offsets), _mm512_set1_epi32(*offsets));
+  return _mm512_permutexvar_ps(lanes, load(from + *offsets));
+}
+FLEETOCR_INLINE void load_pairs(const float* from, const int32_t* offsets, Floats& left, Floats& right) {
+  Floats halves[2];
+  for (int half = 0; half < 2; ++half) {
+    const int32_t* at = offsets + 2 * half;
+    Floats all = _mm512_castps128_ps512(load_two_pairs(from, at));
+    all = _mm512_insertf32x4(all, load_two_pairs(from, at + 4), 1);
+    all = _mm512_insertf32x4(all, load_two_pairs(from, at + 8), 2);
+    halves[half] = _mm512_insertf32x4(all, load_two_pairs(from, at + 12), 3);
+  }
+  left = _mm512_shuffle_ps(halves[0], halves[1], 0x88);
+  right = _mm512_shuffle_ps(halves[0], halves[1], 0xdd);
+}
 
 FLEETOCR_INLINE Ints splat_int(int32_t x) { return _mm512_set1_epi32(x); }
 FLEETOCR_INLINE Ints load_ints(const void* from) { return _mm512_loadu_si512(from); }

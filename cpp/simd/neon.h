@@ -33,6 +33,27 @@ FLEETOCR_INLINE float sum_of_lanes(Floats x) { return vaddvq_f32(x); }
 FLEETOCR_INLINE float max_of_lanes(Floats x) { return vmaxnmvq_f32(x); }
 FLEETOCR_INLINE bool any_greater(Floats a, Floats b) { return vmaxvq_u32(vcgtq_f32(a, b)) != 0; }
 
+using Four = Floats;
+FLEETOCR_INLINE Four splat_four(float x) { return splat(x); }
+FLEETOCR_INLINE Four load_four(const float* from) { return load(from); }
+
+FLEETOCR_INLINE Floats load_bytes(const uint8_t* from) {
+  uint32_t word;
+  memcpy(&word, from, sizeof word);
+  return vcvtq_f32_u32(vmovl_u16(vget_low_u16(vmovl_u8(vreinterpret_u8_u32(vdup_n_u32(word))))));
+}
+FLEETOCR_INLINE Floats load_nearby(const float* from, const int32_t* offsets) {
+  const int32x4_t lanes = vsubq_s32(vld1q_s32(offsets), vdupq_n_s32(*offsets));
+  const uint8x16_t bytes = vreinterpretq_u8_s32(vmlaq_n_s32(vdupq_n_s32(0x03020100), lanes, 0x04040404));
+  return vreinterpretq_f32_u8(vqtbl1q_u8(vreinterpretq_u8_f32(load(from + *offsets)), bytes));
+}
+FLEETOCR_INLINE void load_pairs(const float* from, const int32_t* offsets, Floats& left, Floats& right) {
+  const Floats a = vcombine_f32(vld1_f32(from + offsets[0]), vld1_f32(from + offsets[1]));
+  const Floats b = vcombine_f32(vld1_f32(from + offsets[2]), vld1_f32(from + offsets[3]));
+  left = vuzp1q_f32(a, b);
+  right = vuzp2q_f32(a, b);
+}
+
 FLEETOCR_INLINE Ints splat_int(int32_t x) { return vdupq_n_s32(x); }
 FLEETOCR_INLINE Ints load_ints(const void* from) {
   return vreinterpretq_s32_s8(vld1q_s8(static_cast<const int8_t*>(from)));

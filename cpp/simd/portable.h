@@ -51,6 +51,24 @@ FLEETOCR_INLINE float max_of_lanes(Floats x) {
 }
 FLEETOCR_INLINE bool any_greater(Floats a, Floats b) { return max_of_lanes(sub(a, b)) > 0.0f; }
 
+// Four floats on every set, for the channels of a pixel. It has store, mul, fma, min and max too.
+using Four = Floats;
+FLEETOCR_INLINE Four splat_four(float x) { return splat(x); }
+FLEETOCR_INLINE Four load_four(const float* from) { return load(from); }
+
+FLEETOCR_INLINE Floats load_bytes(const uint8_t* from) {
+  return FLEETOCR_LANES(Floats, static_cast<float>(from[i]));
+}
+
+// The offsets must all lie within the kLanes elements from offsets[0] on, which must all be readable.
+FLEETOCR_INLINE Floats load_nearby(const float* from, const int32_t* offsets) {
+  return FLEETOCR_LANES(Floats, from[offsets[i]]);
+}
+FLEETOCR_INLINE void load_pairs(const float* from, const int32_t* offsets, Floats& left, Floats& right) {
+  left = FLEETOCR_LANES(Floats, from[offsets[i]]);
+  right = FLEETOCR_LANES(Floats, from[offsets[i] + 1]);
+}
+
 FLEETOCR_INLINE Ints splat_int(int32_t x) { return FLEETOCR_LANES(Ints, x); }
 FLEETOCR_INLINE Ints load_ints(const void* from) {
   Ints x;

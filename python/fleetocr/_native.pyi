@@ -1,3 +1,6 @@
+from collections.abc import Sequence
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -5,6 +8,37 @@ def supported_isas() -> list[str]: ...
 def active_isa() -> str: ...
 def use_isa(name: str) -> None: ...
 def stop_workers() -> None: ...
+
+# Buffers
+def view_memory(
+    address: int, shape: Sequence[int], dtype: np.dtype[Any], owner: object, writable: bool
+) -> NDArray[Any]: ...
+def never_free(value: object, /) -> None: ...
+
+# Image
+MAX_SIDE: int
+
+def pad_hw_end(x: NDArray[np.float32], out: NDArray[np.float32], value: float, threads: int) -> None: ...
+def resize_bilinear(x: NDArray[np.float32], out: NDArray[np.float32], threads: int) -> None: ...
+def resize_normalize(
+    pixels: NDArray[np.uint8],
+    out: NDArray[np.float32],
+    scale: Sequence[float],
+    offset: Sequence[float],
+    *,
+    bgr: bool = False,
+    area: bool = True,
+    threads: int = 1,
+) -> None: ...
+def warp_normalize(
+    pixels: NDArray[np.uint8],
+    quad: NDArray[np.float32],
+    out: NDArray[np.float32],
+    scale: Sequence[float],
+    offset: Sequence[float],
+    *,
+    bgr: bool = False,
+) -> None: ...
 
 # Text
 def line_boxes(

@@ -19,3 +19,23 @@ class InputError(Error):
 
 class ModelError(Error):
     """A model is missing, damaged or unusable."""
+
+
+class DeviceError(Error):
+    """A device that was asked for cannot run the model."""
+
+
+class TensorError(Error, ValueError):
+    """A kernel, a Session or an extraction was given a value that does not fit."""
+
+
+class NotATensorError(TensorError, TypeError):
+    """The value is not a dense tensor."""
+
+
+class ElementTypeError(TensorError, TypeError):
+    """The tensor holds another element type. fleetocr never casts."""
+
+
+class DeviceMemoryError(TensorError):
+    """The tensor lies in memory that the CPU cannot reach."""

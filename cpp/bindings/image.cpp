@@ -1,0 +1,135 @@
+#include <pybind11/numpy.h>
+#include <pybind11/stl.h>
+
+#include <cmath>
+#include <string>
+#include <vector>
+
+#include "image/planes.h"
+#include "image/resample.h"
+
+namespace py = pybind11;
+
+namespace fleetocr {
+namespace {
+
+// No flags: with noconvert(), an array of this element type and any strides, never a copy.
+using FloatArray = py::array_t<float, 0>;
+using ByteArray = py::array_t<uint8_t, 0>;
+using Quad = py::array_t<float, py::array::c_style | py::array::forcecast>;
+
+// Leaves the kernels' index arithmetic room in an int.
+constexpr py::ssize_t kMaxSide = 1 << 28;
+
+void require(bool condition, const char* message) {
+  if (!condition) throw py::value_error(message);
+}
+
+int side(const py::array& array, int axis) {
+  require(array.shape(axis) <= kMaxSide, "an image's side is too long");
+  return static_cast<int>(array.shape(axis));
+}
+
+bool is_picture(const py::array& array) {
+  return array.ndim() == 3 && (array.shape(2) == 1 || array.shape(2) == 3);
+}
+
+PixelView pixel_view(const ByteArray& pixels) {
+  require(is_picture(pixels) && pixels.size() > 0, "pixels must be height x width x 1 or 3, and not empty");
+  return {pixels.data(),     side(pixels, 0),   side(pixels, 1),  side(pixels, 2),
+          pixels.strides(0), pixels.strides(1), pixels.strides(2)};
+}
+
+NetworkInput network_input(py::array& out, const std::vector<float>& scale, const std::vector<float>& offset,
+                           bool bgr) {
+  require(is_picture(out), "out must be height x width x 1 or 3");
+  NetworkInput input{static_cast<std::byte*>(out.mutable_data()),
+                     side(out, 0),
+                     side(out, 1),
+                     side(out, 2),
+                     out.strides(0),
+                     out.strides(1),
+                     out.strides(2),
+                     {},
+                     {},
+                     bgr};
+  require(std::ssize(scale) >= input.channels && std::ssize(offset) >= input.channels,
+          "scale and offset need a value for each channel");
+  std::copy_n(scale.begin(), input.channels, input.scale);
+  std::copy_n(offset.begin(), input.channels, input.offset);
+  return input;
+}
+
+PlaneStack plane_stack(const py::array& x) {
+  require(x.ndim() == 4, "tensors must be NCHW");
+  return {static_cast<std::byte*>(const_cast<void*>(x.data())),
+          x.shape(0),
+          x.shape(1),
+          side(x, 2),
+          side(x, 3),
+          x.strides(0),
+          x.strides(1),
+          x.strides(2),
+          x.strides(3)};
+}
+
+std::pair<PlaneStack, PlaneStack> plane_stacks(const FloatArray& x, const FloatArray& out) {
+  const PlaneStack from = plane_stack(x), to = plane_stack(out);
+  require(out.writeable() && from.batch == to.batch && from.channels == to.channels,
+          "out must be writable, with the batch and channels of x");
+  return {from, to};
+}
+
+}  // namespace
+
+void bind_image(py::module_& module) {
+  using namespace py::literals;
+  module.attr("MAX_SIDE") = kMaxSide;
+  module.def(
+      "pad_hw_end",
+      [](const FloatArray& x, const FloatArray& out, float value, int threads) {
+        const auto [from, to] = plane_stacks(x, out);
+        require(from.height <= to.height && from.width <= to.width, "out must be no smaller than x");
+        const py::gil_scoped_release released;
+        pad_hw_end(from, to, value, threads);
+      },
+      "x"_a.noconvert(), "out"_a.noconvert(), "value"_a, "threads"_a);
+  module.def(
+      "resize_bilinear",
+      [](const FloatArray& x, const FloatArray& out, int threads) {
+        const auto [from, to] = plane_stacks(x, out);
+        require(x.size() > 0 || out.size() == 0, "x must not be empty");
+        const py::gil_scoped_release released;
+        resize_bilinear(from, to, threads);
+      },
+      "x"_a.noconvert(), "out"_a.noconvert(), "threads"_a);
+  module.def(
+      "resize_normalize",
+      [](const ByteArray& pixels, FloatArray& out, const std::vector<float>& scale,
+         const std::vector<float>& offset, bool bgr, bool area, int threads) {
+        const PixelView from = pixel_view(pixels);
+        const NetworkInput to = network_input(out, scale, offset, bgr);
+        const py::gil_scoped_release released;
+        resize_normalize(from, to, area, threads);
+      },
+      "pixels"_a.noconvert(), "out"_a.noconvert(), "scale"_a, "offset"_a, py::kw_only(), "bgr"_a = false,
+      "area"_a = true, "threads"_a = 1);
+  module.def(
+      "warp_normalize",
+      [](const ByteArray& pixels, const Quad& quad, FloatArray& out, const std::vector<float>& scale,
+         const std::vector<float>& offset, bool bgr) {
+        const PixelView from = pixel_view(pixels);
+        const NetworkInput to = network_input(out, scale, offset, bgr);
+        require(quad.ndim() == 2 && quad.shape(0) == 4 && quad.shape(1) == 2, "a quad must be 4 x 2");
+        float corners[4][2];
+        std::memcpy(corners, quad.data(), sizeof corners);
+        for (const auto& [x, y] : corners)
+          require(std::isfinite(x) && std::isfinite(y), "a quad's corners must be finite");
+        const py::gil_scoped_release released;
+        warp_normalize(from, corners, to);
+      },
+      "pixels"_a.noconvert(), "quad"_a, "out"_a.noconvert(), "scale"_a, "offset"_a, py::kw_only(),
+      "bgr"_a = false);
+}
+
+}  // namespace fleetocr

@@ -1,0 +1,14 @@
+// Padding and resizing of float tensors. `from` and `to` agree in batch and channels, and share no memory.
+#pragma once
+
+#include "image/views.h"
+
+namespace fleetocr {
+
+// Copies each plane to the top left of one that is no smaller, and fills the rest with `value`.
+void pad_hw_end(const PlaneStack& from, const PlaneStack& to, float value, int threads);
+
+// ONNX Resize in its linear, half_pixel mode. The planes of `from` must not be empty unless `to` is.
+void resize_bilinear(const PlaneStack& from, const PlaneStack& to, int threads);
+
+}  // namespace fleetocr

@@ -1,0 +1,33 @@
+// Borrowed arrays. Strides are in bytes, and may be negative or zero.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace fleetocr {
+
+// Height x width x 1 or 3 bytes.
+struct PixelView {
+  const uint8_t* data;
+  int height, width, channels;
+  ptrdiff_t row_stride, pixel_stride, channel_stride;
+};
+
+// Height x width x 1 or 3 floats for a network, to hold level * scale + offset for each channel.
+struct NetworkInput {
+  std::byte* data;
+  int height, width, channels;
+  ptrdiff_t row_stride, pixel_stride, channel_stride;
+  float scale[3], offset[3];
+  bool bgr;
+};
+
+// Batch x channels x height x width floats, at any alignment.
+struct PlaneStack {
+  std::byte* data;
+  ptrdiff_t batch, channels;
+  int height, width;
+  ptrdiff_t batch_stride, channel_stride, row_stride, column_stride;
+};
+
+}  // namespace fleetocr

@@ -1,0 +1,164 @@
+"""From a `device` option to one of ONNX Runtime's execution providers, with no quiet fall-back."""
+
+import re
+import threading
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+import onnxruntime as ort
+
+from fleetocr.errors import DeviceError, OptionError
+
+# A name such as "cpu", "gpu" or "cuda:1", or several in order of preference.
+Device: TypeAlias = str | Sequence[str]
+
+# ORT's exceptions share no base of their own.
+ORT_ERRORS: tuple[type[Exception], ...] = (
+    RuntimeError,
+    *(
+        kind
+        for kind in vars(ort.capi._pybind_state).values()
+        if isinstance(kind, type) and issubclass(kind, Exception)
+    ),
+)
+
+_INSTEAD = "in place of onnxruntime (uninstall that first: the two overwrite each other)"
+_PROVIDERS = {
+    "cpu": ("CPUExecutionProvider", "install onnxruntime"),
+    "cuda": ("CUDAExecutionProvider", f"install CUDA, cuDNN, and onnxruntime-gpu {_INSTEAD}"),
+    "tensorrt": (
+        "TensorrtExecutionProvider",
+        f"install TensorRT, CUDA, cuDNN, and onnxruntime-gpu {_INSTEAD}",
+    ),
+    "coreml": ("CoreMLExecutionProvider", "it comes with onnxruntime on macOS only"),
+    "directml": ("DmlExecutionProvider", f"on Windows, install onnxruntime-directml {_INSTEAD}"),
+    "webgpu": (
+        "WebGpuExecutionProvider",
+        'pip install "fleetocr[gpu]", the driver of the GPU, and on Linux the Vulkan loader (libvulkan1)',
+    ),
+}
+_plugin_lock = threading.Lock()
+
+
+@dataclass(frozen=True, slots=True)
+class Choice:
+    """One provider, and which of its devices."""
+
+    name: str
+    index: int | None = None
+
+    @property
+    def provider(self) -> str:
+        return _PROVIDERS[self.name][0]
+
+    def __str__(self) -> str:
+        return self.name if self.index is None else f"{self.name}:{self.index}"
+
+
+def choices(device: Device) -> list[Choice]:
+    """Check a `device` option, and give the providers that it allows, best first."""
+    names = device.split(",") if isinstance(device, str) else device
+    if not isinstance(names, Sequence) or not names:
+        raise OptionError(f"device must be a name or a list of names; got {device!r}")
+    allowed = []
+    for name in names:
+        match = (
+            re.fullmatch(r"([a-z]+)(?::([0-9]{1,4}))?", name.strip().lower())
+            if isinstance(name, str)
+            else None
+        )
+        if not match or match[1] not in (*_PROVIDERS, "gpu"):
+            raise OptionError(
+                f"unknown device {name!r}; use gpu, {', '.join(_PROVIDERS)}, or an index, as in cuda:1"
+            )
+        index = int(match[2]) if match[2] else None
+        if index and match[1] in ("cpu", "coreml"):
+            raise OptionError(f"the device {match[1]} takes no index; got {name!r}")
+        if match[1] == "gpu" and _PROVIDERS["cuda"][0] in ort.get_available_providers():
+            allowed.append(Choice("cuda", index))
+        allowed.append(Choice("webgpu" if match[1] == "gpu" else match[1], index))
+    return allowed
+
+
+def available_devices() -> list[str]:
+    """The devices whose provider is installed. A missing driver may show only when a Session is made."""
+    return [name for name in _PROVIDERS if _missing(Choice(name)) is None]
+
+
+def open_first(
+    model: str | bytes, allowed: Sequence[Choice], make_options: Callable[[], ort.SessionOptions]
+) -> tuple[ort.InferenceSession, Choice]:
+    """Load the model on the first choice that really runs it."""
+    failures = []
+    for choice in allowed:
+        try:
+            return _open(model, choice, make_options()), choice
+        except DeviceError as error:
+            failures.append(
+                f"the device {choice} cannot run: {error}. To use it: {_PROVIDERS[choice.name][1]}"
+            )
+    raise DeviceError("\n".join(failures))
+
+
+def _open(model: str | bytes, choice: Choice, options: ort.SessionOptions) -> ort.InferenceSession:
+    if choice.name == "cpu":
+        return ort.InferenceSession(model, options, [choice.provider], enable_fallback=False)
+    if reason := _missing(choice):
+        raise DeviceError(reason)
+    options.add_session_config_entry("session.record_ep_graph_assignment_info", "1")
+    providers = None
+    if choice.name == "webgpu":
+        settings = {} if choice.index is None else {"adapterIndex": str(choice.index)}
+        options.add_provider_for_devices(_webgpu_devices()[:1], settings)
+    else:
+        settings = {} if choice.name == "coreml" else {"device_id": str(choice.index or 0)}
+        providers = [(choice.provider, settings)]
+        if choice.name == "tensorrt":
+            providers.append((_PROVIDERS["cuda"][0], settings))
+        if choice.name == "directml":
+            options.enable_mem_pattern = False
+    try:
+        session = ort.InferenceSession(model, options, providers, enable_fallback=False)
+    except ORT_ERRORS as error:
+        # A model that the CPU cannot load either is at fault itself, and this raises its error.
+        ort.InferenceSession(model, providers=[_PROVIDERS["cpu"][0]], enable_fallback=False)
+        raise DeviceError(str(error).strip()) from error
+    # Even with its fall-back off, ORT only logs a provider whose libraries fail to load.
+    if choice.provider not in session.get_providers():
+        raise DeviceError("its libraries did not load")
+    if all(part.ep_name != choice.provider for part in session.get_provider_graph_assignment_info()):
+        raise DeviceError("it supports none of the model's operators")
+    return session
+
+
+def _missing(choice: Choice) -> str | None:
+    if choice.name != "webgpu":
+        return (
+            None
+            if choice.provider in ort.get_available_providers()
+            else f"this onnxruntime has no {choice.provider}"
+        )
+    try:
+        return None if _webgpu_devices() else "the WebGPU plug-in found no GPU"
+    except ImportError:
+        return "the WebGPU plug-in is not installed"
+    except ORT_ERRORS as error:
+        return f"the WebGPU plug-in did not load: {error}"
+
+
+def _webgpu_devices() -> list[Any]:
+    import onnxruntime_ep_webgpu as plugin
+
+    def found() -> list[Any]:
+        return [device for device in ort.get_ep_devices() if device.ep_name == plugin.get_ep_name()]
+
+    with _plugin_lock:
+        # The application may have registered it already, under a name of its own.
+        if not found():
+            try:
+                ort.register_execution_provider_library("fleetocr_webgpu", plugin.get_library_path())
+            except ORT_ERRORS as error:
+                if "already registered" not in str(error):
+                    raise
+    return found()
