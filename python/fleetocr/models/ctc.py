@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fleetocr import _native
-from fleetocr.arrays import Floats
+from fleetocr.arrays import Floats, Mask
 from fleetocr.models.protocols import Reading
 
 
@@ -19,7 +19,7 @@ class Frames(NamedTuple):
     space: Floats
 
 
-def summarize(probabilities: Floats, allowed: NDArray[np.bool_] | None, space_class: int) -> Frames:
+def summarize(probabilities: Floats, allowed: Mask | None, space_class: int) -> Frames:
     """Summarise a frames x classes array."""
     return Frames(*_native.summarize_frames(probabilities, allowed, space_class))
 
