@@ -102,6 +102,13 @@ FLEETOCR_INLINE Ints dot_bytes(Ints sums, Ints codes, Ints weights) {
 
 // Products are summed in 16 bits first, two sums to a lane, and widened only now and then.
 #define FLEETOCR_NARROW_DOT 1
+
+// Stops the compiler from regrouping a chain of sums, which would need more registers than there are.
+FLEETOCR_INLINE void pin([[maybe_unused]] Ints& sum) {
+#if defined(__GNUC__) && defined(__AVX2__)
+  __asm__ volatile("" : "+x"(sum));
+#endif
+}
 FLEETOCR_INLINE Ints narrow_products(Ints codes, Ints weights) {
   return _mm256_maddubs_epi16(codes, weights);
 }

@@ -1,0 +1,102 @@
+#include "nn/network.h"
+
+#include <pybind11/numpy.h>
+#include <pybind11/pybind11.h>
+#include <pybind11/stl.h>
+
+#include <array>
+
+#include "nn/ctc_head.h"
+#include "nn/schedule.h"
+
+namespace py = pybind11;
+using namespace py::literals;
+
+namespace fleetocr {
+namespace {
+
+template <class T>
+using Dense = py::array_t<T, py::array::c_style>;
+
+template <class T>
+std::span<const T> elements(const Dense<T>& array) {
+  return {array.data(), static_cast<size_t>(array.size())};
+}
+
+Matrix make_matrix(const py::array& values, const std::optional<Dense<float>>& scales,
+                   const Dense<float>& bias, const std::string& activation, float low, float high) {
+  Matrix matrix = scales ? Matrix(elements(Dense<int8_t>(values)), elements(*scales), elements(bias))
+                         : Matrix(elements(Dense<float>(values)), elements(bias));
+  constexpr std::array kNames{"none", "clamp", "gelu", "sigmoid"};
+  const auto name = std::ranges::find(kNames, activation);
+  require(name != kNames.end(), "unknown activation");
+  matrix.set_activation(static_cast<Activation>(name - kNames.begin()), low, high);
+  return matrix;
+}
+
+Window make_window(std::array<int, 2> size, std::array<int, 2> stride, std::array<int, 2> dilation,
+                   std::array<int, 4> pads) {
+  return {{size[0], stride[0], dilation[0], pads[0], pads[2]},
+          {size[1], stride[1], dilation[1], pads[1], pads[3]}};
+}
+
+Dense<float> run_schedule(const Schedule& schedule, const Dense<float>& input, Dense<uint8_t> workspace) {
+  const Map in = schedule.input(), out = schedule.output();
+  require(input.ndim() == 3 && input.shape(0) == in.height && input.shape(1) == in.width &&
+              input.shape(2) == in.channels,
+          "the input is not of the scheduled size");
+  require(static_cast<size_t>(workspace.size()) >= schedule.workspace_bytes(), "the workspace is too small");
+  Dense<float> output({out.height, out.width, out.channels});
+  float* const result = output.mutable_data();
+  std::byte* const memory = reinterpret_cast<std::byte*>(workspace.mutable_data());
+  {
+    const py::gil_scoped_release unlocked;
+    schedule.run(input.data(), result, memory);
+  }
+  return output;
+}
+
+py::tuple ctc_head(const Matrix& projection, const Dense<float>& features,
+                   const std::optional<Dense<bool>>& allowed, int threads) {
+  require(features.ndim() == 2 && features.shape(1) == projection.weights().inputs,
+          "the features do not fit the head");
+  require(!allowed || allowed->size() == projection.weights().outputs, "allowed needs a flag for each class");
+  const py::ssize_t frames = features.shape(0);
+  Dense<int32_t> best(frames);
+  Dense<float> best_probability(frames), space_probability(frames);
+  const FrameSummaries summaries{best.mutable_data(), best_probability.mutable_data(),
+                                 space_probability.mutable_data()};
+  {
+    const py::gil_scoped_release unlocked;
+    run_ctc_head(projection, features.data(), frames, allowed ? allowed->data() : nullptr, threads,
+                 summaries);
+  }
+  return py::make_tuple(best, best_probability, space_probability);
+}
+
+}  // namespace
+
+void bind_network(py::module_& module) {
+  py::class_<Matrix>(module, "Matrix")
+      .def(py::init(&make_matrix), "values"_a, "scales"_a, "bias"_a, "activation"_a, "low"_a, "high"_a);
+  py::class_<Window>(module, "Window")
+      .def(py::init(&make_window), "size"_a, "stride"_a, "dilation"_a, "pads"_a);
+  py::class_<Network>(module, "Network")
+      .def(py::init<int>(), "input_channels"_a)
+      .def_readonly_static("INPUT", &Network::kInput)
+      .def("add_convolution", &Network::add_convolution, "source"_a, "window"_a, "chain"_a, "residual"_a)
+      .def("add_depthwise", &Network::add_depthwise, "source"_a, "window"_a, "taps"_a)
+      .def("add_pool", &Network::add_pool, "source"_a, "window"_a, "average"_a)
+      .def("add_global_average", &Network::add_global_average, "source"_a)
+      .def("add_merge", &Network::add_merge, "terms"_a)
+      .def("add_enlarge_twice", &Network::add_enlarge_twice, "source"_a)
+      .def("add_depth_to_space", &Network::add_depth_to_space, "source"_a, "zoom"_a);
+  py::class_<Schedule>(module, "Schedule")
+      .def(py::init<const Network&, int, int, int>(), "network"_a, "height"_a, "width"_a, "threads"_a,
+           py::keep_alive<1, 2>())
+      .def_property_readonly("workspace_bytes", &Schedule::workspace_bytes)
+      .def("run", run_schedule, "input"_a, "workspace"_a.noconvert());
+  module.def("ctc_head", ctc_head, "projection"_a, "features"_a, "allowed"_a, "threads"_a);
+}
+
+}  // namespace fleetocr

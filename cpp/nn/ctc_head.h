@@ -1,0 +1,12 @@
+#pragma once
+
+#include "nn/matrix.h"
+
+namespace fleetocr {
+
+// Summarises softmax(projection * features) for each of `frames` dense rows of features.
+// `allowed` has a flag for each class, or is null.
+void run_ctc_head(const Matrix& projection, const float* features, ptrdiff_t frames, const bool* allowed,
+                  int threads, FrameSummaries summaries);
+
+}  // namespace fleetocr

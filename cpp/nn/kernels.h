@@ -1,0 +1,111 @@
+// The layers' arithmetic, and the plain data that it works on. Maps are float32, channels last.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "simd/targets.h"
+
+namespace fleetocr {
+
+// A convolution takes this many pixels through all its matrices at once, so hidden layers stay in cache.
+constexpr int kTilePixels = 48;
+// Pixels in a register tile.
+constexpr int kBlockPixels = 6;
+// Weights are packed in panels of this many outputs, one layout for every instruction set.
+constexpr int kPanel = 16;
+// Activations are quantised to 7 bits, so AVX2 can sum in 16 bits and NEON can take them as signed.
+constexpr int kMaxCode = 127;
+// AVX2 sums this many inputs in two 16-bit halves before it widens. Matrix checks that they fit.
+constexpr int kNarrowRun = 16;
+// The most runs of adjacent inputs that make up one patch.
+constexpr int kMaxRuns = 9;
+// Kernels may read this many floats past a row. What they find there never reaches a result.
+constexpr int kSlack = 64;
+
+// Row y starts at data + (y % rows_held) * row_stride. Zeros lie on both sides of it, as far as a window
+// reaches.
+struct Map {
+  float* data;
+  ptrdiff_t row_stride;
+  int rows_held, height, width, channels;
+};
+
+// Pixels of a map, counted row by row.
+struct Span {
+  ptrdiff_t begin, end;
+};
+
+struct Axis {
+  int size = 1, stride = 1, dilation = 1, pad_before = 0, pad_after = 0;
+};
+
+struct Window {
+  Axis y, x;
+};
+
+enum class Activation { none, clamp, gelu, sigmoid };
+
+// activation(weights * input + bias). Exactly one of `floats` and `bytes` is set.
+struct Weights {
+  int inputs, outputs;
+  int depth;               // inputs, rounded up to kNarrowRun
+  int width;               // outputs, rounded up to kPanel
+  const float* floats;     // [width / kPanel][inputs][kPanel]
+  const int8_t* bytes;     // [width / kPanel][depth / 4][kPanel][4]
+  const float* scales;     // what one step of each output's bytes is worth
+  const float* byte_sums;  // of each output, to take the activations' zero point back out
+  const float* bias;
+  Activation activation;
+  float low, high;  // of a clamp
+};
+
+// Memory of one thread, for one tile. Each pixel has `depth + kSlack` codes and `width` floats.
+struct Scratch {
+  uint8_t* codes;
+  float* sums;
+  float* hidden;
+};
+
+// A window of `input`, through a chain of matrices, plus `residual` if that is set.
+struct Convolution {
+  Map input, output;
+  const Map* residual;
+  Window window;
+  const Weights* chain;
+  int chain_length;
+  const float* zero_row;
+};
+
+// Writes or adds `input`, enlarged `zoom` times and scaled by `gate` if set, to some channels of an output.
+struct Placement {
+  Map input;
+  const float* gate;
+  int zoom, first_channel;
+  bool accumulate;
+};
+
+// For each frame: the likeliest class, its probability, and the probability of the last class, the space.
+struct FrameSummaries {
+  int32_t* best;
+  float* best_probability;
+  float* space_probability;
+};
+
+// The CTC head looks at this many classes at a time.
+constexpr int kClassBatch = 256;
+
+FLEETOCR_PER_ISA(
+    void convolve(const Convolution& layer, Span span, Scratch scratch);
+    // `weights` has an input for each tap. Horizontal sizes 3, 5 and 7 at stride 1, and 3 at stride 2.
+    void depthwise(Map input, Map output, Window window, const Weights& weights, Span span);
+    void pool(Map input, Map output, Window window, bool average, Span span);
+    void average_rows(Map input, Map output, Span rows);
+    void place(const Placement& placement, Map output, Span span);
+    void enlarge_twice(Map input, Map output, Span span);
+    void depth_to_space(Map input, Map output, int zoom, Span span);
+    // `bias` replaces the weights' own, and is -infinity for a barred class and for padding.
+    void summarize_frames(const float* features, const Weights& weights, const float* bias, Span frames,
+                          Scratch scratch, FrameSummaries summaries);)
+
+}  // namespace fleetocr

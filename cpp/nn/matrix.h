@@ -1,0 +1,51 @@
+// A layer's weights, packed for the kernels.
+#pragma once
+
+#include <memory>
+#include <span>
+
+#include "nn/kernels.h"
+
+namespace fleetocr {
+
+// Throws std::invalid_argument unless the condition holds. Layers may come from a damaged file.
+void require(bool condition, const char* message);
+
+constexpr size_t round_up(size_t count, size_t multiple) {
+  return (count + multiple - 1) / multiple * multiple;
+}
+
+// Zeroed bytes that start on a cache line.
+std::shared_ptr<std::byte> allocate_aligned(size_t bytes);
+
+// Copies share one immutable set of weights.
+class Matrix {
+ public:
+  // `values` is [outputs][inputs], and `bias` has an element for each output.
+  Matrix(std::span<const float> values, std::span<const float> bias);
+  // The weights are values * scales, with a scale for each output.
+  Matrix(std::span<const int8_t> values, std::span<const float> scales, std::span<const float> bias);
+
+  void set_activation(Activation activation, float low, float high);
+  const Weights& weights() const { return weights_; }
+
+ private:
+  // Gives the zeroed room for the packed values.
+  std::byte* allocate(size_t values, size_t value_bytes, std::span<const float> bias);
+
+  std::shared_ptr<std::byte> memory_;
+  Weights weights_{};
+};
+
+// The size of one thread's Scratch, and its place in a block of memory.
+class ScratchLayout {
+ public:
+  void make_room(int depth, int width);
+  size_t bytes() const { return code_bytes_ + 2 * float_bytes_; }
+  Scratch at(std::byte* memory) const;
+
+ private:
+  size_t code_bytes_ = 0, float_bytes_ = 0;
+};
+
+}  // namespace fleetocr

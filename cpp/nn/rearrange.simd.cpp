@@ -1,0 +1,128 @@
+// Layers without weights.
+#include "nn/rows.h"
+
+namespace fleetocr::FLEETOCR_TARGET {
+namespace {
+
+template <bool Average>
+void pool_rows(Map input, Map output, Window window, Span span) {
+  const int channels = input.channels;
+  const auto combine = [](Floats a, Floats b) { return Average ? add(a, b) : max(a, b); };
+  for_each_row(output, span, [&](int y, int first_x, int count) {
+    const int top = y * window.y.stride - window.y.pad_before;
+    const int first_row = greater(top, 0), last_row = lesser(top + window.y.size, input.height);
+    for (int row = first_row; row < last_row; ++row) {
+      const float* in_row = pixel(input, row, 0);
+      float* out = pixel(output, y, first_x);
+      for (int x = first_x; x < first_x + count; ++x, out += channels) {
+        const int left = x * window.x.stride - window.x.pad_before;
+        const int columns = lesser(left + window.x.size, input.width) - greater(left, 0);
+        const float* in = in_row + static_cast<ptrdiff_t>(greater(left, 0)) * channels;
+        const Floats share = splat(Average ? 1.0f / columns / (last_row - first_row) : 1.0f);
+        for_each_vector(channels, [&](int channel, int lanes) {
+          Floats value = load(in + channel);
+          for (ptrdiff_t i = 1; i < columns; ++i) value = combine(value, load(in + i * channels + channel));
+          if (Average) value = mul(value, share);
+          if (row > first_row) value = combine(value, load_up_to(out + channel, lanes));
+          store_up_to(out + channel, value, lanes);
+        });
+      }
+    }
+  });
+}
+
+template <bool Gated, bool Accumulate>
+void place_rows(const Placement placement, Map output, Span span) {
+  const int channels = placement.input.channels, zoom = placement.zoom;
+  for_each_row(output, span, [&](int y, int x, int count) {
+    const float* in = pixel(placement.input, y / zoom, x / zoom);
+    float* out = pixel(output, y, x) + placement.first_channel;
+    if (!Gated && !Accumulate && zoom == 1 && channels == output.channels) {
+      memcpy(out, in, sizeof(float) * count * channels);
+      return;
+    }
+    for (int repeat = x % zoom; count > 0; --count, out += output.channels) {
+      for_each_vector(channels, [&](int channel, int lanes) {
+        Floats value = load_up_to(in + channel, lanes);
+        if (Gated) value = mul(value, load(placement.gate + channel));
+        if (Accumulate) value = add(value, load_up_to(out + channel, lanes));
+        store_up_to(out + channel, value, lanes);
+      });
+      if (++repeat == zoom) {
+        repeat = 0;
+        in += channels;
+      }
+    }
+  });
+}
+
+}  // namespace
+
+void pool(Map input, Map output, Window window, bool average, Span span) {
+  (average ? pool_rows<true> : pool_rows<false>)(input, output, window, span);
+}
+
+void average_rows(Map input, Map output, Span rows) {
+  constexpr int kBatch = 16;
+  const ptrdiff_t channels = input.channels;
+  const Floats share = splat(1.0f / input.width);
+  for (int y = static_cast<int>(rows.begin); y < rows.end; ++y) {
+    const float* in = pixel(input, y, 0);
+    float* out = pixel(output, y, 0);
+    memset(out, 0, sizeof(float) * channels);
+    for (int x = 0; x < input.width; x += kBatch, in += kBatch * channels) {
+      const int count = lesser(kBatch, input.width - x);
+      for_each_vector(input.channels, [&](int channel, int lanes) {
+        Floats sum = load(in + channel);
+        for (int p = 1; p < count; ++p) sum = add(sum, load(in + p * channels + channel));
+        store_up_to(out + channel, fma(sum, share, load_up_to(out + channel, lanes)), lanes);
+      });
+    }
+  }
+}
+
+void place(const Placement& placement, Map output, Span span) {
+  const auto gated = placement.accumulate ? place_rows<true, true> : place_rows<true, false>;
+  const auto plain = placement.accumulate ? place_rows<false, true> : place_rows<false, false>;
+  (placement.gate ? gated : plain)(placement, output, span);
+}
+
+// Bilinear with half-pixel centres: each output lies a quarter of the way to a neighbour on both axes.
+void enlarge_twice(Map input, Map output, Span span) {
+  const auto neighbour = [](int at, int size) {
+    return greater(0, lesser(at / 2 + at % 2 * 2 - 1, size - 1));
+  };
+  const auto blend = [](Floats own, Floats other) { return fma(sub(other, own), splat(0.25f), own); };
+  const ptrdiff_t channels = input.channels;
+  for_each_row(output, span, [&](int y, int first_x, int count) {
+    const float *own_row = pixel(input, y / 2, 0), *other_row = pixel(input, neighbour(y, input.height), 0);
+    float* out = pixel(output, y, first_x);
+    for (int x = first_x; x < first_x + count; ++x, out += channels) {
+      const ptrdiff_t own = x / 2 * channels, other = neighbour(x, input.width) * channels;
+      for_each_vector(input.channels, [&](int channel, int lanes) {
+        const auto along = [&](const float* row) {
+          return blend(load(row + own + channel), load(row + other + channel));
+        };
+        store_up_to(out + channel, blend(along(own_row), along(other_row)), lanes);
+      });
+    }
+  });
+}
+
+void depth_to_space(Map input, Map output, int zoom, Span span) {
+  const int channels = output.channels;
+  for_each_row(output, span, [&](int y, int x, int count) {
+    const float* in = pixel(input, y / zoom, x / zoom) + y % zoom * zoom * channels;
+    float* out = pixel(output, y, x);
+    for (int skipped = x % zoom; count > 0; skipped = 0, in += input.channels) {
+      const int taken = lesser(zoom - skipped, count);
+      for_each_vector(taken * channels, [&](int i, int lanes) {
+        store_up_to(out + i, load(in + skipped * channels + i), lanes);
+      });
+      out += taken * channels;
+      count -= taken;
+    }
+  });
+}
+
+}  // namespace fleetocr::FLEETOCR_TARGET

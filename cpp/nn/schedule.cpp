@@ -1,0 +1,174 @@
+#include "nn/schedule.h"
+
+#include <algorithm>
+
+#include "parallel/pool.h"
+
+namespace fleetocr {
+namespace {
+
+constexpr size_t kLineFloats = 16;
+constexpr int64_t kMaxSide = 1 << 20;
+// What each thread writes in one step.
+constexpr size_t kStepFloats = 24 * 1024;
+// Less work than this, in cycles, is not worth handing to another thread.
+constexpr size_t kLeastShare = 12'000;
+
+int reach(Axis axis) { return (axis.size - 1) * axis.dilation + 1; }
+
+// A window larger than the map is clipped to it, unless the kernel cannot clip.
+int output_side(int side, Axis axis, const Operand& operand) {
+  const int room = side + axis.pad_before + axis.pad_after - reach(axis);
+  require(room >= 0 || !operand.reads_margin, "the input is too small for this network");
+  const int64_t result = int64_t{std::max(room, 0) / axis.stride + 1} * operand.zoom;
+  require(result <= kMaxSide, "the input is too large for this network");
+  return static_cast<int>(result);
+}
+
+struct Rows {
+  int first, end;
+};
+
+Rows rows_read(const Operand& operand, int height, Rows made) {
+  if (operand.all_rows || operand.is_gate) return {0, height};
+  const Axis axis = operand.window.y;
+  const auto top = [&](int row) { return row / operand.zoom * axis.stride - axis.pad_before; };
+  return {std::max(top(made.first), 0), std::min(top(made.end - 1) + reach(axis), height)};
+}
+
+}  // namespace
+
+Schedule::Schedule(const Network& network, int height, int width, int threads)
+    : network_(network), threads_(threads), plans_(network.layers().size()) {
+  require(std::min({height, width, threads}) >= 1 && std::max({height, width, threads}) <= kMaxSide,
+          "the input size or thread count is out of range");
+  size_maps(height, width);
+  plans_.front().rows_made = height;
+  make_rows(static_cast<int>(plans_.size()) - 1, output().height);
+  place_maps();
+}
+
+void Schedule::size_maps(int height, int width) {
+  plans_[0].map = {nullptr, 0, height, height, width, network_.layers()[0].channels};
+  for (size_t index = 1; index < plans_.size(); ++index) {
+    const Layer& layer = network_.layers()[index];
+    Map& map = plans_[index].map;
+    map.channels = layer.channels;
+    for (const Operand& operand : layer.operands) {
+      Plan& source = plans_[operand.source];
+      if (operand.is_gate) {
+        require(source.map.height == 1 && source.map.width == 1, "a gate must be one pixel");
+        continue;
+      }
+      const int rows = operand.all_rows ? 1 : output_side(source.map.height, operand.window.y, operand);
+      const int columns = operand.all_columns ? 1 : output_side(source.map.width, operand.window.x, operand);
+      require(map.height == 0 || (map.height == rows && map.width == columns),
+              "the network's branches disagree on this input size");
+      map.height = rows;
+      map.width = columns;
+      if (operand.reads_margin) {
+        const size_t pixels = std::max(operand.window.x.pad_before, operand.window.x.pad_after);
+        source.margin = std::max(source.margin, round_up(pixels * source.map.channels, kLineFloats));
+      }
+    }
+  }
+}
+
+void Schedule::make_rows(int index, int end_row) {
+  const std::vector<Operand>& operands = network_.layers()[index].operands;
+  Plan& plan = plans_[index];
+  while (plan.rows_made < end_row) {
+    // An average over a row keeps pace with the rows that it reads.
+    const Map& paced = operands[0].all_columns ? plans_[operands[0].source].map : plan.map;
+    const size_t pixels = threads_ * std::max<size_t>(kStepFloats / paced.channels, 2 * kTilePixels);
+    const size_t count =
+        std::min<size_t>((pixels + paced.width - 1) / paced.width, plan.map.height - plan.rows_made);
+    const Rows made{plan.rows_made, plan.rows_made + static_cast<int>(count)};
+    for (const Operand& operand : operands) {
+      make_rows(operand.source, rows_read(operand, plans_[operand.source].map.height, made).end);
+    }
+    const int step = static_cast<int>(steps_.size());
+    for (const Operand& operand : operands) {
+      Plan& source = plans_[operand.source];
+      const int in_use = source.rows_made - rows_read(operand, source.map.height, made).first;
+      source.map.rows_held = std::max(source.map.rows_held, in_use);
+      source.last_step = step;
+    }
+    if (plan.first_step < 0) plan.first_step = step;
+    plan.map.rows_held = std::max(plan.map.rows_held, made.end - made.first);
+    plan.rows_made = made.end;
+    steps_.push_back({index, made.first, made.end});
+  }
+}
+
+// First fit, among the maps that are in use at the same time.
+void Schedule::place_maps() {
+  std::vector<const Plan*> in_use;
+  for (int step = 0; step < static_cast<int>(steps_.size()); ++step) {
+    Plan& plan = plans_[steps_[step].layer];
+    if (plan.first_step != step || &plan == &plans_.back()) continue;
+    std::erase_if(in_use, [&](const Plan* other) { return other->last_step < step; });
+    const size_t row = static_cast<size_t>(plan.map.width) * plan.map.channels;
+    plan.map.row_stride = round_up(row, kLineFloats) + plan.margin;
+    plan.floats = plan.margin + plan.map.row_stride * plan.map.rows_held + kSlack;
+    auto next = in_use.begin();
+    for (; next != in_use.end() && plan.offset + plan.floats > (*next)->offset; ++next) {
+      plan.offset = (*next)->offset + (*next)->floats;
+    }
+    in_use.insert(next, &plan);
+    map_floats_ = std::max(map_floats_, plan.offset + plan.floats);
+  }
+}
+
+size_t Schedule::workspace_bytes() const {
+  return (map_floats_ + kLineFloats) * sizeof(float) + threads_ * network_.scratch().bytes();
+}
+
+void Schedule::run(const float* input, float* output, std::byte* workspace) const {
+  float* const memory =
+      reinterpret_cast<float*>(round_up(reinterpret_cast<uintptr_t>(workspace), kLineFloats * sizeof(float)));
+  const auto map_of = [&](int index) {
+    const Plan& plan = plans_[index];
+    Map map = plan.map;
+    map.data = memory + plan.offset + plan.margin;
+    if (index == 0 || &plan == &plans_.back()) {
+      map.data = index == 0 ? const_cast<float*>(input) : output;
+      map.row_stride = static_cast<ptrdiff_t>(map.width) * map.channels;
+      map.rows_held = map.height;
+    }
+    return map;
+  };
+  std::vector<Map> operands;
+  for (const Step& step : steps_) {
+    const Map made = map_of(step.layer);
+    const size_t margin = plans_[step.layer].margin;
+    if (step.first_row == 0 && margin > 0) {
+      const ptrdiff_t row = static_cast<ptrdiff_t>(made.width) * made.channels;
+      std::fill_n(made.data - margin, margin, 0.0f);
+      for (int y = 0; y < made.rows_held; ++y) {
+        std::fill_n(made.data + y * made.row_stride + row, made.row_stride - row, 0.0f);
+      }
+    }
+    operands.clear();
+    for (const Operand& operand : network_.layers()[step.layer].operands)
+      operands.push_back(map_of(operand.source));
+    run_step(step, operands.data(), made, reinterpret_cast<std::byte*>(memory + map_floats_));
+  }
+}
+
+void Schedule::run_step(Step step, const Map* operands, Map output, std::byte* scratch) const {
+  const Layer& layer = network_.layers()[step.layer];
+  const ptrdiff_t begin = ptrdiff_t{step.first_row} * output.width,
+                  end = ptrdiff_t{step.end_row} * output.width;
+  const bool per_row = layer.operands[0].all_columns;
+  const size_t pixels = end - begin,
+               cost = per_row ? size_t{1} * operands[0].width * output.channels / 8 : layer.cost;
+  const size_t shares = std::clamp<size_t>(pixels * cost / kLeastShare, 1, threads_);
+  const ptrdiff_t share = round_up((pixels + shares - 1) / shares, per_row ? 1 : kBlockPixels);
+  parallel_for(static_cast<int>((pixels + share - 1) / share), threads_, [&](int index, int slot) {
+    const Span span{begin + index * share, std::min(begin + (index + 1) * share, end)};
+    layer.run(operands, output, span, network_.scratch().at(scratch + slot * network_.scratch().bytes()));
+  });
+}
+
+}  // namespace fleetocr

@@ -1,0 +1,50 @@
+// The order in which a network's rows are made for one input size, and where they lie in memory.
+//
+// Rows are made a few at a time, when a later layer asks for them, and a map holds only the rows that are
+// still to be read. So a chain of layers works in cache, and only a map that is read again after a global
+// average is ever whole. Results depend neither on this order nor on the thread count.
+#pragma once
+
+#include <vector>
+
+#include "nn/network.h"
+
+namespace fleetocr {
+
+class Schedule {
+ public:
+  // The network must outlive the schedule.
+  Schedule(const Network& network, int height, int width, int threads);
+
+  // Only the sizes are set.
+  Map input() const { return plans_.front().map; }
+  Map output() const { return plans_.back().map; }
+  size_t workspace_bytes() const;
+
+  // Input and output are dense. The workspace may hold anything.
+  void run(const float* input, float* output, std::byte* workspace) const;
+
+ private:
+  struct Plan {
+    Map map{};
+    size_t margin = 0;  // zero floats before each row, and after the last
+    size_t offset = 0, floats = 0;
+    int rows_made = 0, first_step = -1, last_step = -1;
+  };
+  struct Step {
+    int layer, first_row, end_row;
+  };
+
+  void size_maps(int height, int width);
+  void make_rows(int layer, int end_row);
+  void place_maps();
+  void run_step(Step step, const Map* operands, Map output, std::byte* scratch) const;
+
+  const Network& network_;
+  const int threads_;
+  std::vector<Plan> plans_;
+  std::vector<Step> steps_;
+  size_t map_floats_ = 0;
+};
+
+}  // namespace fleetocr
