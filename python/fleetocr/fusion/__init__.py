@@ -1,0 +1,30 @@
+"""From an ONNX graph to native int8 layers, plus a remainder for ONNX Runtime."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from fleetocr import _native
+from fleetocr.arrays import Floats
+from fleetocr.fusion.cache import cached
+from fleetocr.fusion.network import FusedNetwork
+from fleetocr.fusion.plan import CLASSES, Plan
+
+__all__ = ["FusedNetwork", "cached", "fuse"]
+
+
+def fuse(path: Path, sha256: str, probe: Callable[[], Floats]) -> FusedNetwork | str:
+    """The model as a fused network, or the reason why ONNX Runtime must run it.
+
+    `probe` gives a typical H x W x C input, on which a new plan is compared with the unmodified graph.
+    """
+    isa = _native.active_isa()
+    if isa == "portable":
+        return "it is faster than the portable kernels"
+
+    def build() -> Plan | str:
+        from fleetocr.fusion.checking import checked_plan  # Importing onnx is slow.
+
+        return checked_plan(path, probe())
+
+    plan = cached(f"{sha256}-{isa}", build, CLASSES)
+    return plan if isinstance(plan, str) else FusedNetwork(plan)

@@ -71,7 +71,7 @@ class Lowering:
     def map_of(self, name: str) -> int:
         """The layer that holds this value."""
         need(name in self._terms)
-        terms = self._terms[name]
+        terms: list[Term] = self._terms[name]
         if name in self._packed_zoom:
             zoom, source = self._packed_zoom.pop(name), terms[0].source
             terms = self._add(DepthToSpace(source, zoom), self._channels[source] // zoom**2)
@@ -123,10 +123,9 @@ class Lowering:
         else:
             raise NoPattern
         need(matrix.activation == "none")
-        scale, shift = (np.resize(np.float32(term), len(matrix.bias)) for term in (scale, shift))
-        vars(matrix).update(
-            values=matrix.values * scale[:, None], bias=matrix.bias * scale + shift, **activation
-        )
+        scales, shifts = (np.resize(term, len(matrix.bias)).astype(np.float32) for term in (scale, shift))
+        values, bias = matrix.values * scales[:, None], matrix.bias * scales + shifts
+        vars(matrix).update(values=values, bias=bias, **activation)
         if name in self._packed_zoom:
             self._packed_zoom[node.outputs[0]] = self._packed_zoom[name]
         return self._terms[name]

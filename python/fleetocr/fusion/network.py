@@ -59,17 +59,21 @@ class FusedNetwork:
     """Many threads may run one at once. Its results do not depend on `threads`."""
 
     def __init__(self, plan: plans.Plan) -> None:
+        self._channels = plan.input_channels
         self._layers = native_layers(plan)
         self._remainder = None if plan.remainder is None else Session(plan.remainder.tobytes(), threads=1)
         self._head = None if plan.head is None else native_matrix(plan.head)
         self._workspaces: deque[NDArray[np.uint8]] = deque()
 
     @property
-    def has_head(self) -> bool:
-        return self._head is not None
+    def path(self) -> str:
+        return f"fused int8 layers ({_native.active_isa()})"
+
+    def canvas(self, height: int, width: int) -> Floats:
+        return np.empty((height, width, self._channels), np.float32)
 
     def run(self, image: Floats, threads: int = 1) -> Floats:
-        """Take H x W x C, and give the model's output for a batch of one; if it has a head, the head's input."""
+        """From H x W x C to the model's output for a batch of one, or to the input of its head."""
         height, width, _ = image.shape
         schedule = _native.Schedule(self._layers, height, width, threads)
         workspace = self._take_workspace(schedule.workspace_bytes)

@@ -5,7 +5,7 @@ Maps are channels last. A layer names an earlier one by its index, and the input
 
 import math
 from dataclasses import dataclass, field
-from typing import Literal, TypeAlias
+from typing import Literal, TypeAlias, get_args
 
 import numpy as np
 from numpy.typing import NDArray
@@ -107,3 +107,6 @@ class Plan:
     remainder: NDArray[np.uint8] | None = None
     # The projection before a final softmax.
     head: Matrix | None = None
+
+
+CLASSES = (Plan, Matrix, Window, Term, *get_args(Layer))

@@ -24,11 +24,19 @@ class Reading:
 
 
 class Detector(Protocol):
+    @property
+    def path(self) -> str:
+        """What runs the network, in words."""
+
     def detect(self, pixels: Pixels) -> Quads:
         """Find lines, in no order. Each quad starts at its top left as the picture stands."""
 
 
 class Recognizer(Protocol):
+    @property
+    def path(self) -> str:
+        """What runs the network, in words."""
+
     @property
     def alphabet(self) -> Sequence[str]:
         """The character of each class. Class 0 is the blank, an empty string."""

@@ -5,4 +5,7 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True, slots=True)
 class Shortcuts:
+    # Run on native int8 layers.
     fused: bool = False
+    # A recogniser reads each line this high first, and at full height only if it is unsure.
+    quick_height: int | None = None

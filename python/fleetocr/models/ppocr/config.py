@@ -1,22 +1,41 @@
 """What a network's inference.yml says about running it."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from fleetocr.errors import ModelError
+from fleetocr.fusion import cached
+from fleetocr.models.fetch import NetworkFiles
+
+Value = TypeVar("Value")
 
 
 @dataclass(frozen=True, slots=True)
 class DetectorConfig:
     # The network takes pixel * scale + offset, in the order blue, green, red.
-    scale: tuple[float, ...]
-    offset: tuple[float, ...]
+    scale: Sequence[float]
+    offset: Sequence[float]
     threshold: float
     min_score: float
     unclip: float
+
+
+def detector_config_of(files: NetworkFiles) -> DetectorConfig:
+    return _remembered(files, read_detector_config)
+
+
+def alphabet_of(files: NetworkFiles) -> Sequence[str]:
+    return _remembered(files, read_alphabet)
+
+
+def _remembered(files: NetworkFiles, read: Callable[[Path], Value]) -> Value:
+    """Importing and parsing YAML would be a third of a warm start."""
+    if not files.known:
+        return read(files.config)
+    return cached(f"{files.sha256}-config", lambda: read(files.config), [DetectorConfig])
 
 
 def read_detector_config(path: Path) -> DetectorConfig:

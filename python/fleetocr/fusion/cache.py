@@ -1,0 +1,71 @@
+"""Keeps what is slow to derive from a model's files. Any entry may be lost, and is then made again.
+
+An entry is a CRC-32, the length of a JSON text, that text, and the bytes of the arrays that it names.
+"""
+
+import json
+import math
+import zlib
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from dataclasses import fields, is_dataclass
+from typing import Any, TypeVar
+
+import numpy as np
+
+from fleetocr import __version__
+from fleetocr.files import cache_dir, writing_atomically
+
+Value = TypeVar("Value")
+
+DTYPES = {name: np.dtype(name) for name in ("float32", "int8", "uint8")}
+
+
+def cached(key: str, make: Callable[[], Value], classes: Iterable[type] = ()) -> Value:
+    """The value stored under `key`, or else make's. It may hold JSON's types, arrays and these classes."""
+    path = cache_dir() / "plans" / f"{key}-{__version__}.plan"
+    with suppress(OSError, ValueError):
+        value: Value = decode(path.read_bytes(), path.name, classes)
+        return value
+    value = make()
+    with suppress(OSError), writing_atomically(path) as file:
+        file.write(encode(value, path.name))
+    return value
+
+
+def encode(value: object, name: str) -> bytes:
+    arrays = bytearray()
+
+    def describe(item: Any) -> dict[str, Any]:
+        if is_dataclass(item):
+            return {"class": type(item).__name__} | {f.name: getattr(item, f.name) for f in fields(item)}
+        arrays.extend(bytes(-len(arrays) % 4))
+        place = {"class": "array", "dtype": item.dtype.name, "shape": item.shape, "offset": len(arrays)}
+        arrays.extend(item.tobytes())
+        return place
+
+    text = json.dumps(value, default=describe, ensure_ascii=False).encode()
+    text += b" " * (-len(text) % 4)
+    body = len(text).to_bytes(4, "little") + text + arrays
+    return _checksum(body, name) + body
+
+
+def decode(entry: bytes, name: str, classes: Iterable[type]) -> Any:
+    """Raises ValueError for anything but what `encode` wrote under this name."""
+    body = memoryview(entry)[4:]
+    if entry[:4] != _checksum(body, name):
+        raise ValueError("the checksum does not match")
+    end = 4 + int.from_bytes(body[:4], "little")
+
+    def array(dtype: str, shape: list[int], offset: int) -> Any:
+        return np.frombuffer(body[end:], DTYPES[dtype], math.prod(shape), offset).reshape(shape)
+
+    makers: dict[str, Callable[..., Any]] = {"array": array, **{kind.__name__: kind for kind in classes}}
+    try:
+        return json.loads(bytes(body[4:end]), object_hook=lambda item: makers[item.pop("class")](**item))
+    except (KeyError, TypeError, OverflowError, RecursionError) as error:
+        raise ValueError("the entry is malformed") from error
+
+
+def _checksum(body: bytes | memoryview, name: str) -> bytes:
+    return zlib.crc32(body, zlib.crc32(name.encode())).to_bytes(4, "little")

@@ -1,0 +1,33 @@
+"""Builds a plan, and holds it to the unmodified graph before it is ever used."""
+
+from pathlib import Path
+
+import numpy as np
+import onnx
+
+from fleetocr.arrays import Floats
+from fleetocr.fusion.lowering import NoPattern
+from fleetocr.fusion.network import FusedNetwork
+from fleetocr.fusion.plan import Plan
+from fleetocr.fusion.planner import make_plan
+from fleetocr.runtime import Session
+
+# On a line of text int8 strays by a few hundredths, and a wrong layer by most of the whole.
+LARGEST_ERROR = 0.15
+
+
+def checked_plan(path: Path, probe: Floats) -> Plan | str:
+    """The plan for a model, or the reason why it has none."""
+    try:
+        plan = make_plan(onnx.load(path))
+        network = FusedNetwork(plan)
+    except (NoPattern, ValueError):
+        return "its graph does not fuse"
+    (expected,) = Session(path, threads=1).run(probe.transpose(2, 0, 1)[None])
+    if plan.head:
+        best, probability, _ = network.run_ctc(probe)
+        wanted = expected[0, np.arange(len(best)), best]
+        error = np.linalg.norm(probability - wanted) / np.linalg.norm(expected.max(axis=-1))
+    else:
+        error = np.linalg.norm(network.run(probe) - expected) / np.linalg.norm(expected)
+    return plan if error <= LARGEST_ERROR else f"its fused layers failed their check, by {error:.0%}"
