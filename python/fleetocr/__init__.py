@@ -1,6 +1,7 @@
 """Fast OCR for images and scanned PDFs."""
 
 from fleetocr.errors import Error, InputError, ModelError, OptionError
+from fleetocr.formats.json import load_json
 from fleetocr.reader import Reader, read
 from fleetocr.results import Char, Line, Page, Word
 
@@ -14,6 +15,7 @@ __all__ = [
     "Page",
     "Reader",
     "Word",
+    "load_json",
     "read",
 ]
 __version__ = "0.1.0"

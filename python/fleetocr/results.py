@@ -2,9 +2,14 @@
 
 from dataclasses import dataclass, field
 from itertools import groupby
-from typing import NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 from fleetocr import words
+
+if TYPE_CHECKING:
+    from PIL import Image
+
+    from fleetocr.sources import Source
 
 Point: TypeAlias = tuple[float, float]
 
@@ -86,3 +91,28 @@ class Page:
             "\n".join(" ".join(line.text for line in row) for _, row in groupby(lines, lambda line: line.row))
             for lines in self.paragraphs
         )
+
+    def to_json(self, *, words: bool = False) -> str:
+        """One line of JSON, which `Page.from_json` loads back. `words` adds words and characters."""
+        from fleetocr.formats.json import dumps
+
+        return dumps(self, words=words)
+
+    @staticmethod
+    def from_json(data: str | bytes) -> "Page":
+        from fleetocr.formats.json import loads
+
+        return loads(data)
+
+    def to_hocr(self) -> str:
+        from fleetocr.formats.hocr import document
+
+        return "".join(document([self]))
+
+    def draw(
+        self, image: "Source | None" = None, *, bgr: bool = False, password: str | None = None
+    ) -> "Image.Image":
+        """The picture with its lines outlined and numbered. It is loaded from `source` unless given."""
+        from fleetocr.formats.drawing import draw
+
+        return draw(self, image, bgr=bgr, password=password)

@@ -1,0 +1,1 @@
+"""Pages as text, JSON, hOCR and pictures."""

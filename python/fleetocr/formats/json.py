@@ -1,0 +1,123 @@
+"""A page as one line of JSON, and back. docs/formats.md gives the schema."""
+
+import json
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from fleetocr.errors import InputError
+from fleetocr.results import Char, Line, Page, Quad, Word
+
+# Raised only when a field changes its meaning or goes. Every earlier version must still load.
+VERSION = 1
+_NOT_SPACE = re.compile(r"\S")
+
+
+def _record(page: Page, words: bool) -> dict[str, Any]:
+    return {
+        "version": VERSION,
+        "source": page.source,
+        "number": page.number,
+        "width": page.width,
+        "height": page.height,
+        "rotation": page.rotation,
+        "dpi": page.dpi,
+        "text": page.text,
+        "lines": [
+            _piece(line)
+            | {"row": line.row, "paragraph": line.paragraph}
+            | ({"words": [_word(word) for word in line.words]} if words else {})
+            for line in page.lines
+        ],
+    }
+
+
+def _word(word: Word) -> dict[str, Any]:
+    return _piece(word) | {"chars": [_piece(char) for char in word.chars]}
+
+
+def _piece(piece: Line | Word | Char) -> dict[str, Any]:
+    return {"text": piece.text, "confidence": piece.confidence, "quad": piece.quad}
+
+
+def dumps(page: Page, *, words: bool = False) -> str:
+    text = json.dumps(_record(page, words), ensure_ascii=False, separators=(",", ":"))
+    # A file name may hold lone surrogates, which UTF-8 cannot, and characters that some take for line ends.
+    return re.sub("[\x85\u2028\u2029\ud800-\udfff]", lambda match: f"\\u{ord(match[0]):04x}", text)
+
+
+def loads(data: str | bytes) -> Page:
+    pages = list(_pages(data, "the JSON"))
+    if len(pages) != 1:
+        raise InputError(f"Cannot load the JSON: it holds {len(pages)} pages; load_json gives each of them")
+    return pages[0]
+
+
+def load_json(path: str | os.PathLike[str]) -> Iterator[Page]:
+    """Each page in a file that `fleetocr read --format json` or `Page.to_json` wrote."""
+    try:
+        return _pages(Path(path).read_bytes(), os.fspath(path))
+    except OSError as error:
+        raise InputError(f"Cannot load {os.fspath(path)}: {error.strerror}") from error
+
+
+def _pages(data: str | bytes, name: str) -> Iterator[Page]:
+    """The pages may follow each other or stand in an array, indented or not, as jq and editors save them."""
+    decoder, position, count = json.JSONDecoder(), 0, 0
+    try:
+        text = data if isinstance(data, str) else data.decode(json.detect_encoding(data))
+        while start := _NOT_SPACE.search(text, position):
+            value, position = decoder.raw_decode(text, start.start())
+            for record in value if isinstance(value, list) else [value]:
+                yield _page(record)
+                count += 1
+    except (KeyError, TypeError, ValueError, OverflowError, RecursionError) as error:
+        cause = f"it has no {error} field" if isinstance(error, KeyError) else error
+        raise InputError(f"Cannot load record {count + 1} of {name}: {cause}") from error
+
+
+def _page(record: Any) -> Page:
+    if (version := _field(record, "version", int)) > VERSION:
+        raise ValueError(f"it is in format version {version}, which needs a newer fleetocr")
+    lines = tuple(
+        Line(*_piece_fields(line), _field(line, "row", int), _field(line, "paragraph", int), _words(line))
+        for line in _field(record, "lines", list)
+    )
+    return Page(
+        lines,
+        **{name: _field(record, name, int) for name in ("width", "height", "rotation", "number")},
+        source=_field(record, "source", str, optional=True),
+        dpi=_field(record, "dpi", float, optional=True),
+    )
+
+
+def _words(line: Any) -> tuple[Word, ...]:
+    return tuple(
+        Word(*_piece_fields(word), tuple(Char(*_piece_fields(char)) for char in _field(word, "chars", list)))
+        for word in _field(line, "words", list, optional=True) or ()
+    )
+
+
+def _piece_fields(record: Any) -> tuple[str, float, Quad]:
+    corners = _field(record, "quad", list)
+    if len(corners) != 4 or any(not isinstance(corner, list) or len(corner) != 2 for corner in corners):
+        raise ValueError(f"a quad must be four [x, y] points; got {corners!r:.80}")
+    a, b, c, d = ((_checked(x, "x", float), _checked(y, "y", float)) for x, y in corners)
+    return _field(record, "text", str), _field(record, "confidence", float), (a, b, c, d)
+
+
+def _field(record: Any, name: str, kind: type, *, optional: bool = False) -> Any:
+    if not isinstance(record, dict):
+        raise TypeError(f"expected an object with {name!r}; got {record!r:.80}")
+    return None if optional and record.get(name) is None else _checked(record[name], name, kind)
+
+
+def _checked(value: Any, name: str, kind: type) -> Any:
+    # JSON has one type of number, and tools that rewrite it spell 2 and 2.0 as they like.
+    if kind in (int, float) and type(value) in (int, float) and kind(value) == value:
+        return kind(value)
+    if type(value) is not kind or kind is float:
+        raise TypeError(f"{name!r} must be of type {kind.__name__}; got {value!r:.80}")
+    return value
