@@ -5,7 +5,9 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 from huggingface_hub import constants
 
-from fleetocr import ModelError
+from command import FLEETOCR, invoke, run
+from drawing import draw
+from fleetocr import ModelError, Reader
 from fleetocr.models import download
 from fleetocr.models.fetch import locate, locate_all
 from fleetocr.models.registry import choose
@@ -120,3 +122,32 @@ def test_changed_files_in_a_folder_are_unknown_but_changed_line_ends_are_not(mod
     assert locate(TINY.detector, tmp_path).known
     config.write_bytes(config.read_bytes().replace(b"0.4", b"0.5"))
     assert not locate(TINY.detector, tmp_path).known
+
+
+def test_models_download_readies_the_cache_for_a_read_that_fetches_and_writes_nothing(hub, tmp_path):
+    assert run(*FLEETOCR, "models", "download", "--model", "ppocr-tiny").count("ready") == 2
+    draw("river market").save(tmp_path / "page.png")
+    before = {path: path.stat().st_mtime_ns for path in tmp_path.rglob("*")}
+    hub.requests.clear()
+    assert run(*FLEETOCR, "read", "--model", "ppocr-tiny", tmp_path / "page.png") == "river market\n"
+    assert hub.requests == []
+    assert {path: path.stat().st_mtime_ns for path in tmp_path.rglob("*")} == before
+
+
+def test_models_download_fills_a_folder_but_keeps_the_users_own_files(hub, model_dir, tmp_path):
+    config = TINY.detector.path(tmp_path, TINY.detector.config)
+    config.parent.mkdir()
+    config.write_bytes(own := locate(TINY.detector, model_dir).config.read_bytes() + b"# tuned\n")
+    result = invoke(tmp_path, "models", "download", "--model", "ppocr-tiny", "--model-dir", ".")
+    assert result.exit_code == 0
+    assert "unknown hash" in result.stdout
+    assert config.read_bytes() == own
+    assert locate(TINY.recognizer, tmp_path).known
+
+
+def test_a_truncated_file_in_a_folder_is_named(model_dir, tmp_path):
+    for files in locate_all(TINY.networks, model_dir):
+        copy = shutil.copytree(files.onnx.parent, tmp_path / files.onnx.parent.name) / files.onnx.name
+    copy.write_bytes(copy.read_bytes()[:100_000])
+    with pytest.raises(ModelError, match="tiny_rec_onnx"):
+        Reader(model="ppocr-tiny", model_dir=tmp_path)

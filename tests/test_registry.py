@@ -1,9 +1,13 @@
+import shutil
+
 import pytest
 import yaml
 
-from fleetocr import OptionError
+from drawing import draw
+from fleetocr import OptionError, Reader
 from fleetocr.models.fetch import locate
 from fleetocr.models.registry import choose
+from weights import V5_RECOGNIZER
 
 
 @pytest.mark.parametrize(
@@ -55,3 +59,14 @@ def test_a_language_is_offered_only_if_the_alphabet_has_its_letters(model, model
         else:
             with pytest.raises(OptionError, match="cannot spell"):
                 choose(model, [code])
+
+
+def test_a_per_script_recogniser_runs_from_its_own_folder(model_dir, tmp_path):
+    spec = choose("ppocr-tiny", ["ko"])
+    detector = locate(spec.detector, model_dir).onnx.parent
+    shutil.copytree(detector, tmp_path / detector.name)
+    shutil.copytree(model_dir / V5_RECOGNIZER, spec.recognizer.path(tmp_path, spec.recognizer.onnx).parent)
+    with Reader(model="ppocr-tiny", languages=["ko"], model_dir=tmp_path) as reader:
+        assert reader.read(draw("river market\nwinter 2024")).text == "river market\nwinter 2024"
+        # The tiny recogniser has no kana.
+        assert reader.read(draw("ありがとう", face="cjk")).text == "ありがとう"

@@ -9,7 +9,7 @@ from fleetocr import __version__
 from fleetocr.errors import Error
 
 # Each name is a module of this package that defines `command`. Only the one that runs is imported.
-COMMANDS: list[str] = []
+COMMANDS = ["read", "models", "doctor", "mcp"]
 
 
 class _Commands(click.Group):
@@ -29,4 +29,11 @@ class _Commands(click.Group):
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(__version__, prog_name="fleetocr")
 def main() -> None:
-    """Read the text in images and scanned PDFs."""
+    """Read the text in images and scanned PDFs.
+
+    \b
+    Examples:
+      fleetocr read photo.jpg
+      fleetocr read scans/ --format json -o results/
+      eval "$(_FLEETOCR_COMPLETE=bash_source fleetocr)"   # completion; or zsh_source
+    """

@@ -1,0 +1,64 @@
+"""`fleetocr doctor`: what is installed, and how a model would run."""
+
+import platform
+import sys
+from contextlib import closing, suppress
+from importlib.metadata import PackageNotFoundError, version
+from pathlib import Path
+
+import click
+
+from fleetocr import __version__, _native
+from fleetocr.cli.models import state
+from fleetocr.cli.options import reader_options
+from fleetocr.errors import ModelError
+from fleetocr.files import cache_dir
+from fleetocr.models import fetch
+from fleetocr.models.loading import load
+from fleetocr.models.registry import choose
+from fleetocr.runtime import available_devices
+from fleetocr.threads import Workers
+
+# Every build of ONNX Runtime is listed, since two of them overwrite each other.
+PACKAGES = [
+    *("onnxruntime", "onnxruntime-gpu", "onnxruntime-directml", "onnxruntime-ep-webgpu"),
+    *("numpy", "onnx", "pillow", "pillow-heif", "pypdfium2", "huggingface_hub"),
+]
+
+
+@click.command("doctor")
+@reader_options
+def command(
+    model: str,
+    languages: list[str] | None,
+    device: str,
+    threads: int | None,
+    exact: bool,
+    model_dir: Path | None,
+) -> None:
+    """Show versions, hardware, model files and what each network runs on. Downloads nothing."""
+    _show("fleetocr", __version__)
+    _show("Python", f"{platform.python_version()} at {sys.executable}, on {platform.platform()}")
+    for package in PACKAGES:
+        with suppress(PackageNotFoundError):
+            _show(package, version(package))
+    _show("instruction set", f"{_native.active_isa()} (this CPU has {', '.join(_native.supported_isas())})")
+    _show("devices", ", ".join(available_devices()))
+    _show("cache", cache_dir())
+    with closing(Workers(threads)) as workers:
+        _show("threads", workers.threads)
+        spec, root = choose(model, languages), fetch.models_root(model_dir)
+        _show("model", model)
+        roles = {"detector": spec.detector, "recogniser": spec.recognizer}
+        states = {role: state(network, model_dir) for role, network in roles.items()}
+        for role, network in roles.items():
+            _show(role, f"{network.path(root, network.onnx)}: {states[role]}")
+        if {"missing", "damaged"} & set(states.values()):
+            raise ModelError(f"{model} is not ready; run `fleetocr models download` with the same options")
+        networks = load(spec, model_dir=model_dir, device=device, exact=exact, workers=workers)
+        for role, loaded in zip(roles, networks, strict=True):
+            _show(f"{role} runs on", getattr(loaded, "path", "ONNX Runtime"))
+
+
+def _show(name: str, value: object) -> None:
+    click.echo(f"{name:22} {value}")

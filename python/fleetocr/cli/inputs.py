@@ -1,0 +1,53 @@
+"""From the command's arguments to the files that they name."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator
+
+from fleetocr.errors import InputError
+from fleetocr.sources import count_pages
+from fleetocr.sources.suffixes import SUFFIXES
+
+STDIN = "-"
+DRAWING_SUFFIX = ".fleetocr.png"
+
+
+def find_inputs(arguments: Iterable[str], report: Callable[[str], None]) -> list[str]:
+    """Each file once, in the order given. A folder stands for its images and PDFs, at any depth, by name."""
+    found: dict[str, str] = {}
+    for argument in arguments:
+        is_folder = argument != STDIN and os.path.isdir(argument)
+        paths = list(_walk(argument, report)) if is_folder else [argument]
+        if not paths:
+            report(f"{argument} holds no image or PDF")
+        for path in paths:
+            found.setdefault(path if path == STDIN else os.path.abspath(path), path)
+    return list(found.values())
+
+
+def _walk(folder: str, report: Callable[[str], None], ancestors: tuple[str, ...] = ()) -> Iterator[str]:
+    # Links are followed, unless they lead back up.
+    if (real := os.path.realpath(folder)) in ancestors:
+        return
+    try:
+        names = sorted(os.listdir(folder))
+    except OSError as error:
+        return report(f"Cannot list {folder}: {error.strerror}")
+    for name in names:
+        path = os.path.join(folder, name)
+        if name.startswith(".") or name.endswith(DRAWING_SUFFIX):
+            continue
+        if os.path.isdir(path):
+            yield from _walk(path, report, (*ancestors, real))
+        elif _is_picture(path):
+            yield path
+
+
+def _is_picture(path: str) -> bool:
+    """One that is named like a picture counts even if it is broken, so that it gets reported."""
+    if path.lower().endswith(SUFFIXES):
+        # Opening a pipe would wait for a writer.
+        return os.path.isfile(path) or not os.path.exists(path)
+    try:
+        return os.path.isfile(path) and count_pages(path) > 0
+    except InputError:
+        return False

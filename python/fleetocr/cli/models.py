@@ -1,0 +1,60 @@
+"""`fleetocr models`: see and fetch model files."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from fleetocr.cli.options import languages_option, model_dir_option, reader_options
+from fleetocr.errors import OptionError
+from fleetocr.models import fetch
+from fleetocr.models.registry import MODELS, NetworkSpec, choose
+from fleetocr.reader import Reader
+
+
+@click.group("models")
+def command() -> None:
+    """List and download models."""
+
+
+@command.command("list")
+@languages_option
+@model_dir_option
+def list_models(languages: list[str] | None, model_dir: Path | None) -> None:
+    """Show each model's networks for these languages, and whether they are here."""
+    click.echo(f"Models in {fetch.models_root(model_dir)}")
+    for model in MODELS:
+        click.echo(model)
+        try:
+            for network in choose(model, languages).networks:
+                click.echo(f"  {network.name:32} {state(network, model_dir)}")
+        except OptionError as error:
+            click.echo(f"  {error}")
+
+
+@command.command()
+@reader_options
+def download(**options: Any) -> None:
+    """Fetch a model and build its fused plans, so that later runs need no network and write nothing.
+
+    \b
+    Examples:
+      fleetocr models download
+      fleetocr models download --model ppocr-tiny --languages ko --model-dir /opt/models
+    """
+    model_dir = options["model_dir"]
+    for network in choose(options["model"], options["languages"]).networks:
+        # In the user's own folder a file of another hash may be fine-tuned weights.
+        keep = bool(fetch.named_folder(model_dir))
+        files = fetch.fill(network, fetch.models_root(model_dir), replace_unknown=not keep)
+        click.echo(f"{files.onnx}: {state(network, model_dir)}")
+    Reader(**options).close()
+
+
+def state(network: NetworkSpec, model_dir: Path | None) -> str:
+    files = fetch.examine(network, fetch.models_root(model_dir))
+    if files is None:
+        return "missing"
+    if files.known:
+        return "ready"
+    return "unknown hash, so no shortcut is used" if fetch.named_folder(model_dir) else "damaged"

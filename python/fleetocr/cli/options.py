@@ -1,0 +1,48 @@
+"""The flags that stand for `Reader`'s options, shared by the commands that make one."""
+
+import re
+from collections.abc import Callable
+from pathlib import Path
+from typing import TypeVar
+
+import click
+
+from fleetocr.models.registry import DEFAULT_MODEL, MODELS
+
+Command = TypeVar("Command", bound=Callable[..., None])
+
+
+def _split_codes(context: click.Context, option: click.Parameter, given: tuple[str, ...]) -> list[str] | None:
+    return re.findall(r"[^,+\s]+", ",".join(given)) or None
+
+
+languages_option = click.option(
+    "-l", "--languages", multiple=True, callback=_split_codes, help="ISO 639-1 codes, such as ru,en."
+)
+model_dir_option = click.option(
+    "--model-dir",
+    type=click.Path(file_okay=False, path_type=Path),
+    help="A folder of models to use, with no network. Default: $FLEETOCR_MODEL_DIR, or the download cache.",
+)
+
+_READER_OPTIONS = [
+    click.option("--model", type=click.Choice(list(MODELS)), default=DEFAULT_MODEL, show_default=True),
+    languages_option,
+    click.option("--device", default="cpu", show_default=True, help="`fleetocr doctor` lists the devices."),
+    click.option("--threads", type=click.IntRange(1), help="Default: as many as this process may use."),
+    click.option("--exact", is_flag=True, help="Run the unmodified float32 networks, which is slower."),
+    model_dir_option,
+]
+
+
+def reader_options(command: Command) -> Command:
+    for option in reversed(_READER_OPTIONS):
+        command = option(command)
+    return command
+
+
+def raise_pixel_limit() -> None:
+    """The command is the application here, so the limit is its to set. Pillow refuses at twice this."""
+    from PIL import Image
+
+    Image.MAX_IMAGE_PIXELS = 150_000_000

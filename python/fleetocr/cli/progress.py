@@ -1,0 +1,91 @@
+"""What `fleetocr read` says on standard error: failures, a progress bar and timings."""
+
+import sys
+import threading
+from collections.abc import Container, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, nullcontext, suppress
+from time import perf_counter
+from typing import Any
+
+import click
+
+from fleetocr.cli.inputs import STDIN
+from fleetocr.errors import InputError
+from fleetocr.results import Page, Timings
+from fleetocr.sources import count_pages
+from fleetocr.sources.suffixes import PAGED_SUFFIXES
+
+
+class Progress:
+    def __init__(self) -> None:
+        self.failures = 0
+        self.failed: set[str] = set()
+        self._pages = 0
+        self._stages = [0.0] * len(Timings._fields)
+        self._created = self._started = perf_counter()
+        self._bar: Any = None
+
+    def start(self, names: Sequence[str], numbers: Container[int] | None, password: str | None) -> None:
+        self._started = perf_counter()
+        if sys.stderr.isatty():
+            from tqdm import tqdm
+
+            layout = "{l_bar}{bar}| {n_fmt}/{total_fmt}, {rate_noinv_fmt}, {remaining} left"
+            self._bar = tqdm(total=len(names), unit=" pages", bar_format=layout, smoothing=0.05, leave=False)
+            # Opening every PDF first would hold up a large job, so the total grows while it runs.
+            threading.Thread(
+                target=self._count, args=(self._bar, names, numbers, password), daemon=True
+            ).start()
+
+    def _count(
+        self, bar: Any, names: Sequence[str], numbers: Container[int] | None, password: str | None
+    ) -> None:
+        for name in names:
+            if self._bar is not None and name.lower().endswith(PAGED_SUFFIXES):
+                with suppress(InputError):
+                    every = range(1, count_pages(name, password=password) + 1)
+                    bar.total += max(0, sum(numbers is None or number in numbers for number in every) - 1)
+
+    def stop(self) -> None:
+        bar, self._bar = self._bar, None
+        if bar is not None:
+            bar.close()
+
+    def counting(self, pages: Iterable[Page]) -> Iterator[Page]:
+        for page in pages:
+            self._pages += 1
+            self._stages = [total + more for total, more in zip(self._stages, page.timings, strict=True)]
+            self._advance()
+            yield page
+
+    def _advance(self) -> None:
+        if self._bar is not None:
+            self._bar.total = max(self._bar.total, self._bar.n + 1)
+            self._bar.update()
+
+    def bar_hidden(self) -> AbstractContextManager[object]:
+        return nullcontext() if self._bar is None else self._bar.external_write_mode()
+
+    def report(self, message: str) -> None:
+        self.failures += 1
+        with self.bar_hidden():
+            click.echo(f"Error: {printable(message)}", err=True)
+
+    def unreadable(self, error: InputError) -> None:
+        self.failed.add(error.source or STDIN)
+        self.report(str(error))
+        self._advance()
+
+    def print_timings(self) -> None:
+        seconds = perf_counter() - self._started
+        click.echo(f"{'load':10}{self._started - self._created:9.3f} s", err=True)
+        for stage, total in zip(Timings._fields, self._stages, strict=True):
+            click.echo(
+                f"{stage:10}{total:9.3f} s{1000 * total / max(self._pages, 1):9.1f} ms a page", err=True
+            )
+        click.echo(f"{self._pages} pages in {seconds:.3f} s: {self._pages / seconds:.2f} pages/s", err=True)
+
+
+def printable(text: str) -> str:
+    """Spell out control characters, so that a file's name cannot forge lines or drive the terminal."""
+    return "".join(character if character.isprintable() else ascii(character)[1:-1] for character in text)

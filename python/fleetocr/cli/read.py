@@ -1,0 +1,175 @@
+"""`fleetocr read`: files and folders to text, JSON or hOCR."""
+
+import errno
+import os
+import re
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import closing
+from dataclasses import dataclass
+from itertools import groupby
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from fleetocr.cli.inputs import STDIN, find_inputs
+from fleetocr.cli.options import raise_pixel_limit, reader_options
+from fleetocr.cli.progress import Progress, printable
+from fleetocr.errors import Error
+from fleetocr.files import writing_atomically
+from fleetocr.reader import Reader
+from fleetocr.results import Page
+
+if TYPE_CHECKING:
+    from fleetocr.cli.outputs import OutputTree
+
+SUFFIXES = {"text": ".txt", "json": ".json", "hocr": ".hocr"}
+INTERRUPTED = 130
+
+
+def _page_numbers(context: click.Context, option: click.Parameter, given: str | None) -> set[int] | None:
+    if given is None:
+        return None
+    numbers: set[int] = set()
+    for part in given.split(","):
+        match = re.fullmatch(r"\s*(\d{1,6})\s*(?:-\s*(\d{1,6})\s*)?", part)
+        if not match or not 1 <= int(match[1]) <= int(match[2] or match[1]):
+            raise click.BadParameter(f"{part!r} is not a page or a range such as 3-5; pages count from 1")
+        numbers.update(range(int(match[1]), int(match[2] or match[1]) + 1))
+    return numbers
+
+
+@click.command("read")
+@click.argument("files", nargs=-1, required=True, type=click.Path(allow_dash=True, readable=False))
+@click.option("-f", "--format", "kind", type=click.Choice(list(SUFFIXES)), default="text", show_default=True)
+@click.option("--words", is_flag=True, help="Add words and characters to JSON.")
+@click.option(
+    "-o", "--output", type=click.Path(file_okay=False, path_type=Path), help="Write a file for each input."
+)
+@click.option("--resume", is_flag=True, help="With -o, skip the inputs that have their output.")
+@click.option("--draw", is_flag=True, help="With -o, also save each page with its lines marked.")
+@click.option("--timings", is_flag=True, help="Print each stage's time, summed over pages that overlap.")
+@click.option("--pages", callback=_page_numbers, help="Only these pages of each file, such as 1,3-5.")
+@click.option("--dpi", type=float, help="Render PDFs at this resolution.")
+@click.option("--password", envvar="FLEETOCR_PASSWORD", show_envvar=True, help="Of encrypted PDFs.")
+@click.option("--allowlist", help="Read only these characters.")
+@click.option("--blocklist", help="Never read these characters.")
+@click.option("--min-confidence", default=0.5, show_default=True, help="Drop lines less sure than this.")
+@reader_options
+def command(
+    files: tuple[str, ...],
+    kind: str,
+    words: bool,
+    output: Path | None,
+    resume: bool,
+    draw: bool,
+    timings: bool,
+    **options: Any,
+) -> None:
+    """Read the text in images and PDFs.
+
+    FILES are files, folders, or - for standard input. A bad file is reported, the rest go on, and the exit
+    status is 1.
+
+    \b
+    Examples:
+      fleetocr read photo.jpg
+      fleetocr read scan.pdf --pages 1-3 --format json --words
+      fleetocr read scans/ -o text/ --resume
+      cat meter.png | fleetocr read - --allowlist 0123456789
+    """
+    if (resume or draw) and not output:
+        raise click.UsageError(f"{'--resume' if resume else '--draw'} needs -o DIR")
+    reading = {
+        name: options.pop(name)
+        for name in ("pages", "dpi", "password", "allowlist", "blocklist", "min_confidence")
+    }
+    raise_pixel_limit()
+    progress = Progress()
+    try:
+        names = find_inputs(files, progress.report)
+        stdin = sys.stdin.buffer.read() if STDIN in names else b""
+        job = _Job(kind, words, draw, progress, stdin, reading["password"])
+        if output:
+            from fleetocr.cli.outputs import OutputTree
+
+            tree = OutputTree(output, SUFFIXES[kind], names)
+            if resume:
+                names = tree.missing(min(reading["pages"] or [1]) if draw else None)
+        with Reader(**options) as reader:
+            progress.start(names, reading["pages"], reading["password"])
+            sources = (stdin if name == STDIN else name for name in names)
+            with closing(reader.read_many(sources, on_error=progress.unreadable, **reading)) as pages:
+                if output:
+                    job.save(progress.counting(pages), tree)
+                else:
+                    job.print(progress.counting(pages), headers=len(names) > 1)
+    except KeyboardInterrupt:
+        progress.report("Interrupted" + ("; --resume finishes the rest" if output else ""))
+        sys.exit(INTERRUPTED)
+    finally:
+        progress.stop()
+    if timings:
+        progress.print_timings()
+    sys.exit(1 if progress.failures else 0)
+
+
+@dataclass(frozen=True, slots=True)
+class _Job:
+    kind: str
+    words: bool
+    draw: bool
+    progress: Progress
+    stdin: bytes
+    password: str | None
+
+    def print(self, pages: Iterable[Page], headers: bool) -> None:
+        for piece in self._encode(pages, headers):
+            try:
+                with self.progress.bar_hidden():
+                    click.echo(piece, nl=False)
+            except OSError as error:
+                # Otherwise the interpreter would try the write again as it exits, and complain.
+                os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+                if error.errno == errno.EPIPE:
+                    sys.exit(1)
+                raise Error(f"Cannot write to standard output: {error.strerror}") from error
+
+    def save(self, pages: Iterable[Page], tree: "OutputTree") -> None:
+        for source, group in groupby(pages, lambda page: page.source):
+            name = source or STDIN
+            try:
+                tree.save(name, self._encode(self._drawn(group, tree)), self.progress.failed)
+            except OSError as error:
+                message = f"Cannot write the result of {name}: {error}"
+                if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EROFS):
+                    raise Error(f"{printable(message)}; --resume finishes the rest") from error
+                self.progress.report(message)
+
+    def _drawn(self, pages: Iterable[Page], tree: "OutputTree") -> Iterator[Page]:
+        for page in pages:
+            if self.draw:
+                path = tree.checked(tree.drawing(page.source or STDIN, page.number))
+                picture = page.draw(page.source or self.stdin, password=self.password)
+                with writing_atomically(path) as file:
+                    picture.save(file, "PNG", compress_level=1)
+            yield page
+
+    def _encode(self, pages: Iterable[Page], headers: bool = False) -> Iterator[bytes]:
+        if self.kind == "hocr":
+            from fleetocr.formats.hocr import document
+
+            return map(str.encode, document(pages))
+        if self.kind == "json":
+            return (f"{page.to_json(words=self.words)}\n".encode() for page in pages)
+        return map(str.encode, _text(pages, headers))
+
+
+def _text(pages: Iterable[Page], headers: bool) -> Iterator[str]:
+    """A form feed parts the pages of a file, as in pdftotext. Headers name the files, as in head."""
+    for order, (source, group) in enumerate(groupby(pages, lambda page: page.source)):
+        if headers:
+            yield "\n" * (order > 0) + f"==> {printable(source or 'standard input')} <==\n"
+        for index, page in enumerate(group):
+            yield "\f" * (index > 0) + page.text + "\n" * bool(page.lines)

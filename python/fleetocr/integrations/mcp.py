@@ -1,0 +1,72 @@
+"""A Model Context Protocol server with one tool, which reads files under given folders."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated, Any
+
+from mcp.server import MCPServer
+from mcp.server.mcpserver.exceptions import ToolError
+from mcp.types import ToolAnnotations
+from pydantic import Field
+
+from fleetocr import Error, Page, __version__
+from fleetocr.integrations._readers import shared_reader
+from fleetocr.sources import count_pages
+
+# More would outlast most clients' patience, and overflow a model's context.
+MOST_PAGES = 50
+
+
+def make_server(folders: Sequence[Path], **reader_options: Any) -> MCPServer[Any]:
+    """The models load at the first call, so that a download cannot stall the handshake."""
+    roots = [folder.resolve() for folder in folders]
+    server: MCPServer[Any] = MCPServer(
+        "fleetocr",
+        version=__version__,
+        instructions=f"Reads the text in images and scanned PDFs under: {', '.join(map(str, roots))}",
+        log_level="WARNING",
+    )
+
+    @server.tool(
+        annotations=ToolAnnotations(read_only_hint=True, open_world_hint=False), structured_output=False
+    )
+    def read_text(
+        path: Annotated[str, Field(description=f"An image or PDF. A relative path starts at {roots[0]}.")],
+        pages: Annotated[list[int] | None, Field(description="Page numbers, from 1. Default: all.")] = None,
+        boxes: Annotated[
+            bool, Field(description="Give JSON with each line's corners and confidence.")
+        ] = False,
+    ) -> list[str]:
+        """Read the text in an image or PDF by OCR, in reading order. Gives one item for each page."""
+        file = _permitted(path, roots)
+        try:
+            count = count_pages(file)
+            if past := [number for number in pages or () if number > count]:
+                raise ToolError(f"{path} has no page {past[0]}; its last is page {count}")
+            if len(set(pages or range(count))) > MOST_PAGES:
+                raise ToolError(
+                    f"{path} has {count} pages; choose at most {MOST_PAGES} at a time with `pages`"
+                )
+            read = shared_reader(**reader_options).read_many(file, pages=pages or None)
+            return [page.to_json() if boxes else _text(page, count) for page in read]
+        except Error as error:
+            raise ToolError(str(error)) from error
+
+    return server
+
+
+def _text(page: Page, count: int) -> str:
+    return page.text if count == 1 else f"[Page {page.number} of {count}]\n{page.text}"
+
+
+def _permitted(path: str, roots: Sequence[Path]) -> Path:
+    try:
+        # Strict, as otherwise a loop of links leaves the rest of the path unresolved.
+        file = Path(os.path.realpath(roots[0] / os.path.expanduser(path), strict=True))
+        if any(map(file.is_relative_to, roots)) and file.is_file():
+            return file
+    except (OSError, ValueError):
+        pass
+    # One answer for both cases, so that it tells nothing of what lies outside.
+    raise ToolError(f"{path} is not a file under the permitted folders: {', '.join(map(str, roots))}")

@@ -1,0 +1,31 @@
+import sys
+from pathlib import Path
+
+from command import FLEETOCR, run
+
+EXAMPLE = Path(__file__).parents[1] / "examples" / "receipt.png"
+RECEIPT = """Harbour Café
+12 Quay Street
+Flat white 3.40
+Almond croissant 2.95
+Tomato soup 6.50
+Crème brûlée 5.25
+Total 18.10
+Thank you, and see you soon"""
+
+
+def test_the_demo_reads_its_receipt_in_an_empty_home(model_dir, tmp_path):
+    unset = dict.fromkeys(["ORT_DISABLE_TELEMETRY", "FLEETOCR_CACHE_DIR", "XDG_CACHE_HOME"])
+    text = run(*FLEETOCR, "read", EXAMPLE, env={"HOME": tmp_path, "FLEETOCR_MODEL_DIR": model_dir, **unset})
+    print(f"\n{text}")
+    assert list(filter(None, text.splitlines())) == RECEIPT.splitlines()
+    # ONNX Runtime's telemetry would leave a folder of this name.
+    assert [path for path in tmp_path.rglob("*") if "microsoft" in path.name.lower()] == []
+
+
+def test_a_warm_start_imports_nothing_that_it_can_do_without(model_dir):
+    script = "import sys, fleetocr; fleetocr.read(sys.argv[1]); print(*sys.modules)"
+    for _ in range(2):
+        loaded = run(sys.executable, "-c", script, EXAMPLE, env={"FLEETOCR_MODEL_DIR": model_dir}).split()
+    unwanted = {"huggingface_hub", "onnx", "tqdm", "click", "pypdfium2", "socket", "ssl"}
+    assert (unwanted | {"dask", "distributed", "fsspec", "mcp", "ocrmypdf", "pandas"}).isdisjoint(loaded)
