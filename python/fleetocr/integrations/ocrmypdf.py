@@ -1,0 +1,167 @@
+"""An OCRmyPDF engine: `ocrmypdf --plugin fleetocr.integrations.ocrmypdf in.pdf out.pdf`."""
+
+import math
+from argparse import ArgumentParser
+from pathlib import Path
+from statistics import median
+from typing import Any
+
+from ocrmypdf import BadArgsError, OcrOptions, hookimpl
+from ocrmypdf.hocrtransform import Baseline, BoundingBox, OcrClass, OcrElement
+from ocrmypdf.pdfinfo import PdfInfo
+from ocrmypdf.pluginspec import OcrEngine, OrientationConfidence
+from PIL import Image
+
+from fleetocr import Error, Line, Page, Reader, __version__
+from fleetocr.formats.boxes import direction, enclose
+from fleetocr.integrations._readers import shared_reader
+from fleetocr.models.fetch import locate_all
+from fleetocr.models.registry import DEFAULT_MODEL, MODELS, choose
+from fleetocr.threads import thread_count
+
+_CODES = """afr:af ara:ar aze:az bel:be bos:bs bul:bg cat:ca ces:cs chi_sim:zh chi_sim_vert:zh chi_tra:zh
+chi_tra_vert:zh cym:cy dan:da deu:de ell:el eng:en est:et eus:eu fas:fa fil:tl fin:fi fra:fr gle:ga glg:gl
+heb:he hin:hi hrv:hr hun:hu ind:id isl:is ita:it jpn:ja jpn_vert:ja kan:kn kaz:kk kir:ky kmr:ku kor:ko lat:la
+lav:lv lit:lt ltz:lb mar:mr mkd:mk mlt:mt mon:mn mri:mi msa:ms nep:ne nld:nl nor:no oci:oc pol:pl por:pt
+que:qu ron:ro rus:ru san:sa slk:sk slv:sl spa:es sqi:sq srp:sr srp_latn:hr swa:sw swe:sv tam:ta tat:tt tel:te
+tgk:tg tgl:tl tha:th tur:tr ukr:uk urd:ur uzb:uz vie:vi"""
+# From Tesseract's codes, which `-l` takes, to ISO 639-1.
+LANGUAGES = dict(pair.split(":") for pair in _CODES.split())
+
+# The share of a word's box that lies under its baseline.
+DESCENT = 0.2
+
+
+@hookimpl
+def add_options(parser: ArgumentParser) -> None:
+    group = parser.add_argument_group("fleetocr")
+    group.add_argument("--fleetocr-model", choices=list(MODELS), help=f"Default: {DEFAULT_MODEL}.")
+    group.add_argument("--fleetocr-model-dir", help="A folder of models to use, with no network.")
+
+
+@hookimpl
+def check_options(options: OcrOptions) -> None:
+    if get_ocr_engine(options) is None:
+        return
+    if options.pdf_renderer == "sandwich":
+        raise BadArgsError("--pdf-renderer sandwich works only with Tesseract")
+    if unknown := set(options.languages) - set(LANGUAGES):
+        raise BadArgsError(f"fleetocr has no language {min(unknown)!r}; it knows {' '.join(LANGUAGES)}")
+    chosen = _reader_options(options)
+    try:
+        # Download once, and fail before any page is rendered.
+        locate_all(choose(chosen["model"], chosen["languages"]).networks, chosen["model_dir"])
+    except Error as error:
+        raise BadArgsError(str(error)) from error
+
+
+@hookimpl
+def validate(pdfinfo: PdfInfo, options: OcrOptions) -> None:
+    """Leave a core to each of OCRmyPDF's workers, and give the Reader only those that remain."""
+    cores = min(options.jobs or math.inf, thread_count(None))
+    workers = min(cores, len(pdfinfo))
+    options.extra_attrs["fleetocr_threads"] = cores - workers + 1 if options.use_threads else cores // workers
+
+
+@hookimpl
+def get_ocr_engine(options: OcrOptions | None) -> OcrEngine | None:
+    return Engine() if options is None or options.ocr_engine == "auto" else None
+
+
+class Engine(OcrEngine):
+    @staticmethod
+    def version() -> str:
+        return __version__
+
+    @staticmethod
+    def creator_tag(options: OcrOptions) -> str:
+        return f"fleetocr {__version__}"
+
+    def __str__(self) -> str:
+        return f"fleetocr {__version__}"
+
+    @staticmethod
+    def languages(options: OcrOptions) -> set[str]:
+        return set(LANGUAGES)
+
+    @staticmethod
+    def get_orientation(input_file: Path, options: OcrOptions) -> OrientationConfidence:
+        page = _reader(options).read(input_file)
+        # The unit is ours to choose. This way the default threshold, 14, asks for a few words of evidence.
+        return OrientationConfidence(
+            page.rotation, sum(len(line.text) * line.confidence for line in page.lines)
+        )
+
+    @staticmethod
+    def get_deskew(input_file: Path, options: OcrOptions) -> float:
+        quads = _reader(options).detect(input_file)
+        longest = sorted(quads, key=lambda quad: math.dist(quad[0], quad[2]))[len(quads) // 2 :]
+        return median(direction(quad)[1] for quad in longest) if quads else 0.0
+
+    @staticmethod
+    def supports_generate_ocr() -> bool:
+        return True
+
+    @staticmethod
+    def generate_ocr(input_file: Path, options: OcrOptions, page_number: int = 0) -> tuple[OcrElement, str]:
+        page = _reader(options).read(input_file)
+        with Image.open(input_file) as image:
+            dpi = float(image.info.get("dpi", [0])[0]) or None
+        paragraphs = [
+            OcrElement(
+                OcrClass.PARAGRAPH, children=[_line(line, page) for line in lines if line.text.strip()]
+            )
+            for lines in page.paragraphs
+        ]
+        box = BoundingBox(0, 0, page.width, page.height)
+        return OcrElement(
+            OcrClass.PAGE, box, children=paragraphs, dpi=dpi, page_number=page_number
+        ), page.text + "\n"
+
+    @staticmethod
+    def generate_hocr(input_file: Path, output_hocr: Path, output_text: Path, options: OcrOptions) -> None:
+        page = _reader(options).read(input_file)
+        output_hocr.write_text(page.to_hocr(), "utf-8")
+        output_text.write_text(page.text + "\n", "utf-8")
+
+    @staticmethod
+    def generate_pdf(input_file: Path, output_pdf: Path, output_text: Path, options: OcrOptions) -> None:
+        raise NotImplementedError("only the sandwich renderer calls this, and check_options refuses it")
+
+
+def _reader_options(options: OcrOptions) -> dict[str, Any]:
+    return {
+        "model": options.extra_attrs.get("fleetocr_model") or DEFAULT_MODEL,
+        "model_dir": options.extra_attrs.get("fleetocr_model_dir"),
+        "languages": [LANGUAGES[code] for code in options.languages],
+        "threads": options.extra_attrs.get("fleetocr_threads", 1),
+    }
+
+
+def _reader(options: OcrOptions) -> Reader:
+    return shared_reader(**_reader_options(options))
+
+
+def _line(line: Line, page: Page) -> OcrElement:
+    words = line.words
+    turn, tilt = direction(line.quad)
+    # OCRmyPDF takes the font size from this box, so it is the line's untilted about its start: the box
+    # around a tilted line would be several lines high.
+    start, height = complex(*words[0].quad[0]), math.dist(words[0].quad[0], words[0].quad[3])
+    end = start + complex(math.dist(words[0].quad[0], words[-1].quad[1]), max(height, 1)) * 1j ** (turn // 90)
+    (left, right), (top, bottom) = sorted([start.real, end.real]), sorted([start.imag, end.imag])
+    return OcrElement(
+        OcrClass.LINE,
+        BoundingBox(left, top, right, bottom),
+        baseline=Baseline(math.tan(math.radians(tilt)), -DESCENT * height),
+        textangle=-turn % 360,
+        children=[
+            OcrElement(
+                OcrClass.WORD,
+                BoundingBox(*enclose(word.quad, page.width, page.height)),
+                text=word.text,
+                confidence=word.confidence,
+            )
+            for word in words
+        ],
+    )
