@@ -134,6 +134,12 @@ def peak_mb(pid="self"):
     return int(re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())[1]) / 1024
 
 
+def reset_peak():
+    # Where this is refused, the peak stays that of the whole run so far.
+    with suppress(OSError):
+        Path("/proc/self/clear_refs").write_text("5")
+
+
 def _wait_until_idle():
     """Some engines' threads spin after a call, which would slow the engine whose turn is next."""
     for _ in range(100):
@@ -152,9 +158,7 @@ def _serve(name):
     for request in sys.stdin:
         path = Path(json.loads(request))
         data = path.read_bytes()
-        # This restarts the high-water mark. Where it is refused, the peak is that of the run so far.
-        with suppress(OSError):
-            Path("/proc/self/clear_refs").write_text("5")
+        reset_peak()
         start = time.perf_counter()
         lines = read(data, path.parent.name)
         seconds = time.perf_counter() - start

@@ -1,21 +1,23 @@
 """What the benchmarks share: weights, rendered inputs, and a description of the machine."""
 
+import argparse
 import os
 import platform
-import random
 import re
+import statistics
+import subprocess
 import sys
 import tempfile
+import time
 from pathlib import Path
-
-from PIL import Image, ImageDraw, ImageFont
 
 sys.path.append(str(Path(__file__).resolve().parents[1] / "tests"))
 import weights
+from drawing import Sheet
 
-WORDS = """the of and to in for with from that this order total invoice number date payment delivery account
-report quarter market value price amount service customer address street office meeting letter please return
-before after between under annual general public service Monday March London 2024 18.50 7,300 42 No. Ltd"""
+FLEETOCR = [str(Path(sys.executable).with_name("fleetocr"))]
+if not os.path.exists(FLEETOCR[0]):
+    FLEETOCR = [sys.executable, "-m", "fleetocr"]
 
 
 def prepare():
@@ -41,18 +43,45 @@ def machine():
 
 
 def render(width, height, *, size=20, lines=None, seed=0, face="DejaVuSans"):
-    """A page of seeded words, `size` pixels high, and its text. Without `lines` the page is full."""
-    generator, vocabulary = random.Random(seed), WORDS.split()
-    font = ImageFont.truetype(weights.font(face), size)
-    image = Image.new("RGB", (width, height), "white")
+    """A page of seeded prose, `size` pixels high, and its text. Without `lines` the page is full."""
+    sheet = Sheet(width, height, size, face, "RGB")
+    room = (height - size // 2) // round(size * 1.5)
+    sheet.paragraph(size, size // 3, width - 2 * size, lines or room, seed=seed, leading=1.5)
+    return sheet.image, sheet.text
+
+
+def timed(function):
+    start = time.perf_counter()
+    function()
+    return time.perf_counter() - start
+
+
+def race(*functions, rounds):
+    """The median time of each function, as they take turns."""
+    times = [[timed(function) for function in functions] for _ in range(rounds)]
+    return [statistics.median(column) for column in zip(*times, strict=True)]
+
+
+def command(*arguments, **environment):
+    """A function that runs this command."""
+    quiet = {"stdout": subprocess.DEVNULL, "check": True}
+    return lambda: subprocess.run(arguments, env=os.environ | environment, **quiet)
+
+
+def run_sections(description, sections, header):
+    """A benchmark's `main`. Each section takes a scratch folder and the arguments, and yields table rows."""
+    by_name = {section.__name__: section for section in sections}
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("--only", nargs="+", choices=list(by_name), default=list(by_name))
+    parser.add_argument("--peer-python", default=sys.executable, help="the interpreter that has the peers")
+    arguments = parser.parse_args()
+    prepare()
     rows = []
-    for top in range(size // 2, height - size * 3 // 2 + 1, size * 8 // 5)[:lines]:
-        row = generator.choice(vocabulary)
-        while font.getlength(longer := f"{row} {generator.choice(vocabulary)}") < width - 2 * size:
-            row = longer
-        ImageDraw.Draw(image).text((size, top), row, "black", font)
-        rows.append(row)
-    return image, "\n".join(rows)
+    for name in arguments.only:
+        with scratch_folder() as folder:
+            rows += by_name[name](Path(folder), arguments)
+    print_table(header, rows)
+    print(machine())
 
 
 def print_table(header, rows):
