@@ -1,0 +1,63 @@
+# `make demo` and `make test` need only Python, make and a C++20 compiler. docs/development.md has the rest.
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+INSTALL := $(BIN)/python -m pip install --quiet
+SOURCES := $(shell find cpp python -name __pycache__ -prune -o -print) CMakeLists.txt
+CPP := $(filter %.cpp %.h,$(SOURCES))
+PEERS := build/peers
+# Without a folder, the comparison renders a small set of its own.
+CORPUS ?= $(wildcard ../shared/corpus)
+
+export ORT_DISABLE_TELEMETRY := 1
+
+.PHONY: demo smoke test lint format accuracy bench wheel test-installs test-oldest test-python test-frozen
+
+demo: $(VENV)/installed
+	@$(BIN)/fleetocr read examples/receipt.png || \
+	  { echo "If the hub is out of reach, 'make smoke' runs this read on the test weights." >&2; exit 1; }
+
+smoke: $(VENV)/dev
+	$(BIN)/python -m pytest --quiet --capture=no tests/test_smoke.py
+
+test: $(VENV)/dev
+	$(BIN)/python -m pytest --quiet $(TESTS)
+
+lint: $(VENV)/dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	@$(BIN)/clang-format --dry-run --Werror $(CPP)
+	$(BIN)/mypy
+
+format: $(VENV)/dev
+	$(BIN)/ruff check --fix-only .
+	$(BIN)/ruff format .
+	@$(BIN)/clang-format -i $(CPP)
+
+# The floor is 0.3 under the 95.1 that faster-paddle scores with the same weights.
+accuracy: $(VENV)/dev
+	$(BIN)/python benchmarks/compare.py $(CORPUS) --engines fleetocr --min-f1 94.8
+
+bench: $(VENV)/dev $(PEERS)/installed
+	$(BIN)/python benchmarks/compare.py $(CORPUS) --peer-python $(PEERS)/bin/python --json build/compare.json
+	$(BIN)/python benchmarks/scaling.py --peer-python $(PEERS)/bin/python
+	$(BIN)/python benchmarks/jobs.py
+
+$(VENV)/tools:
+	$(PYTHON) -m venv $(VENV)
+	$(INSTALL) "pip>=25.1" scikit-build-core pybind11 cmake ninja
+	@touch $@
+
+# Everything runs on the installed wheel. The kept build folder makes reinstalling it quick.
+$(VENV)/installed: $(VENV)/tools pyproject.toml $(SOURCES)
+	PATH="$(abspath $(BIN)):$$PATH" $(INSTALL) --no-build-isolation --config-settings=build-dir=$(VENV)/build .
+	@touch $@
+
+$(VENV)/dev: $(VENV)/installed
+	$(INSTALL) --group dev
+	@touch $@
+
+$(PEERS)/installed: benchmarks/peers.txt
+	$(PYTHON) -m venv $(PEERS)
+	$(PEERS)/bin/python -m pip install --quiet --requirement $<
+	@touch $@
