@@ -11,7 +11,7 @@ CORPUS ?= $(wildcard ../shared/corpus)
 
 export ORT_DISABLE_TELEMETRY := 1
 
-.PHONY: demo smoke test lint format accuracy bench wheel test-installs test-oldest test-python test-frozen
+.PHONY: demo smoke test lint format accuracy bench
 
 demo: $(VENV)/installed
 	@$(BIN)/fleetocr read examples/receipt.png || \
@@ -61,3 +61,5 @@ $(PEERS)/installed: benchmarks/peers.txt
 	$(PYTHON) -m venv $(PEERS)
 	$(PEERS)/bin/python -m pip install --quiet --requirement $<
 	@touch $@
+
+include tests/release.mk
