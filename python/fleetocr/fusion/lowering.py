@@ -52,7 +52,7 @@ class Lowering:
         self.layers: list[Layer] = []
         # The layers whose maps are one pixel.
         self.one_pixel: set[int] = set()
-        self._channels = {INPUT: graph.input_channels}
+        self._channels: dict[int, int] = {INPUT: graph.input_channels}
         # A value stays a list of terms until something needs its map, so sums, gates and enlargements fuse.
         self._terms = {graph.input: [Term(INPUT)]}
         # A transposed convolution's outputs stay in their source pixel, as zoom x zoom groups of channels.

@@ -62,5 +62,7 @@ def projection_before_softmax(graph: Graph, nodes: list[Node]) -> Matrix | None:
         case [Node("MatMul", [_, weights], [product]), Node("Add", [summand, bias]), Node("Softmax")] if (
             product == summand and {weights, bias} <= graph.constants.keys()
         ):
-            return Matrix(graph.constants[weights].T, graph.constants[bias])
+            # Softmax ignores what all classes share, and without it int8 has less to span.
+            values = graph.constants[weights].T
+            return Matrix(values - values.mean(axis=0), graph.constants[bias])
     return None
