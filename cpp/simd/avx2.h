@@ -95,7 +95,13 @@ FLEETOCR_INLINE void store_bytes(uint8_t* to, Ints a, Ints b, Ints c, Ints d) {
 #if defined(FLEETOCR_TARGET_avxvnni)
 
 FLEETOCR_INLINE Ints dot_bytes(Ints sums, Ints codes, Ints weights) {
+#if defined(__GNUC__) && !defined(__clang__) && defined(__AVXVNNI__)
+  // Given the intrinsic, GCC copies and spills every accumulator at every step.
+  __asm__("%{vex%} vpdpbusd %2, %1, %0" : "+x"(sums) : "x"(codes), "x"(weights));
+  return sums;
+#else
   return _mm256_dpbusd_avx_epi32(sums, codes, weights);
+#endif
 }
 
 #else

@@ -78,7 +78,13 @@ FLEETOCR_INLINE void store_bytes(uint8_t* to, Ints a, Ints b, Ints c, Ints d) {
 }
 
 FLEETOCR_INLINE Ints dot_bytes(Ints sums, Ints codes, Ints weights) {
+#if defined(__GNUC__) && !defined(__clang__) && defined(__AVX512VNNI__)
+  // Given the intrinsic, GCC copies and spills every accumulator at every step.
+  __asm__("vpdpbusd %2, %1, %0" : "+v"(sums) : "v"(codes), "v"(weights));
+  return sums;
+#else
   return _mm512_dpbusd_epi32(sums, codes, weights);
+#endif
 }
 
 }  // namespace fleetocr::FLEETOCR_TARGET
