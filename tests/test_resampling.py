@@ -2,13 +2,13 @@
 
 import numpy as np
 import pytest
-from hypothesis import HealthCheck, given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 
 from fleetocr import _native
+from oracles import SEEDED
 
-SEEDED = settings(derandomize=True, deadline=None, max_examples=60, suppress_health_check=list(HealthCheck))
 LEVELS = ([1, 1, 1], [0, 0, 0])
 LAYOUTS = {
     "rgbx": lambda x: np.concatenate([x, 255 - x, x, x], 2)[..., :4].copy()[..., : x.shape[2]],

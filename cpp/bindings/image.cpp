@@ -2,10 +2,8 @@
 #include <pybind11/stl.h>
 
 #include <cmath>
-#include <string>
 #include <vector>
 
-#include "image/planes.h"
 #include "image/resample.h"
 
 namespace py = pybind11;
@@ -17,9 +15,6 @@ namespace {
 using FloatArray = py::array_t<float, 0>;
 using ByteArray = py::array_t<uint8_t, 0>;
 using Quad = py::array_t<float, py::array::c_style | py::array::forcecast>;
-
-// Leaves the kernels' index arithmetic room in an int.
-constexpr py::ssize_t kMaxSide = 1 << 28;
 
 void require(bool condition, const char* message) {
   if (!condition) throw py::value_error(message);
@@ -60,49 +55,10 @@ NetworkInput network_input(py::array& out, const std::vector<float>& scale, cons
   return input;
 }
 
-PlaneStack plane_stack(const py::array& x) {
-  require(x.ndim() == 4, "tensors must be NCHW");
-  return {static_cast<std::byte*>(const_cast<void*>(x.data())),
-          x.shape(0),
-          x.shape(1),
-          side(x, 2),
-          side(x, 3),
-          x.strides(0),
-          x.strides(1),
-          x.strides(2),
-          x.strides(3)};
-}
-
-std::pair<PlaneStack, PlaneStack> plane_stacks(const FloatArray& x, const FloatArray& out) {
-  const PlaneStack from = plane_stack(x), to = plane_stack(out);
-  require(out.writeable() && from.batch == to.batch && from.channels == to.channels,
-          "out must be writable, with the batch and channels of x");
-  return {from, to};
-}
-
 }  // namespace
 
 void bind_image(py::module_& module) {
   using namespace py::literals;
-  module.attr("MAX_SIDE") = kMaxSide;
-  module.def(
-      "pad_hw_end",
-      [](const FloatArray& x, const FloatArray& out, float value, int threads) {
-        const auto [from, to] = plane_stacks(x, out);
-        require(from.height <= to.height && from.width <= to.width, "out must be no smaller than x");
-        const py::gil_scoped_release released;
-        pad_hw_end(from, to, value, threads);
-      },
-      "x"_a.noconvert(), "out"_a.noconvert(), "value"_a, "threads"_a);
-  module.def(
-      "resize_bilinear",
-      [](const FloatArray& x, const FloatArray& out, int threads) {
-        const auto [from, to] = plane_stacks(x, out);
-        require(x.size() > 0 || out.size() == 0, "x must not be empty");
-        const py::gil_scoped_release released;
-        resize_bilinear(from, to, threads);
-      },
-      "x"_a.noconvert(), "out"_a.noconvert(), "threads"_a);
   module.def(
       "resize_normalize",
       [](const ByteArray& pixels, FloatArray& out, const std::vector<float>& scale,

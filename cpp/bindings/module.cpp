@@ -9,6 +9,7 @@ namespace py = pybind11;
 namespace fleetocr {
 void bind_buffers(py::module_& module);
 void bind_image(py::module_& module);
+void bind_planes(py::module_& module);
 void bind_network(py::module_& module);
 void bind_text(py::module_& module);
 }  // namespace fleetocr
@@ -21,6 +22,7 @@ PYBIND11_MODULE(_native, module) {
   module.def("stop_workers", stop_workers, py::call_guard<py::gil_scoped_release>());
   bind_buffers(module);
   bind_image(module);
+  bind_planes(module);
   bind_network(module);
   bind_text(module);
 }

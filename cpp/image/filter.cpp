@@ -50,15 +50,4 @@ Filter cubic_filter(const Axis& axis) {
   });
 }
 
-Interpolation::Interpolation(int source_size, int count) : first(count), fraction(count) {
-  const double step = static_cast<double>(source_size) / count;
-  const int last_first = std::max(source_size - 2, 0);
-  const float most = source_size > 1 ? 1.0f : 0.0f;
-  for (int i = 0; i < count; ++i) {
-    const double position = (i + 0.5) * step - 0.5;
-    first[i] = std::min(static_cast<int>(position), last_first);
-    fraction[i] = std::min(std::max(static_cast<float>(position - first[i]), 0.0f), most);
-  }
-}
-
 }  // namespace fleetocr

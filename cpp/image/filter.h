@@ -30,12 +30,4 @@ Filter box_filter(const Axis& axis, double width);
 Filter cubic_filter(const Axis& axis);
 constexpr float kCubicSlope = -0.5f;
 
-// Linear interpolation in a form that vectorises: source[first], moved `fraction` towards the next sample.
-struct Interpolation {
-  Interpolation(int source_size, int count);
-
-  std::vector<int32_t> first;
-  std::vector<float> fraction;
-};
-
 }  // namespace fleetocr

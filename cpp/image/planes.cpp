@@ -1,11 +1,11 @@
 #include "image/planes.h"
 
 #include <algorithm>
+#include <cstdlib>
 #include <cstring>
 #include <memory>
 
-#include "image/filter.h"
-#include "image/rows.h"
+#include "image/bilinear.h"
 #include "parallel/pool.h"
 #include "simd/dispatch.h"
 
@@ -13,68 +13,61 @@ namespace fleetocr {
 namespace {
 
 constexpr ptrdiff_t kFloat = sizeof(float);
+constexpr int kBandRows = 32;
 
-std::unique_ptr<float[]> scratch(size_t count) { return std::unique_ptr<float[]>(new float[count]); }
+// Floats at any strides, in bytes, and at any alignment.
+struct Plane {
+  std::byte* data;
+  ptrdiff_t row_stride, column_stride;
 
-// One plane's rows as plain runs of floats: in place where they are that, else through a buffer.
-class Rows {
+  Plane at(ptrdiff_t y, ptrdiff_t x = 0) const {
+    return {data + y * row_stride + x * column_stride, row_stride, column_stride};
+  }
+  bool is_dense() const {
+    return column_stride == kFloat && (reinterpret_cast<uintptr_t>(data) | row_stride) % kFloat == 0;
+  }
+  DenseRows dense() const { return {reinterpret_cast<float*>(data), row_stride / kFloat}; }
+};
+
+Plane plane_of(const PlaneStack& stack, ptrdiff_t index) {
+  return {stack.data + index / stack.channels * stack.batch_stride +
+              index % stack.channels * stack.channel_stride,
+          stack.row_stride, stack.column_stride};
+}
+
+// Dense rows that stand in for a band of a plane that is not dense.
+class Scratch {
  public:
-  Rows(const PlaneStack& stack, ptrdiff_t plane)
-      : stack_(stack),
-        data_(stack.data + plane / stack.channels * stack.batch_stride +
-              plane % stack.channels * stack.channel_stride) {
-    const bool aligned = (reinterpret_cast<uintptr_t>(data_) | stack.row_stride) % kFloat == 0;
-    if (!aligned || stack.column_stride != kFloat) buffer_ = scratch(2 * static_cast<size_t>(stack.width));
-  }
-
-  // Valid until the row after next is asked for.
-  float* row(int y) {
-    return buffer_ ? buffer_.get() + (y & 1 ? stack_.width : 0) : reinterpret_cast<float*>(start(y));
-  }
-
-  const float* read(int y) {
-    if (buffer_) copy_to(y, row(y));
-    return row(y);
-  }
-
-  void copy_to(int y, float* __restrict to) const {
-    const std::byte* const from = start(y);
-    const auto copy = [&, width = stack_.width](ptrdiff_t stride) {
-      for (ptrdiff_t x = 0; x < width; ++x) std::memcpy(to + x, from + x * stride, kFloat);
-    };
-    // Constant strides let the compiler vectorise the common views.
-    switch (stack_.column_stride) {
-      case kFloat:
-        return void(std::memcpy(to, from, stack_.width * kFloat));
-      case 2 * kFloat:
-        return copy(2 * kFloat);
-      case -kFloat:
-        return copy(-kFloat);
-      default:
-        return copy(stack_.column_stride);
-    }
-  }
-
-  // Makes what was written to row(y) part of the plane.
-  void commit(int y) {
-    if (!buffer_) return;
-    const float* const from = row(y);
-    for (ptrdiff_t x = 0; x < stack_.width; ++x)
-      std::memcpy(start(y) + x * stack_.column_stride, from + x, kFloat);
+  Plane rows(size_t height, ptrdiff_t width) {
+    if (height * width > size_) floats_.reset(new float[size_ = height * width]);
+    return {reinterpret_cast<std::byte*>(floats_.get()), width * kFloat, kFloat};
   }
 
  private:
-  std::byte* start(int y) const { return data_ + y * stack_.row_stride; }
-
-  const PlaneStack& stack_;
-  std::byte* const data_;
-  std::unique_ptr<float[]> buffer_;
+  std::unique_ptr<float[]> floats_;
+  size_t size_ = 0;
 };
 
-// Shares out the rows of all planes, and calls fill(source, target, top, bottom) for each run of them.
+void copy(const Plane from, const Plane to, int height, int width) {
+  // Narrow strips keep a transposed plane's columns in cache from one row to the next.
+  const auto is_transposed = [](const Plane& plane) {
+    return plane.row_stride && std::abs(plane.column_stride) > std::abs(plane.row_stride);
+  };
+  const int strip = is_transposed(from) || is_transposed(to) ? 8 : width;
+  const auto copy_floats = FLEETOCR_DISPATCH(copy_floats);
+  for (int left = 0; left < width; left += strip) {
+    for (int y = 0; y < height; ++y) {
+      copy_floats(from.at(y, left).data, from.column_stride, to.at(y, left).data, to.column_stride,
+                  std::min(strip, width - left));
+    }
+  }
+}
+
+// Shares out the rows of all planes, and calls fill(plane, top, bottom) for each run of them.
 template <class Fill>
-void for_each_band(const PlaneStack& from, const PlaneStack& to, int threads, Fill fill) {
+void for_each_run(const PlaneStack& to, int threads, Fill fill) {
   const ptrdiff_t rows = to.batch * to.channels * to.height;
+  if (rows == 0 || to.width == 0) return;
   const int tasks = static_cast<int>(std::min<ptrdiff_t>(rows, threads > 1 ? 8 * ptrdiff_t{threads} : 1));
   const ptrdiff_t rows_per_task = (rows + tasks - 1) / tasks;
   parallel_for(tasks, threads, [&](int task, int) {
@@ -82,66 +75,89 @@ void for_each_band(const PlaneStack& from, const PlaneStack& to, int threads, Fi
     for (ptrdiff_t row = task * rows_per_task; row < end;) {
       const int top = static_cast<int>(row % to.height);
       const int bottom = static_cast<int>(std::min<ptrdiff_t>(to.height, top + end - row));
-      Rows source(from, row / to.height), target(to, row / to.height);
-      fill(source, target, top, bottom);
+      fill(row / to.height, top, bottom);
       row += bottom - top;
     }
   });
 }
 
-bool is_empty(const PlaneStack& stack) {
-  return !(stack.batch && stack.channels && stack.height && stack.width);
+class InterpolationTable {
+ public:
+  // Entries past `count` repeat the last source sample, so that there is always a whole vector of them.
+  InterpolationTable(int source_size, int count)
+      : source_size_(source_size),
+        count_(std::max(count, kWidestVector)),
+        first_(new int32_t[count_]),
+        fraction_(new float[count_]) {
+    FLEETOCR_DISPATCH(place_samples)(source_size, static_cast<double>(source_size) / count, count_,
+                                     first_.get(), fraction_.get());
+  }
+
+  Interpolation all() const { return between(0, count_); }
+  Interpolation between(int begin, int end) const {
+    return {source_size_, end - begin, &first_[begin], &fraction_[begin]};
+  }
+
+ private:
+  int source_size_, count_;
+  std::unique_ptr<int32_t[]> first_;
+  std::unique_ptr<float[]> fraction_;
+};
+
+// A single row or column is read as two equal ones, so that every sample has a neighbour.
+PlaneStack with_neighbours(PlaneStack stack) {
+  if (stack.height == 1) stack.height = 2, stack.row_stride = 0;
+  if (stack.width == 1) stack.width = 2, stack.column_stride = 0;
+  return stack;
 }
 
 }  // namespace
 
 void pad_hw_end(const PlaneStack& from, const PlaneStack& to, float value, int threads) {
-  if (is_empty(to)) return;
-  for_each_band(from, to, threads, [&](Rows& source, Rows& target, int top, int bottom) {
-    for (int y = top; y < bottom; ++y) {
-      float* const row = target.row(y);
-      const int kept = y < from.height ? from.width : 0;
-      if (kept) source.copy_to(y, row);
-      std::fill(row + kept, row + to.width, value);
-      target.commit(y);
+  const Plane filler{reinterpret_cast<std::byte*>(&value), 0, 0};
+  for_each_run(to, threads, [&](ptrdiff_t index, int top, int bottom) {
+    const Plane source = plane_of(from, index), target = plane_of(to, index);
+    const int band = source.is_dense() && target.is_dense() ? 1 : kBandRows;
+    for (int y = top; y < bottom; y += band) {
+      const int rows = std::min(band, bottom - y), kept = std::clamp(from.height - y, 0, rows);
+      if (kept) {
+        copy(source.at(y), target.at(y), kept, from.width);
+        copy(filler, target.at(y, from.width), kept, to.width - from.width);
+      }
+      if (kept < rows) copy(filler, target.at(y + kept), rows - kept, to.width);
     }
   });
 }
 
-void resize_bilinear(const PlaneStack& from, const PlaneStack& to, int threads) {
-  if (is_empty(to)) return;
-  if (from.height == to.height && from.width == to.width) return pad_hw_end(from, to, 0, threads);
-  const Interpolation across(from.width, to.width), down(from.height, to.height);
-  const auto between_rows = FLEETOCR_DISPATCH(interpolate_rows);
-  const auto along_row = [&, kernel = FLEETOCR_DISPATCH(interpolate_columns)](const float* row, float* out) {
-    kernel(row, from.width, across.first.data(), across.fraction.data(), to.width, out);
-  };
-  const int next = from.height > 1;
+void resize_bilinear(const PlaneStack& original, const PlaneStack& to, int threads) {
+  if (!(to.batch && to.channels && to.height && to.width)) return;
+  if (original.height == to.height && original.width == to.width) return pad_hw_end(original, to, 0, threads);
+  const PlaneStack from = with_neighbours(original);
+  const InterpolationTable columns(from.width, to.width), rows(from.height, to.height);
+  const Interpolation across = columns.all();
+  const auto interpolate = from.height <= to.height ? FLEETOCR_DISPATCH(interpolate_more_rows)
+                                                    : FLEETOCR_DISPATCH(interpolate_fewer_rows);
 
-  // The pass along rows costs more, so it runs on whichever side has fewer of them.
-  if (to.height <= from.height) {
-    for_each_band(from, to, threads, [&](Rows& source, Rows& target, int top, int bottom) {
-      const auto blended = scratch(from.width);
-      for (int y = top; y < bottom; ++y) {
-        const int upper = down.first[y];
-        between_rows(source.read(upper), source.read(upper + next), down.fraction[y], from.width,
-                     blended.get());
-        along_row(blended.get(), target.row(y));
-        target.commit(y);
-      }
-    });
-  } else {
-    for_each_band(from, to, threads, [&](Rows& source, Rows& target, int top, int bottom) {
-      const auto pair = scratch(2 * static_cast<size_t>(to.width));
-      const auto resized = [&](int y) { return pair.get() + (y & 1 ? to.width : 0); };
-      for (int y = top, unread = down.first[top]; y < bottom; ++y) {
-        const int upper = down.first[y];
-        for (; unread <= upper + next; ++unread) along_row(source.read(unread), resized(unread));
-        between_rows(resized(upper), resized(upper + next), down.fraction[y], to.width, target.row(y));
-        target.commit(y);
-      }
-    });
-  }
+  for_each_run(to, threads, [&](ptrdiff_t index, int top, int bottom) {
+    const Plane source = plane_of(from, index), target = plane_of(to, index);
+    const bool read_in_place = source.is_dense(),
+               write_in_place = target.is_dense() && to.width == across.count;
+    const int band = read_in_place && write_in_place
+                         ? to.height
+                         : static_cast<int>(std::clamp<int64_t>(int64_t{kBandRows} * to.height / from.height,
+                                                                1, kBandRows));
+    Scratch packed, unpacked, carried;
+    for (int y = top; y < bottom; y += band) {
+      const Interpolation down = rows.between(y, std::min(y + band, bottom));
+      const int source_rows = down.first[down.count - 1] + 2 - down.first[0];
+      const Plane in = read_in_place ? source.at(down.first[0]) : packed.rows(source_rows, from.width);
+      const Plane out = write_in_place ? target.at(y) : unpacked.rows(down.count, across.count);
+      if (!read_in_place) copy(source.at(down.first[0]), in, source_rows, from.width);
+      interpolate(in.dense(), out.dense(), across, down,
+                  carried.rows(1, across.count + 2 * kWidestVector).dense().data);
+      if (!write_in_place) copy(out, target.at(y), down.count, to.width);
+    }
+  });
 }
 
 }  // namespace fleetocr

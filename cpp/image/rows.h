@@ -39,13 +39,6 @@ FLEETOCR_PER_ISA(
   // Clamps levels to [0, 255], in place, and writes them as `map` says. Strides are in bytes.
   void write_pixels(float* pixels, int count, const LaneMap& map, std::byte* out,
                     ptrdiff_t pixel_stride, ptrdiff_t channel_stride);
-
-  // out[i] = upper[i] * (1 - fraction) + lower[i] * fraction
-  void interpolate_rows(const float* upper, const float* lower, float fraction, int count, float* out);
-
-  // Applies an Interpolation along a row of `width` floats.
-  void interpolate_columns(const float* row, int width, const int32_t* first, const float* fraction,
-                           int count, float* out);
 )
 // clang-format on
 

@@ -58,10 +58,6 @@ struct CubicTaps {
   float weights[4][kLanes];
 };
 
-FLEETOCR_INLINE Floats interpolate(Floats a, Floats b, Floats fraction) {
-  return fma(b, fraction, mul(a, sub(splat(1), fraction)));
-}
-
 }  // namespace
 
 void blend_byte_rows(const uint8_t* rows, ptrdiff_t row_stride, const float* weights, int taps,
@@ -138,39 +134,6 @@ void write_pixels(float* pixels, int count, const LaneMap& map, std::byte* out, 
     FLEETOCR_UNROLL for (int lane = 0; lane < 3; ++lane) {
       memcpy(out + i * pixel_stride + lane * lane_stride, pixels + 4 * i + lane, sizeof(float));
     }
-  }
-}
-
-void interpolate_rows(const float* upper, const float* lower, float fraction, int count, float* out) {
-  const Floats share = splat(fraction);
-  int i = 0;
-  for (; i + kLanes <= count; i += kLanes)
-    store(out + i, interpolate(load(upper + i), load(lower + i), share));
-  if (const int rest = count - i) {
-    store_first(out + i, interpolate(load_first(upper + i, rest), load_first(lower + i, rest), share), rest);
-  }
-}
-
-void interpolate_columns(const float* row, int width, const int32_t* first, const float* fraction, int count,
-                         float* out) {
-  if (count < kLanes || width < 2) {
-    for (int i = 0; i < count; ++i) {
-      out[i] = row[first[i]] * (1 - fraction[i]) + row[first[i] + (width > 1)] * fraction[i];
-    }
-    return;
-  }
-  int i = 0;
-  if (count > width) {
-    for (; i + kLanes <= count && first[i] + kLanes < width; i += kLanes) {
-      store(out + i,
-            interpolate(load_nearby(row, first + i), load_nearby(row + 1, first + i), load(fraction + i)));
-    }
-  }
-  for (; i < count; i += kLanes) {
-    const int at = lesser(i, count - kLanes);
-    Floats left, right;
-    load_pairs(row, first + at, left, right);
-    store(out + at, interpolate(left, right, load(fraction + at)));
   }
 }
 

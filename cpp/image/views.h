@@ -6,6 +6,9 @@
 
 namespace fleetocr {
 
+// The longest side, which leaves the kernels' index arithmetic room in an int.
+constexpr int kMaxSide = 1 << 28;
+
 // Height x width x 1 or 3 bytes.
 struct PixelView {
   const uint8_t* data;

@@ -65,13 +65,19 @@ FLEETOCR_INLINE bool any_greater(Floats a, Floats b) {
 FLEETOCR_INLINE Floats load_bytes(const uint8_t* from) {
   return _mm256_cvtepi32_ps(_mm256_cvtepu8_epi32(_mm_loadl_epi64(reinterpret_cast<const __m128i*>(from))));
 }
-FLEETOCR_INLINE Floats load_nearby(const float* from, const int32_t* offsets) {
-  const Ints all = _mm256_loadu_si256(reinterpret_cast<const Ints*>(offsets));
-  return _mm256_permutevar8x32_ps(load(from + *offsets), _mm256_sub_epi32(all, _mm256_set1_epi32(*offsets)));
-}
+
+// Broadcasts and blends, because a gather instruction is slower on most CPUs.
 FLEETOCR_INLINE void load_pairs(const float* from, const int32_t* offsets, Floats& left, Floats& right) {
-  const Floats a = _mm256_set_m128(load_two_pairs(from, offsets + 4), load_two_pairs(from, offsets));
-  const Floats b = _mm256_set_m128(load_two_pairs(from, offsets + 6), load_two_pairs(from, offsets + 2));
+  Floats pairs[kLanes];
+  FLEETOCR_UNROLL for (int i = 0; i < kLanes; ++i) {
+    double pair;
+    memcpy(&pair, from + offsets[i], sizeof pair);
+    pairs[i] = _mm256_castpd_ps(_mm256_set1_pd(pair));
+  }
+  const Floats a = _mm256_blend_ps(_mm256_blend_ps(pairs[0], pairs[1], 0xcc),
+                                   _mm256_blend_ps(pairs[4], pairs[5], 0xcc), 0xf0);
+  const Floats b = _mm256_blend_ps(_mm256_blend_ps(pairs[2], pairs[3], 0xcc),
+                                   _mm256_blend_ps(pairs[6], pairs[7], 0xcc), 0xf0);
   left = _mm256_shuffle_ps(a, b, 0x88);
   right = _mm256_shuffle_ps(a, b, 0xdd);
 }
@@ -85,6 +91,13 @@ FLEETOCR_INLINE Floats to_floats(Ints x) { return _mm256_cvtepi32_ps(x); }
 FLEETOCR_INLINE Ints round_to_ints(Floats x) { return _mm256_cvtps_epi32(x); }
 FLEETOCR_INLINE Floats power_of_two(Ints exponent) {
   return _mm256_castsi256_ps(_mm256_slli_epi32(_mm256_add_epi32(exponent, splat_int(127)), 23));
+}
+
+FLEETOCR_INLINE Ints sub_ints(Ints a, Ints b) { return _mm256_sub_epi32(a, b); }
+FLEETOCR_INLINE Floats permute(Floats x, Ints lanes) { return _mm256_permutevar8x32_ps(x, lanes); }
+FLEETOCR_INLINE Floats add_pairs(Floats a, Floats b) {
+  const Floats sums = add(_mm256_shuffle_ps(a, b, 0x88), _mm256_shuffle_ps(a, b, 0xdd));
+  return _mm256_castpd_ps(_mm256_permute4x64_pd(_mm256_castps_pd(sums), 0xd8));
 }
 
 FLEETOCR_INLINE void store_bytes(uint8_t* to, Ints a, Ints b, Ints c, Ints d) {

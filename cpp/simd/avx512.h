@@ -45,21 +45,19 @@ FLEETOCR_INLINE bool any_greater(Floats a, Floats b) { return _mm512_cmp_ps_mask
 FLEETOCR_INLINE Floats load_bytes(const uint8_t* from) {
   return _mm512_cvtepi32_ps(_mm512_cvtepu8_epi32(_mm_loadu_si128(reinterpret_cast<const __m128i*>(from))));
 }
-FLEETOCR_INLINE Floats load_nearby(const float* from, const int32_t* offsets) {
-  const Ints lanes = _mm512_sub_epi32(_mm512_loadu_si512(offsets), _mm512_set1_epi32(*offsets));
-  return _mm512_permutexvar_ps(lanes, load(from + *offsets));
-}
+
+// Masked broadcasts, because a gather instruction is slower on most CPUs.
 FLEETOCR_INLINE void load_pairs(const float* from, const int32_t* offsets, Floats& left, Floats& right) {
-  Floats halves[2];
-  for (int half = 0; half < 2; ++half) {
-    const int32_t* at = offsets + 2 * half;
-    Floats all = _mm512_castps128_ps512(load_two_pairs(from, at));
-    all = _mm512_insertf32x4(all, load_two_pairs(from, at + 4), 1);
-    all = _mm512_insertf32x4(all, load_two_pairs(from, at + 8), 2);
-    halves[half] = _mm512_insertf32x4(all, load_two_pairs(from, at + 12), 3);
+  __m512d halves[2] = {};
+  FLEETOCR_UNROLL for (int i = 0; i < kLanes; ++i) {
+    double pair;
+    memcpy(&pair, from + offsets[i], sizeof pair);
+    __m512d& half = halves[i / 2 % 2];
+    half = _mm512_mask_mov_pd(half, static_cast<__mmask8>(1 << (i / 4 * 2 + i % 2)), _mm512_set1_pd(pair));
   }
-  left = _mm512_shuffle_ps(halves[0], halves[1], 0x88);
-  right = _mm512_shuffle_ps(halves[0], halves[1], 0xdd);
+  const Floats a = _mm512_castpd_ps(halves[0]), b = _mm512_castpd_ps(halves[1]);
+  left = _mm512_shuffle_ps(a, b, 0x88);
+  right = _mm512_shuffle_ps(a, b, 0xdd);
 }
 
 FLEETOCR_INLINE Ints splat_int(int32_t x) { return _mm512_set1_epi32(x); }
@@ -69,6 +67,13 @@ FLEETOCR_INLINE Floats to_floats(Ints x) { return _mm512_cvtepi32_ps(x); }
 FLEETOCR_INLINE Ints round_to_ints(Floats x) { return _mm512_cvtps_epi32(x); }
 FLEETOCR_INLINE Floats power_of_two(Ints exponent) {
   return _mm512_castsi512_ps(_mm512_slli_epi32(_mm512_add_epi32(exponent, splat_int(127)), 23));
+}
+
+FLEETOCR_INLINE Ints sub_ints(Ints a, Ints b) { return _mm512_sub_epi32(a, b); }
+FLEETOCR_INLINE Floats permute(Floats x, Ints lanes) { return _mm512_permutexvar_ps(lanes, x); }
+FLEETOCR_INLINE Floats add_pairs(Floats a, Floats b) {
+  const Floats sums = add(_mm512_shuffle_ps(a, b, 0x88), _mm512_shuffle_ps(a, b, 0xdd));
+  return permute(sums, _mm512_setr_epi32(0, 1, 4, 5, 8, 9, 12, 13, 2, 3, 6, 7, 10, 11, 14, 15));
 }
 
 FLEETOCR_INLINE void store_bytes(uint8_t* to, Ints a, Ints b, Ints c, Ints d) {

@@ -42,11 +42,6 @@ FLEETOCR_INLINE Floats load_bytes(const uint8_t* from) {
   memcpy(&word, from, sizeof word);
   return vcvtq_f32_u32(vmovl_u16(vget_low_u16(vmovl_u8(vreinterpret_u8_u32(vdup_n_u32(word))))));
 }
-FLEETOCR_INLINE Floats load_nearby(const float* from, const int32_t* offsets) {
-  const int32x4_t lanes = vsubq_s32(vld1q_s32(offsets), vdupq_n_s32(*offsets));
-  const uint8x16_t bytes = vreinterpretq_u8_s32(vmlaq_n_s32(vdupq_n_s32(0x03020100), lanes, 0x04040404));
-  return vreinterpretq_f32_u8(vqtbl1q_u8(vreinterpretq_u8_f32(load(from + *offsets)), bytes));
-}
 FLEETOCR_INLINE void load_pairs(const float* from, const int32_t* offsets, Floats& left, Floats& right) {
   const Floats a = vcombine_f32(vld1_f32(from + offsets[0]), vld1_f32(from + offsets[1]));
   const Floats b = vcombine_f32(vld1_f32(from + offsets[2]), vld1_f32(from + offsets[3]));
@@ -66,6 +61,13 @@ FLEETOCR_INLINE Ints round_to_ints(Floats x) { return vcvtnq_s32_f32(x); }
 FLEETOCR_INLINE Floats power_of_two(Ints exponent) {
   return vreinterpretq_f32_s32(vshlq_n_s32(vaddq_s32(exponent, splat_int(127)), 23));
 }
+
+FLEETOCR_INLINE Ints sub_ints(Ints a, Ints b) { return vsubq_s32(a, b); }
+FLEETOCR_INLINE Floats permute(Floats x, Ints lanes) {
+  const uint8x16_t bytes = vreinterpretq_u8_s32(vmlaq_n_s32(splat_int(0x03020100), lanes, 0x04040404));
+  return vreinterpretq_f32_u8(vqtbl1q_u8(vreinterpretq_u8_f32(x), bytes));
+}
+FLEETOCR_INLINE Floats add_pairs(Floats a, Floats b) { return vpaddq_f32(a, b); }
 
 FLEETOCR_INLINE void store_bytes(uint8_t* to, Ints a, Ints b, Ints c, Ints d) {
   const int16x8_t low = vuzp1q_s16(vreinterpretq_s16_s32(a), vreinterpretq_s16_s32(b));

@@ -60,10 +60,6 @@ FLEETOCR_INLINE Floats load_bytes(const uint8_t* from) {
   return FLEETOCR_LANES(Floats, static_cast<float>(from[i]));
 }
 
-// The offsets must all lie within the kLanes elements from offsets[0] on, which must all be readable.
-FLEETOCR_INLINE Floats load_nearby(const float* from, const int32_t* offsets) {
-  return FLEETOCR_LANES(Floats, from[offsets[i]]);
-}
 FLEETOCR_INLINE void load_pairs(const float* from, const int32_t* offsets, Floats& left, Floats& right) {
   left = FLEETOCR_LANES(Floats, from[offsets[i]]);
   right = FLEETOCR_LANES(Floats, from[offsets[i] + 1]);
@@ -91,6 +87,14 @@ FLEETOCR_INLINE Floats power_of_two(Ints exponent) {
   Floats x;
   memcpy(&x, &bits, sizeof x);
   return x;
+}
+
+FLEETOCR_INLINE Ints sub_ints(Ints a, Ints b) { return FLEETOCR_LANES(Ints, a.lane[i] - b.lane[i]); }
+FLEETOCR_INLINE Floats permute(Floats x, Ints lanes) { return FLEETOCR_LANES(Floats, x.lane[lanes.lane[i]]); }
+
+// The sums of neighbouring lanes, those of a and then those of b.
+FLEETOCR_INLINE Floats add_pairs(Floats a, Floats b) {
+  return {{a.lane[0] + a.lane[1], a.lane[2] + a.lane[3], b.lane[0] + b.lane[1], b.lane[2] + b.lane[3]}};
 }
 
 // Stores 4 * kLanes bytes, in order. The values must lie in [0, 255].

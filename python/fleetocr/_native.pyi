@@ -18,10 +18,18 @@ def view_memory(
 def never_free(value: object, /) -> None: ...
 
 # Image
-MAX_SIDE: int
-
-def pad_hw_end(x: NDArray[np.float32], out: NDArray[np.float32], value: float, threads: int) -> None: ...
-def resize_bilinear(x: NDArray[np.float32], out: NDArray[np.float32], threads: int) -> None: ...
+def pad_hw_end(
+    x: NDArray[np.float32],
+    pad_h: int,
+    pad_w: int,
+    value: float,
+    out: NDArray[np.float32] | None,
+    threads: int | None,
+    /,
+) -> NDArray[np.float32]: ...
+def resize_bilinear(
+    x: NDArray[np.float32], out_h: int, out_w: int, out: NDArray[np.float32] | None, threads: int | None, /
+) -> NDArray[np.float32]: ...
 def resize_normalize(
     pixels: NDArray[np.uint8],
     out: NDArray[np.float32],

@@ -1,0 +1,127 @@
+"""Times the kernels and the Session beside OpenCV, numpy, ONNX Runtime and a plain copy of as many bytes."""
+
+import ctypes
+import statistics
+import time
+
+import cv2
+import numpy as np
+
+import harness
+from fleetocr import _native
+from fleetocr.kernels import pad_hw_end, resize_bilinear
+from fleetocr.runtime import Session, extract_array
+from fleetocr.threads import thread_count
+
+# isort: split
+# The harness has put tests/ on the path.
+import onnxruntime as ort  # after fleetocr, which turns its telemetry off
+
+import graphs
+from oracles import resize_with_numpy
+
+ROUNDS = 9
+RIVALS = ("OpenCV", "ORT", "numpy")
+
+
+def race(calls):
+    """Seconds a call, as the median over rounds in which the rivals take turns."""
+    times = {name: [] for name in calls}
+    for _ in range(ROUNDS):
+        for name, call in calls.items():
+            if times[name] and times[name][-1] > 0.01 and len(times[name]) > 2:
+                continue
+            call()
+            count, start = 0, time.perf_counter()
+            while (elapsed := time.perf_counter() - start) < 0.015:
+                call()
+                count += 1
+            times[name].append(elapsed / count)
+    return {name: statistics.median(seconds) for name, seconds in times.items()}
+
+
+def floor(x, out):
+    """One thread's memcpy, moving as many bytes as a kernel must read and write."""
+    source, target = np.ones((2, (x.nbytes + out.nbytes) // 2), np.uint8)
+    return lambda: ctypes.memmove(target.ctypes.data, source.ctypes.data, source.size)
+
+
+def resize_rivals(x, height, width, threads):
+    out = np.ones((*x.shape[:2], height, width), np.float32)
+    planes = [(x[index], out[index]) for index in np.ndindex(x.shape[:2])]
+    session, sizes = Session(graphs.resize(), threads=threads), np.array(out.shape)
+    return {
+        "fleetocr": lambda: resize_bilinear(x, height, width, out=out, threads=threads),
+        "floor": floor(x, out),
+        "OpenCV": lambda: [cv2.resize(source, (width, height), target) for source, target in planes],
+        "ORT": lambda: session.run(x, sizes),
+        "numpy": lambda: resize_with_numpy(x, height, width, np.float32),
+    }
+
+
+def pad_rivals(x, pad, threads):
+    out = pad_hw_end(x, pad, pad, 1)
+    return {
+        "fleetocr": lambda: pad_hw_end(x, pad, pad, 1, out=out, threads=threads),
+        "floor": floor(x, out),
+        "OpenCV": lambda: cv2.copyMakeBorder(x[0, 0], 0, pad, 0, pad, cv2.BORDER_CONSTANT, out[0, 0], 1),
+        "numpy": lambda: np.pad(x, [(0, 0), (0, 0), (0, pad), (0, pad)], constant_values=1),
+    }
+
+
+def table_row(label, seconds):
+    ours = seconds["fleetocr"]
+    gains = [f"{seconds[name] / ours:.2f}x" if name in seconds else "" for name in RIVALS]
+    return [label, f"{ours * 1e3:.3f}", f"{ours / seconds['floor']:.2f}", *gains]
+
+
+def time_kernels(threads):
+    def noise(*shape):
+        return np.random.default_rng(0).random(shape, np.float32)
+
+    square = noise(1, 1, 2048, 2048)
+    cases = {
+        "2048x2048 to 1024x1024": (square, 1024, 1024),
+        "1500x1500 window to 1654x2339": (square[..., 100:1600, 200:1700], 1654, 2339),
+        "1500x1500 every other pixel to 1654x2339": (noise(1, 1, 3000, 3000)[..., ::2, ::2], 1654, 2339),
+        "2048x2048 to 800x600": (square, 800, 600),
+        "37x411 to 64x711": (noise(1, 1, 37, 411), 64, 711),
+        "4x3x480x640 to 736x960": (noise(4, 3, 480, 640), 736, 960),
+    }
+    cv2.setNumThreads(threads)
+    resizes = {f"Resize {label}": race(resize_rivals(*case, threads)) for label, case in cases.items()}
+    results = resizes | {"Pad 2048x2048 by 200, 200": race(pad_rivals(square, 200, threads))}
+    header = [f"Threads: {threads}", "ms", "Times the floor", *(f"Over {name}" for name in RIVALS)]
+    harness.print_table(header, [table_row(*result) for result in results.items()])
+    above_floor = [times for times in resizes.values() if times["fleetocr"] > 1.2 * times["floor"]]
+    for label, group in ("all resizes", resizes.values()), ("those over 1.2x the floor", above_floor):
+        if gains := [times["OpenCV"] / times["fleetocr"] for times in group]:
+            print(f"Geometric mean over OpenCV, {label}: {statistics.geometric_mean(gains):.2f}x\n")
+
+
+def time_session():
+    model = graphs.one_node("Relu", [graphs.tensor("x")], graphs.tensor("y"))
+    options = ort.SessionOptions()
+    options.intra_op_num_threads = 1
+    session, bare, x = (
+        Session(model, threads=1),
+        ort.InferenceSession(model, options),
+        np.ones(256, np.float32),
+    )
+    [small], [large] = session.run_values(x), session.run_values(np.zeros(1 << 28, np.float32))
+    calls = {
+        "Bare ORT, one node": lambda: bare.run(["y"], {"x": x}),
+        "Session.run, by position": lambda: session.run(x),
+        "Session.run, by name": lambda: session.run({"x": x}),
+        "extract_array, 1 KB": lambda: extract_array(small),
+        "extract_array, 1 GB": lambda: extract_array(large),
+    }
+    rows = [[label, f"{seconds * 1e6:.1f}"] for label, seconds in race(calls).items()]
+    harness.print_table(["Call", "Microseconds"], rows)
+
+
+if __name__ == "__main__":
+    print(f"{harness.machine()}, on {_native.active_isa()}, OpenCV {cv2.__version__}, numpy {np.__version__}")
+    for count in sorted({1, thread_count(None)}):
+        time_kernels(count)
+    time_session()

@@ -1,0 +1,187 @@
+#include "image/bilinear.h"
+
+#include "simd/vector.h"
+
+namespace fleetocr::FLEETOCR_TARGET {
+namespace {
+
+static_assert(kLanes <= kWidestVector);
+constexpr ptrdiff_t kFloat = sizeof(float);
+
+// Two products, because a + (b - a) * fraction would turn an infinite region into NaN.
+struct Blend {
+  Blend() = default;
+  FLEETOCR_INLINE explicit Blend(Floats fraction) : second(fraction), first(sub(splat(1), fraction)) {}
+  FLEETOCR_INLINE Floats operator()(Floats a, Floats b) const { return fma(b, second, mul(a, first)); }
+
+  Floats second, first;
+};
+
+// A sampler gives kLanes outputs, from column `at` on, of any row. This one serves every scale.
+struct PairSampler {
+  FLEETOCR_INLINE PairSampler(const Interpolation& across, int at)
+      : first(across.first + at), blend(load(across.fraction + at)) {}
+  FLEETOCR_INLINE Floats operator()(const float* row) const {
+    Floats left, right;
+    load_pairs(row, first, left, right);
+    return blend(left, right);
+  }
+
+  const int32_t* first;
+  Blend blend;
+};
+
+// When enlarging, all the samples lie within one vector.
+struct WindowSampler {
+  FLEETOCR_INLINE WindowSampler(const Interpolation& across, int at)
+      : start(across.first[at]),
+        lanes(sub_ints(load_ints(across.first + at), splat_int(across.first[at]))),
+        blend(load(across.fraction + at)) {}
+  FLEETOCR_INLINE Floats operator()(const float* row) const {
+    return blend(permute(load(row + start), lanes), permute(load(row + start + 1), lanes));
+  }
+
+  ptrdiff_t start;
+  Ints lanes;
+  Blend blend;
+};
+
+// Calls visit(sampler, at, slot) for each vector of columns. The last may overlap the one before it, but
+// its `slot`, the next multiple of kLanes, does not.
+template <class Visit>
+FLEETOCR_INLINE void for_each_vector(const Interpolation across, Visit visit) {
+  const int last = across.count - kLanes;
+  int slot = 0;
+  // Padded entries could make a shrinking row look like a growing one.
+  if (across.count >= across.source_size && across.count > kWidestVector) {
+    for (; slot <= last && across.first[slot] + kLanes < across.source_size; slot += kLanes) {
+      visit(WindowSampler(across, slot), slot, slot);
+    }
+  }
+  for (; slot < across.count; slot += kLanes)
+    visit(PairSampler(across, lesser(slot, last)), lesser(slot, last), slot);
+}
+
+// Takes in kRows more source rows, writes the output rows from y on that they complete, and returns the next.
+// Several at once share the sampler's set-up, and pass from one to the next in registers.
+template <int kRows>
+int advance(const DenseRows from, const DenseRows to, const Interpolation across, const Interpolation down,
+            int y, float* carried) {
+  const float* const source = from.data + (down.first[y] - down.first[0] + 1) * from.stride;
+  // The output rows between two source rows. Mostly there is one, so its blend is kept ready.
+  struct {
+    Blend blend;
+    float* out;
+    const float *fraction, *end;
+  } gaps[kRows];
+  FLEETOCR_UNROLL for (int k = 0; k < kRows; ++k) {
+    const int start = y;
+    while (y < down.count && down.first[y] == down.first[start]) ++y;
+    gaps[k] = {Blend(splat(down.fraction[start])), to.data + start * to.stride, down.fraction + start + 1,
+               down.fraction + y};
+  }
+  for_each_vector(across, [=](const auto& sample, ptrdiff_t at, ptrdiff_t slot) {
+    Floats rows[kRows + 1];
+    rows[0] = load(carried + slot);
+    FLEETOCR_UNROLL for (int k = 0; k < kRows; ++k) rows[k + 1] = sample(source + k * from.stride);
+    store(carried + slot, rows[kRows]);
+    FLEETOCR_UNROLL for (int k = 0; k < kRows; ++k) {
+      float* out = gaps[k].out + at;
+      store(out, gaps[k].blend(rows[k], rows[k + 1]));
+      for (const float* fraction = gaps[k].fraction; fraction != gaps[k].end; ++fraction) {
+        store(out += to.stride, Blend(splat(*fraction))(rows[k], rows[k + 1]));
+      }
+    }
+  });
+  return y;
+}
+
+// Halving the width reads whole rows, with nothing to look up. Memory sets the pace, and it gives more to two
+// distant rows read side by side.
+void halve_columns(const DenseRows from, const DenseRows to, int width, const Interpolation down) {
+  const int half = (down.count + 1) / 2;
+  for (int y = 0; y < half; ++y) {
+    const int rows[] = {y, lesser(y + half, down.count - 1)};
+    const float* sources[2];
+    Floats upper_share[2], lower_share[2];
+    FLEETOCR_UNROLL for (int k = 0; k < 2; ++k) {
+      sources[k] = from.data + (down.first[rows[k]] - down.first[0]) * from.stride;
+      lower_share[k] = splat(down.fraction[rows[k]] / 2);
+      upper_share[k] = sub(splat(0.5f), lower_share[k]);
+    }
+    for (int slot = 0; slot < width; slot += kWidestVector) {
+      const ptrdiff_t start = lesser(slot, width - kWidestVector);
+      FLEETOCR_UNROLL for (int k = 0; k < 2; ++k) {
+        const auto blended = [&](ptrdiff_t x) {
+          return fma(load(sources[k] + from.stride + x), lower_share[k],
+                     mul(load(sources[k] + x), upper_share[k]));
+        };
+        FLEETOCR_UNROLL for (int i = 0; i < kWidestVector; i += kLanes) {
+          const ptrdiff_t at = start + i;
+          store(to.data + rows[k] * to.stride + at, add_pairs(blended(2 * at), blended(2 * at + kLanes)));
+        }
+      }
+    }
+  }
+}
+
+}  // namespace
+
+void copy_floats(const std::byte* __restrict from, ptrdiff_t from_stride, std::byte* __restrict to,
+                 ptrdiff_t to_stride, int count) {
+  const auto copy = [&](ptrdiff_t read_step, ptrdiff_t write_step) {
+    for (ptrdiff_t i = 0; i < count; ++i) memcpy(to + i * write_step, from + i * read_step, kFloat);
+  };
+  if (to_stride != kFloat) return copy(from_stride, to_stride);
+  // Constant strides let the compiler vectorise the common views.
+  switch (from_stride) {
+    case kFloat:
+      return void(memcpy(to, from, count * kFloat));
+    case 0:
+      return copy(0, kFloat);
+    case -kFloat:
+      return copy(-kFloat, kFloat);
+    case 2 * kFloat:
+      return copy(2 * kFloat, kFloat);
+    case 3 * kFloat:
+      return copy(3 * kFloat, kFloat);
+    default:
+      return copy(from_stride, kFloat);
+  }
+}
+
+void place_samples(int source_size, double step, int count, int32_t* first, float* fraction) {
+  for (int i = 0; i < count; ++i) {
+    const double position = lesser(greater((i + 0.5) * step - 0.5, 0.0), source_size - 1.0);
+    first[i] = lesser(static_cast<int>(position), source_size - 2);
+    fraction[i] = static_cast<float>(position - first[i]);
+  }
+}
+
+void interpolate_more_rows(DenseRows from, DenseRows to, Interpolation across, Interpolation down,
+                           float* scratch) {
+  constexpr int kRows = 4;
+  float* const carried = scratch + (0 - reinterpret_cast<uintptr_t>(scratch)) % sizeof(Floats) / kFloat;
+  for_each_vector(across,
+                  [&](const auto& sample, int, int slot) { store(carried + slot, sample(from.data)); });
+  for (int y = 0; y < down.count;) {
+    const bool plenty = down.first[y] + kRows - 1 <= down.first[down.count - 1];
+    y = (plenty ? advance<kRows> : advance<1>)(from, to, across, down, y, carried);
+  }
+}
+
+void interpolate_fewer_rows(DenseRows from, DenseRows to, Interpolation across, Interpolation down, float*) {
+  if (across.source_size == 2 * across.count && across.count > kWidestVector)
+    return halve_columns(from, to, across.count, down);
+  for (int y = 0; y < down.count; ++y) {
+    const float* const upper = from.data + (down.first[y] - down.first[0]) * from.stride;
+    const float* const lower = upper + from.stride;
+    float* const out = to.data + y * to.stride;
+    const Blend blend(splat(down.fraction[y]));
+    for_each_vector(across, [=](const auto& sample, int at, int) {
+      store(out + at, blend(sample(upper), sample(lower)));
+    });
+  }
+}
+
+}  // namespace fleetocr::FLEETOCR_TARGET

@@ -1,0 +1,18 @@
+"""Slow and obvious versions of the kernels, and the settings of the property tests that use them."""
+
+import numpy as np
+from hypothesis import HealthCheck, settings
+
+SEEDED = settings(
+    derandomize=True, database=None, deadline=None, max_examples=60, suppress_health_check=list(HealthCheck)
+)
+
+
+def resize_with_numpy(x, height, width, dtype=np.float64):
+    for axis, count in (2, height), (3, width):
+        size = x.shape[axis]
+        source = np.clip((np.arange(count) + 0.5) * size / count - 0.5, 0, size - 1)
+        first = source.astype(int)
+        fraction = (source - first).astype(dtype).reshape(-1, *[1] * (3 - axis))
+        x = x.take(first, axis) * (1 - fraction) + x.take(np.minimum(first + 1, size - 1), axis) * fraction
+    return x
