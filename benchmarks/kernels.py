@@ -1,8 +1,8 @@
 """Times the kernels and the Session beside OpenCV, numpy, ONNX Runtime and a plain copy of as many bytes."""
 
-import ctypes
 import statistics
 import time
+from functools import partial
 
 import cv2
 import numpy as np
@@ -43,7 +43,7 @@ def race(calls):
 def floor(x, out):
     """One thread's memcpy, moving as many bytes as a kernel must read and write."""
     source, target = np.ones((2, (x.nbytes + out.nbytes) // 2), np.uint8)
-    return lambda: ctypes.memmove(target.ctypes.data, source.ctypes.data, source.size)
+    return partial(memoryview(target).__setitem__, slice(None), memoryview(source))
 
 
 def resize_rivals(x, height, width, threads):

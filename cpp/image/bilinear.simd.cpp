@@ -96,35 +96,6 @@ int advance(const DenseRows from, const DenseRows to, const Interpolation across
   return y;
 }
 
-// Halving the width reads whole rows, with nothing to look up. Memory sets the pace, and it gives more to two
-// distant rows read side by side.
-void halve_columns(const DenseRows from, const DenseRows to, int width, const Interpolation down) {
-  const int half = (down.count + 1) / 2;
-  for (int y = 0; y < half; ++y) {
-    const int rows[] = {y, lesser(y + half, down.count - 1)};
-    const float* sources[2];
-    Floats upper_share[2], lower_share[2];
-    FLEETOCR_UNROLL for (int k = 0; k < 2; ++k) {
-      sources[k] = from.data + (down.first[rows[k]] - down.first[0]) * from.stride;
-      lower_share[k] = splat(down.fraction[rows[k]] / 2);
-      upper_share[k] = sub(splat(0.5f), lower_share[k]);
-    }
-    for (int slot = 0; slot < width; slot += kWidestVector) {
-      const ptrdiff_t start = lesser(slot, width - kWidestVector);
-      FLEETOCR_UNROLL for (int k = 0; k < 2; ++k) {
-        const auto blended = [&](ptrdiff_t x) {
-          return fma(load(sources[k] + from.stride + x), lower_share[k],
-                     mul(load(sources[k] + x), upper_share[k]));
-        };
-        FLEETOCR_UNROLL for (int i = 0; i < kWidestVector; i += kLanes) {
-          const ptrdiff_t at = start + i;
-          store(to.data + rows[k] * to.stride + at, add_pairs(blended(2 * at), blended(2 * at + kLanes)));
-        }
-      }
-    }
-  }
-}
-
 }  // namespace
 
 void copy_floats(const std::byte* __restrict from, ptrdiff_t from_stride, std::byte* __restrict to,
@@ -170,17 +141,39 @@ void interpolate_more_rows(DenseRows from, DenseRows to, Interpolation across, I
   }
 }
 
+// Memory sets the pace here, and it gives more to two distant output rows made side by side.
 void interpolate_fewer_rows(DenseRows from, DenseRows to, Interpolation across, Interpolation down, float*) {
-  if (across.source_size == 2 * across.count && across.count > kWidestVector)
-    return halve_columns(from, to, across.count, down);
-  for (int y = 0; y < down.count; ++y) {
-    const float* const upper = from.data + (down.first[y] - down.first[0]) * from.stride;
-    const float* const lower = upper + from.stride;
-    float* const out = to.data + y * to.stride;
-    const Blend blend(splat(down.fraction[y]));
-    for_each_vector(across, [=](const auto& sample, int at, int) {
-      store(out + at, blend(sample(upper), sample(lower)));
-    });
+  const int half = (down.count + 1) / 2;
+  for (int y = 0; y < half; ++y) {
+    struct {
+      Blend blend;
+      const float *upper, *lower;
+      float* out;
+    } rows[2];
+    FLEETOCR_UNROLL for (int k = 0; k < 2; ++k) {
+      const int row = lesser(y + k * half, down.count - 1);
+      const float* const upper = from.data + (down.first[row] - down.first[0]) * from.stride;
+      rows[k] = {Blend(splat(down.fraction[row])), upper, upper + from.stride, to.data + row * to.stride};
+    }
+    // Halving the width reads whole rows, with nothing to look up.
+    if (across.source_size == 2 * across.count && across.count > kWidestVector) {
+      for (int slot = 0; slot < across.count; slot += kLanes) {
+        const ptrdiff_t at = lesser(slot, across.count - kLanes);
+        FLEETOCR_UNROLL for (const auto& row : rows) {
+          const auto blended = [&](ptrdiff_t x) {
+            return row.blend(load(row.upper + x), load(row.lower + x));
+          };
+          store(row.out + at, mul(add_pairs(blended(2 * at), blended(2 * at + kLanes)), splat(0.5f)));
+        }
+      }
+    } else {
+      for_each_vector(across, [=](const auto& sample, ptrdiff_t at, ptrdiff_t) {
+        const Floats first = rows[0].blend(sample(rows[0].upper), sample(rows[0].lower));
+        const Floats second = rows[1].blend(sample(rows[1].upper), sample(rows[1].lower));
+        store(rows[0].out + at, first);
+        store(rows[1].out + at, second);
+      });
+    }
   }
 }
 
