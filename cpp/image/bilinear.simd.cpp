@@ -31,14 +31,18 @@ struct PairSampler {
   Blend blend;
 };
 
-// When enlarging, all the samples lie within one vector.
+// When enlarging, the left samples lie within one vector. Unless the scale is near 1, the right ones do too.
+template <bool kHoldsRight>
 struct WindowSampler {
   FLEETOCR_INLINE WindowSampler(const Interpolation& across, int at)
       : start(across.first[at]),
         lanes(sub_ints(load_ints(across.first + at), splat_int(across.first[at]))),
         blend(load(across.fraction + at)) {}
   FLEETOCR_INLINE Floats operator()(const float* row) const {
-    return blend(permute(load(row + start), lanes), permute(load(row + start + 1), lanes));
+    const Floats window = load(row + start);
+    const Floats right =
+        kHoldsRight ? permute(window, sub_ints(lanes, splat_int(-1))) : permute(load(row + start + 1), lanes);
+    return blend(permute(window, lanes), right);
   }
 
   ptrdiff_t start;
@@ -52,14 +56,18 @@ template <class Visit>
 FLEETOCR_INLINE void for_each_vector(const Interpolation across, Visit visit) {
   const int last = across.count - kLanes;
   int slot = 0;
-  // Padded entries could make a shrinking row look like a growing one.
+  const auto window_fits = [&] { return slot <= last && across.first[slot] + kLanes < across.source_size; };
+  // At the least count, padded entries could make a shrinking row look like a growing one.
   if (across.count >= across.source_size && across.count > kWidestVector) {
-    for (; slot <= last && across.first[slot] + kLanes < across.source_size; slot += kLanes) {
-      visit(WindowSampler(across, slot), slot, slot);
+    if (int64_t{across.source_size} * (kLanes - 1) < int64_t{across.count} * (kLanes - 2)) {
+      for (; window_fits(); slot += kLanes) visit(WindowSampler<true>(across, slot), slot, slot);
+    } else {
+      for (; window_fits(); slot += kLanes) visit(WindowSampler<false>(across, slot), slot, slot);
     }
   }
-  for (; slot < across.count; slot += kLanes)
+  for (; slot < across.count; slot += kLanes) {
     visit(PairSampler(across, lesser(slot, last)), lesser(slot, last), slot);
+  }
 }
 
 // Takes in kRows more source rows, writes the output rows from y on that they complete, and returns the next.
@@ -68,17 +76,19 @@ template <int kRows>
 int advance(const DenseRows from, const DenseRows to, const Interpolation across, const Interpolation down,
             int y, float* carried) {
   const float* const source = from.data + (down.first[y] - down.first[0] + 1) * from.stride;
-  // The output rows between two source rows. Mostly there is one, so its blend is kept ready.
+  // The output rows between two source rows. Mostly there are one or two, so their blends are kept ready.
   struct {
-    Blend blend;
+    Blend first, second;
     float* out;
-    const float *fraction, *end;
+    const float* fractions;
+    int count;
   } gaps[kRows];
   FLEETOCR_UNROLL for (int k = 0; k < kRows; ++k) {
     const int start = y;
     while (y < down.count && down.first[y] == down.first[start]) ++y;
-    gaps[k] = {Blend(splat(down.fraction[start])), to.data + start * to.stride, down.fraction + start + 1,
-               down.fraction + y};
+    const float* const fractions = down.fraction + start;
+    gaps[k] = {Blend(splat(fractions[0])), Blend(splat(fractions[y - start > 1])),
+               to.data + start * to.stride, fractions, y - start};
   }
   for_each_vector(across, [=](const auto& sample, ptrdiff_t at, ptrdiff_t slot) {
     Floats rows[kRows + 1];
@@ -87,9 +97,11 @@ int advance(const DenseRows from, const DenseRows to, const Interpolation across
     store(carried + slot, rows[kRows]);
     FLEETOCR_UNROLL for (int k = 0; k < kRows; ++k) {
       float* out = gaps[k].out + at;
-      store(out, gaps[k].blend(rows[k], rows[k + 1]));
-      for (const float* fraction = gaps[k].fraction; fraction != gaps[k].end; ++fraction) {
-        store(out += to.stride, Blend(splat(*fraction))(rows[k], rows[k + 1]));
+      store(out, gaps[k].first(rows[k], rows[k + 1]));
+      if (gaps[k].count == 1) continue;
+      store(out += to.stride, gaps[k].second(rows[k], rows[k + 1]));
+      for (int i = 2; i < gaps[k].count; ++i) {
+        store(out += to.stride, Blend(splat(gaps[k].fractions[i]))(rows[k], rows[k + 1]));
       }
     }
   });
