@@ -81,6 +81,8 @@ def test_json_loads_as_shells_and_editors_save_it(tmp_path, encoding, layout):
         ('"width": 100,', "", "no 'width' field"),
         ('"width": 100', '"width": "100"', "'width' must be"),
         ('"confidence": 1', '"confidence": NaN', "'confidence' must be"),
+        ("90.5", "1e999", "'x' must be"),
+        (VERSION_1, "\n", "no page"),
         (", [10, 40]]", "]", "four"),
         ("}]}", "", "line 3"),
         ("}]}", "}]} 7", "record 2"),

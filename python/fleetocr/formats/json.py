@@ -1,6 +1,7 @@
 """A page as one line of JSON, and back. docs/formats.md gives the schema."""
 
 import json
+import math
 import os
 import re
 from collections.abc import Iterator
@@ -74,8 +75,15 @@ def _pages(data: str | bytes, name: str) -> Iterator[Page]:
                 yield _page(record)
                 count += 1
     except (KeyError, TypeError, ValueError, OverflowError, RecursionError) as error:
-        cause = f"it has no {error} field" if isinstance(error, KeyError) else error
-        raise InputError(f"Cannot load record {count + 1} of {name}: {cause}") from error
+        causes: dict[type, str] = {
+            KeyError: f"it has no {error} field",
+            json.JSONDecodeError: f"it is not JSON: {error}",
+        }
+        raise InputError(
+            f"Cannot load record {count + 1} of {name}: {causes.get(type(error), error)}"
+        ) from error
+    if not count:
+        raise InputError(f"Cannot load {name}: it holds no page")
 
 
 def _page(record: Any) -> Page:
@@ -116,7 +124,7 @@ def _field(record: Any, name: str, kind: type, *, optional: bool = False) -> Any
 
 def _checked(value: Any, name: str, kind: type) -> Any:
     # JSON has one type of number, and tools that rewrite it spell 2 and 2.0 as they like.
-    if kind in (int, float) and type(value) in (int, float) and kind(value) == value:
+    if kind in (int, float) and type(value) in (int, float) and math.isfinite(value) and kind(value) == value:
         return kind(value)
     if type(value) is not kind or kind is float:
         raise TypeError(f"{name!r} must be of type {kind.__name__}; got {value!r:.80}")
