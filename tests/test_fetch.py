@@ -21,6 +21,7 @@ class Hub(BaseHTTPRequestHandler):
     def do_GET(self):
         server = self.server
         server.requests.append(self.path)
+        server.authorization = self.headers["Authorization"]
         if server.fault == "refuse":
             return self.send_error(403)
         if "/resolve/" in self.path:
@@ -65,8 +66,9 @@ def files_under(folder):
     return sorted(path.name for path in folder.rglob("*") if path.is_file())
 
 
-def test_a_download_uses_the_pinned_revision_and_happens_once(hub, model_dir):
+def test_a_download_uses_the_pinned_revision_and_happens_once(hub, model_dir, capsys):
     files = locate(TINY.detector)
+    assert "0.00/1.78M" in capsys.readouterr().err
     assert files.known
     assert files.onnx.read_bytes() == locate(TINY.detector, model_dir).onnx.read_bytes()
     assert hub.requests[0] == f"/{TINY.detector.repo}/resolve/{TINY.detector.revision}/inference.onnx"
@@ -94,6 +96,14 @@ def test_the_hubs_offline_switch_is_honoured(hub, monkeypatch):
     with pytest.raises(ModelError, match="offline"):
         locate(TINY.detector)
     assert hub.requests == []
+
+
+@pytest.mark.parametrize(("withheld", "sent"), [(False, "Bearer for-a-mirror"), (True, None)])
+def test_the_users_token_is_sent_unless_withheld(hub, monkeypatch, withheld, sent):
+    monkeypatch.setenv("HF_TOKEN", "for-a-mirror")
+    monkeypatch.setattr(constants, "HF_HUB_DISABLE_IMPLICIT_TOKEN", withheld)
+    locate(TINY.detector)
+    assert hub.authorization == sent
 
 
 def test_a_damaged_download_is_never_handed_out(hub):

@@ -16,7 +16,7 @@ import click
 from fleetocr.cli.inputs import STDIN, find_inputs
 from fleetocr.cli.options import raise_pixel_limit, reader_options
 from fleetocr.cli.progress import Progress, printable
-from fleetocr.errors import Error
+from fleetocr.errors import Error, InputError
 from fleetocr.files import writing_atomically
 from fleetocr.reader import Reader
 from fleetocr.results import Page
@@ -146,6 +146,9 @@ class _Job:
                 if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EROFS):
                     raise Error(f"{printable(message)}; --resume finishes the rest") from error
                 self.progress.report(message)
+            except InputError as error:
+                # Drawing opens the file again.
+                self.progress.report(str(error))
 
     def _drawn(self, pages: Iterable[Page], tree: "OutputTree") -> Iterator[Page]:
         for page in pages:

@@ -1,9 +1,11 @@
 """Fetching one pinned file from Hugging Face."""
 
 import hashlib
+import sys
 from pathlib import Path
 
-from huggingface_hub import get_session, get_token, hf_hub_url
+from huggingface_hub import get_session, hf_hub_url
+from huggingface_hub.utils import get_token_to_send  # type: ignore[attr-defined]
 from tqdm import tqdm
 
 from fleetocr.errors import ModelError
@@ -31,16 +33,19 @@ def download(spec: NetworkSpec, file: FileSpec, path: Path) -> None:
 def _stream(url: str, sha256: str, path: Path, label: str) -> None:
     # hf_hub_download would retry for minutes, let the environment override its timeout, and publish
     # the file before it can be checked. The hub's client still brings proxies and HF_HUB_OFFLINE.
-    token = get_token()
+    token = get_token_to_send(None)
     headers = {"Authorization": f"Bearer {token}"} if token else {}
     with get_session().stream("GET", url, headers=headers, timeout=PATIENCE_SECONDS) as response:
         if response.status_code != 200:
             raise ModelError(f"the server answered {response.status_code} {response.reason_phrase}")
         size = int(response.headers.get("Content-Length", 0)) or None
         digest = hashlib.sha256()
+        # A windowed program has no standard error for the bar.
         with (
             writing_atomically(path) as output,
-            tqdm(desc=label, total=size, unit="B", unit_scale=True, leave=False, disable=None) as bar,
+            tqdm(
+                desc=label, total=size, unit="B", unit_scale=True, leave=False, disable=sys.stderr is None
+            ) as bar,
         ):
             for chunk in response.iter_bytes():
                 digest.update(chunk)
