@@ -1,12 +1,28 @@
-"""From pixels to lines: detect, recognise, order."""
+"""From pixels to lines: detect, orient, recognise, order."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from time import perf_counter
 
-from fleetocr import layout, words
+import numpy as np
+
+from fleetocr import geometry, layout, orientation, words
 from fleetocr.arrays import Mask, Pixels, Quads
 from fleetocr.models.protocols import Detector, Reading, Recognizer
 from fleetocr.results import Line, Page, Quad, Timings
+from fleetocr.spaces import restore_spaces
+
+
+class Stopwatch:
+    def __init__(self) -> None:
+        self.seconds = dict.fromkeys(Timings._fields, 0.0)
+
+    @contextmanager
+    def stage(self, name: str) -> Iterator[None]:
+        start = perf_counter()
+        yield
+        self.seconds[name] += perf_counter() - start
 
 
 @dataclass(frozen=True, slots=True)
@@ -15,29 +31,57 @@ class Pipeline:
     recognizer: Recognizer
 
     def read(self, pixels: Pixels, allowed: Mask | None = None, min_confidence: float = 0.5) -> Page:
-        start = perf_counter()
-        quads = self.detector.detect(pixels)
-        detected = perf_counter()
-        readings = self.recognizer.recognize(pixels, quads, allowed)
-        recognized = perf_counter()
-        kept = [
-            at for at, one in enumerate(readings) if one.text.strip() and one.confidence >= min_confidence
-        ]
-        corners = _as_tuples(quads[kept])
-        lines = tuple(
-            _line(readings[kept[at]], corners[at], row, paragraph)
-            for at, row, paragraph in layout.reading_order(quads[kept])
-        )
-        timings = Timings(0.0, detected - start, recognized - detected, perf_counter() - recognized)
-        return Page(lines, pixels.shape[1], pixels.shape[0], timings=timings)
+        height, width = pixels.shape[:2]
+        watch = Stopwatch()
+        quarters, quads, readings = self._read_upright(pixels, allowed, watch)
+        with watch.stage("order"):
+            kept = [at for at, one in enumerate(readings) if one.text and one.confidence >= min_confidence]
+            quads, readings = quads[kept], [readings[at] for at in kept]
+            corners = _as_tuples(geometry.from_upright(quads, quarters, width, height))
+            places = layout.reading_order(quads, [reading.text for reading in readings])
+            lines = tuple(_line(readings[at], corners[at], row, paragraph) for at, row, paragraph in places)
+        return Page(lines, width, height, 90 * quarters, timings=Timings(**watch.seconds))
 
     def detect(self, pixels: Pixels) -> tuple[Quad, ...]:
-        quads = self.detector.detect(pixels)
-        return tuple(_as_tuples(quads[[at for at, _, _ in layout.reading_order(quads)]]))
+        quads = self._find_lines(pixels)
+        return tuple(_as_tuples(quads[[place.line for place in layout.reading_order(quads)]]))
 
     def recognize(self, pixels: Pixels, quads: Quads, allowed: Mask | None = None) -> tuple[Line, ...]:
-        readings = self.recognizer.recognize(pixels, quads, allowed)
+        readings = self._finish(pixels, quads, self.recognizer.recognize(pixels, quads, allowed), allowed)
         return tuple(map(_line, readings, _as_tuples(quads), range(len(quads))))
+
+    def _read_upright(
+        self, pixels: Pixels, allowed: Mask | None, watch: Stopwatch
+    ) -> tuple[int, Quads, list[Reading]]:
+        """How many quarters the page is turned, and its lines once it is turned back."""
+        recognizer = self.recognizer
+        with watch.stage("detect"):
+            quads = self._find_lines(pixels)
+        with watch.stage("recognize"):
+            quarters = orientation.sideways_quarters(recognizer, pixels, quads)
+            if not quarters:
+                readings = recognizer.recognize(pixels, quads, allowed)
+                quarters = 2 * orientation.is_upside_down(recognizer, pixels, quads, readings)
+        if quarters:
+            # The detector is best on upright text, so a turned page gives just what the upright one would.
+            pixels = np.rot90(pixels, quarters)
+            with watch.stage("detect"):
+                quads = self._find_lines(pixels)
+        with watch.stage("recognize"):
+            if quarters:
+                readings = recognizer.recognize(pixels, quads, allowed)
+            return quarters, quads, self._finish(pixels, quads, readings, allowed)
+
+    def _find_lines(self, pixels: Pixels) -> Quads:
+        return layout.split_at_gutters(pixels, self.detector.detect(pixels))
+
+    def _finish(
+        self, pixels: Pixels, quads: Quads, readings: list[Reading], allowed: Mask | None
+    ) -> list[Reading]:
+        orientation.turn_lines(self.recognizer, pixels, quads, readings, allowed)
+        if allowed is not None and not allowed[self.recognizer.alphabet.index(" ")]:
+            return readings
+        return [restore_spaces(reading) for reading in readings]
 
 
 def _line(reading: Reading, quad: Quad, row: int, paragraph: int = 0) -> Line:

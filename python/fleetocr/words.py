@@ -1,5 +1,6 @@
 """Where a line's words and characters lie, from the frames in which the recogniser saw them."""
 
+import math
 import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, TypeAlias
@@ -7,18 +8,20 @@ from typing import TYPE_CHECKING, TypeAlias
 import numpy as np
 
 from fleetocr.models.protocols import Reading
+from fleetocr.scripts import CJK, is_cjk
 
 if TYPE_CHECKING:
     from fleetocr.results import Quad
 
 Located: TypeAlias = tuple[str, float, "Quad"]
 
-# Scripts that are written without spaces, in square cells.
-CJK = "\u3001-\u30ff\u3400-\u9fff\uf900-\ufaff\uff01-\uff60\U00020000-\U0003ffff"
 WORD = f"[{CJK}]|[^\\s{CJK}]+"
 
-# A detected box is taller than its text by about this much, at the top and at the bottom.
+# In line heights: how far a detected box stands off its text, and how late the recogniser sees a character.
 MARGIN = 0.1
+LAG = 0.07
+# A character reaches at most this many usual steps from its centre.
+REACH = 0.7
 
 
 def pack(reading: Reading) -> bytes:
@@ -32,11 +35,17 @@ def locate(text: str, quad: "Quad", packed: bytes) -> Iterator[tuple[Located, li
         return
     values = np.frombuffer(packed, np.float32)
     confidences = values[: len(text)].tolist()
-    centres = values[len(text) :].reshape(-1, 2).mean(axis=1)
-    pitch = float(np.median(np.diff(centres))) if len(text) > 1 else 1.0
-    middles = (centres[1:] + centres[:-1]) / 2
-    starts = np.maximum(np.append(0, middles), centres - 0.7 * pitch)
-    ends = np.minimum(np.append(middles, 1), centres + 0.7 * pitch)
+    height = math.dist(quad[0], quad[3]) / max(1, math.dist(quad[0], quad[1]))
+    inset = min(MARGIN * height, 0.25)
+    centres = (values[len(text) :].reshape(-1, 2).mean(axis=1) - LAG * height).clip(inset, 1 - inset)
+    steps = np.diff(centres)
+    reach = REACH * np.sort(steps)[len(steps) // 2] if len(steps) else 1
+    # A Chinese character among Latin ones is as wide as it is high.
+    if not text.isascii():
+        reach = np.where([is_cjk(character) for character in text], max(reach, 0.5 * height), reach)
+    middles = centres[:-1] + steps / 2
+    starts = np.maximum(np.append(inset, middles), centres - reach)
+    ends = np.minimum(np.append(middles, 1 - inset), centres + reach)
 
     corners = np.array(quad)
     top = corners[:2] + MARGIN * (corners[:1:-1] - corners[:2])

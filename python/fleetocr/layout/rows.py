@@ -1,0 +1,53 @@
+"""The rows and paragraphs of a block."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+from statistics import fmean, median
+
+from fleetocr.layout.boxes import Box, side_by_side
+
+Row = list[Box]
+
+
+def paragraphs(block: list[Box]) -> Iterator[list[Row]]:
+    rows = _rows(block)
+    middles = [fmean([box.middle for box in row]) for row in rows]
+    heights = [max(box.height for box in row) for row in rows]
+    pitches = [lower - upper for upper, lower in pairwise(middles)]
+    start = 0
+    for at, pitch in enumerate(pitches):
+        height = (heights[at] + heights[at + 1]) / 2
+        usual = max(median(sorted(pitches[max(0, at - 2) : at + 3])[:2]), 0.8 * height)
+        if pitch > min(1.35 * usual, 2.4 * height) or _is_indented(rows, at + 1, height):
+            yield rows[start : at + 1]
+            start = at + 1
+    yield rows[start:]
+
+
+def _rows(block: list[Box]) -> list[Row]:
+    """Chain each box to its nearest neighbour, so that a row can follow curled paper."""
+    following: dict[Box, Box] = {}
+    for left, right in side_by_side(block):
+        rival = following.get(left)
+        if rival is None or abs(right.middle - left.middle) < abs(rival.middle - left.middle):
+            following[left] = right
+    followers = set(following.values())
+    rows = [[box] for box in block if box not in followers]
+    for row in rows:
+        while row[-1] in following:
+            row.append(following[row[-1]])
+    return sorted(rows, key=lambda row: fmean([box.middle for box in row]))
+
+
+def _is_indented(rows: list[Row], at: int, height: float) -> bool:
+    """Whether a row is a paragraph's first line: set in from the rows on both sides, and running to the edge."""
+    if at + 1 == len(rows) or any(len(row) > 1 for row in rows[at - 1 : at + 2]):
+        return False
+    [before], [line], [after] = rows[at - 1 : at + 2]
+    return (
+        0.5 * height < line.left - after.left < 6 * height
+        and abs(before.left - after.left) < 0.4 * height
+        and line.right > max(before.right, after.right) - 5 * height
+        # The second line of a list's item is set in too, but it follows a full line.
+        and (before.right < line.right - height or not line.text[:1].islower())
+    )

@@ -1,0 +1,112 @@
+"""Which way up a page and its lines are, judged by their shapes and by how well each way reads."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fleetocr import geometry
+from fleetocr.arrays import Floats, Mask, Pixels, Quads
+from fleetocr.models.protocols import Reading, Recognizer
+
+# A page is judged by this many lines, each cut to this many heights.
+PROBE_LINES = 4
+PROBE_LENGTH = 12
+
+# Upside-down print reads with a confidence of 0.5 to 0.9.
+SURE_PAGE = 0.93
+DOUBTFUL_LINE = 0.8
+# Another way up must give this many times the evidence.
+CLEAR_WIN = 1.15
+
+
+def sideways_quarters(recognizer: Recognizer, pixels: Pixels, quads: Quads) -> int:
+    """1 or 3 if the page's text is turned that many quarters clockwise, else 0."""
+    lengths, heights = geometry.sizes(quads)
+    aspects = lengths / heights
+    if (1 / aspects[aspects < 1 / 1.5]).sum() <= aspects[aspects > 1.5].sum():
+        return 0
+    downwards = _probes(geometry.turned(quads, 1))
+    down, up = _both_ways(recognizer, pixels, downwards)
+    readings = max(down, up, key=_total_evidence)
+    # Lone digits are tall too.
+    if _total_evidence(readings) < 1.5 * len(readings):
+        return 0
+    if readings is up:
+        return 3
+    return 0 if _is_stacked(recognizer, pixels, downwards[0], down[0]) else 1
+
+
+def is_upside_down(recognizer: Recognizer, pixels: Pixels, quads: Quads, readings: list[Reading]) -> bool:
+    """A page that read well costs nothing more."""
+    lengths, heights = geometry.sizes(quads)
+    weights = np.where(lengths > 1.5 * heights, lengths / heights, 0)
+    confidences = np.array([reading.confidence for reading in readings])
+    # Upside-down lines also lose characters, while those that remain may look sure.
+    confidences[np.array([len(reading.text) for reading in readings]) < 0.6 * weights] = 0
+    if confidences @ weights >= SURE_PAGE * weights.sum():
+        return False
+    upright, flipped = _both_ways(recognizer, pixels, _probes(quads))
+    return _total_evidence(flipped) > CLEAR_WIN * _total_evidence(upright) + 0.5 and _is_sure(flipped)
+
+
+def turn_lines(
+    recognizer: Recognizer, pixels: Pixels, quads: Quads, readings: list[Reading], allowed: Mask | None
+) -> None:
+    """Read tall and doubtful lines the other ways. Where one is clearly better, replace the quad and the reading."""
+    lengths, heights = geometry.sizes(quads)
+    aspects = lengths / heights
+    doubtful = np.array([reading.confidence < DOUBTFUL_LINE for reading in readings], bool)
+    tall = (aspects < 1 / 2) | (doubtful & (aspects < 1 / 1.2))
+    trials = [(at, quarters) for at in np.flatnonzero(tall) for quarters in (1, 3)]
+    # Under an allow-list, lines of other characters are doubtful whichever way up they are.
+    if allowed is None:
+        trials += [(at, 2) for at in np.flatnonzero(doubtful & (aspects > 3))]
+    if not trials:
+        return
+    turned = np.stack([np.roll(quads[at], -quarters, axis=0) for at, quarters in trials])
+    to_beat = {at: CLEAR_WIN * _evidence(readings[at]) + 0.5 for at, _ in trials}
+    for (at, quarters), quad, reading in zip(
+        trials, turned, recognizer.recognize(pixels, turned, allowed), strict=True
+    ):
+        believable = len(reading.text) > 3 and reading.confidence > SURE_PAGE if quarters == 2 else True
+        if believable and len(reading.text) > 1 and _evidence(reading) > to_beat[at]:
+            quads[at], readings[at], to_beat[at] = quad, reading, _evidence(reading)
+
+
+def _probes(quads: Quads) -> Quads:
+    """The beginnings of some long lines, spread over the longer half."""
+    lengths, heights = geometry.sizes(quads)
+    aspects: Floats = lengths / heights
+    longest: NDArray[np.intp] = np.argsort(-aspects, kind="stable")[: np.count_nonzero(aspects > 1.5)]
+    chosen = longest[:: max(1, len(longest) // (2 * PROBE_LINES))][:PROBE_LINES]
+    return np.stack([geometry.stretch(quads[at], 0, min(1, PROBE_LENGTH / aspects[at])) for at in chosen])
+
+
+def _both_ways(recognizer: Recognizer, pixels: Pixels, quads: Quads) -> tuple[list[Reading], list[Reading]]:
+    readings = recognizer.recognize(pixels, np.concatenate([quads, geometry.turned(quads, 2)]))
+    return readings[: len(quads)], readings[len(quads) :]
+
+
+def _evidence(reading: Reading) -> float:
+    """About how many characters were read for sure."""
+    return float((reading.char_confidences**3).sum())
+
+
+def _total_evidence(readings: list[Reading]) -> float:
+    return sum(map(_evidence, readings))
+
+
+def _is_sure(readings: list[Reading]) -> bool:
+    return _total_evidence(readings) > 0.6 * sum(len(reading.text) for reading in readings)
+
+
+def _is_stacked(recognizer: Recognizer, pixels: Pixels, quad: Floats, reading: Reading) -> bool:
+    """Whether a line that runs downwards has upright characters, as vertical Chinese and Japanese do."""
+    [length], [height] = geometry.sizes(quad[None])
+    letters = [at for at, character in enumerate(reading.text) if character.isalnum()][:8]
+    if not letters:
+        return False
+    centres, reach = reading.char_spans.mean(axis=1), 0.55 * height / length
+    cells = np.stack([geometry.stretch(quad, centres[at] - reach, centres[at] + reach) for at in letters])
+    upright = recognizer.recognize(pixels, geometry.turned(cells, -1))
+    matches = sum(cell.text == reading.text[at] for cell, at in zip(upright, letters, strict=True))
+    return matches > len(letters) / 2
