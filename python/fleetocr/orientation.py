@@ -51,7 +51,7 @@ def is_upside_down(recognizer: Recognizer, pixels: Pixels, quads: Quads, reading
 def turn_lines(
     recognizer: Recognizer, pixels: Pixels, quads: Quads, readings: list[Reading], allowed: Mask | None
 ) -> None:
-    """Read tall and doubtful lines the other ways. Where one is clearly better, replace the quad and the reading."""
+    """Read tall and doubtful lines the other ways, and replace the quad and reading of a clear winner."""
     lengths, heights = geometry.sizes(quads)
     aspects = lengths / heights
     doubtful = np.array([reading.confidence < DOUBTFUL_LINE for reading in readings], bool)
@@ -76,7 +76,7 @@ def _probes(quads: Quads) -> Quads:
     """The beginnings of some long lines, spread over the longer half."""
     lengths, heights = geometry.sizes(quads)
     aspects: Floats = lengths / heights
-    longest: NDArray[np.intp] = np.argsort(-aspects, kind="stable")[: np.count_nonzero(aspects > 1.5)]
+    longest: NDArray[np.intp] = np.argsort(-aspects, kind="stable")[: (aspects > 1.5).sum() or 1]
     chosen = longest[:: max(1, len(longest) // (2 * PROBE_LINES))][:PROBE_LINES]
     return np.stack([geometry.stretch(quads[at], 0, min(1, PROBE_LENGTH / aspects[at])) for at in chosen])
 

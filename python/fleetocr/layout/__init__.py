@@ -26,7 +26,7 @@ class Place(NamedTuple):
 
 
 def reading_order(quads: Quads, texts: Sequence[str] | None = None) -> Iterator[Place]:
-    """Order lines by their places and, if they have been read, by their texts. Quads start at the text's top left."""
+    """Order lines by their places and, if they have been read, by their texts."""
     row_numbers, paragraph_numbers = count(), count()
     for indices in _by_direction(quads):
         for block in blocks(level_boxes(quads, texts, indices)):

@@ -81,7 +81,7 @@ def stacked(boxes: list[Box]) -> Iterator[tuple[Box, Box]]:
 def _nearest_before(
     boxes: list[Box], extent: Callable[[Box], tuple[float, float]], cell: float
 ) -> Iterator[tuple[Box, Box]]:
-    """Sweep through the boxes in order, noting for each cell across the sweep the last box that covered it."""
+    """Sweep through the boxes, noting for each cell across the sweep the last box that covered it."""
     extents = np.array([extent(box) for box in boxes])
     cells = ((extents - extents.min()) // cell).astype(int)
     latest = [-1] * (cells.max() + 1)

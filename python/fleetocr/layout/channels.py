@@ -23,7 +23,7 @@ class Channel:
         return (self.left + self.right) / 2
 
     def follow(self, boxes: list[Box], passes: Callable[[Box], bool] = lambda box: False) -> None:
-        """Grow both ways, narrowing as needed, until a box closes the strip and is not one that it `passes`."""
+        """Grow both ways, narrowing as needed, until a box that it neither misses nor `passes`."""
         least = LEAST_WIDTH * boxes[self.first].height
 
         def admits(box: Box) -> bool:

@@ -35,7 +35,7 @@ def blocks(boxes: list[Box]) -> Iterator[list[Box]]:
 
 
 def _divide(boxes: list[Box], gutters: list[Gutter]) -> Iterator[list[Box]]:
-    """Cut across at the ends of the longest gutters, and down along them. Shorter ones wait for the next round."""
+    """Cut across at the ends of the longest gutters, and down along them. The others wait a round."""
     sections: list[tuple[int, int, list[float]]] = []
     for gutter in sorted(gutters, key=lambda gutter: boxes[gutter.first].top - boxes[gutter.end - 1].bottom):
         at = bisect(sections, gutter.end - 1, key=lambda section: section[0])

@@ -40,7 +40,7 @@ def _rows(block: list[Box]) -> list[Row]:
 
 
 def _is_indented(rows: list[Row], at: int, height: float) -> bool:
-    """Whether a row is a paragraph's first line: set in from the rows on both sides, and running to the edge."""
+    """Whether a row is set in from those around it and runs to the edge, as a paragraph's first does."""
     if at + 1 == len(rows) or any(len(row) > 1 for row in rows[at - 1 : at + 2]):
         return False
     [before], [line], [after] = rows[at - 1 : at + 2]

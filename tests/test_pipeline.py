@@ -1,0 +1,141 @@
+"""The pipeline's geometry, with models simple enough to be exact."""
+
+import pickle
+from dataclasses import FrozenInstanceError
+
+import numpy as np
+import pytest
+
+from fleetocr.models.protocols import Reading
+from fleetocr.pipeline import Pipeline
+from fleetocr.spaces import restore_spaces
+
+CELL = 10
+
+
+def paint(width, height, lines):
+    """A character is a square whose red is its code. Its upper half alone has green, and a line has blue."""
+    pixels = np.zeros((height, width, 3), np.uint8)
+    for label, (x, y, text) in enumerate(lines, 1):
+        cells = pixels[y : y + CELL, x : x + CELL * len(text)]
+        cells[:, :, 0] = np.repeat([ord(character) for character in text], CELL)
+        cells[: CELL // 2, :, 1] = 255
+        cells[:, :, 2] = label
+    return pixels
+
+
+def box(left, top, right, bottom):
+    return (left, top), (right, top), (right, bottom), (left, bottom)
+
+
+def reading(text, confidence=1.0):
+    edges = np.linspace(0, 1, len(text) + 1, dtype=np.float32)
+    spans = np.stack([edges[:-1], edges[1:]], axis=1)
+    return Reading(text, confidence, np.full(len(text), confidence, np.float32), spans, 0 * edges[1:])
+
+
+class Models:
+    alphabet = ("", " ")
+
+    def __init__(self):
+        self.lines_read = 0
+
+    def detect(self, pixels):
+        places = [np.nonzero(pixels[:, :, 2] == label) for label in np.unique(pixels[:, :, 2]) if label]
+        boxes = [box(xs.min(), ys.min(), xs.max() + 1, ys.max() + 1) for ys, xs in places]
+        return np.float32(boxes[::-1]).reshape(-1, 4, 2)
+
+    def recognize(self, pixels, quads, allowed=None):
+        self.lines_read += len(quads)
+        return [self._read(pixels, *quad) for quad in quads]
+
+    def _read(self, pixels, corner, right, _, below):
+        count = max(1, round(np.linalg.norm(right - corner) / np.linalg.norm(below - corner)))
+        along = corner + np.outer((np.arange(count) + 0.5) / count, right - corner)
+        upper, lower = (pixels[*(along + down * (below - corner)).astype(int).T[::-1]] for down in (0.2, 0.8))
+        if not upper[:, 1].all() or lower[:, 1].any() or (upper[:, 0] != lower[:, 0]).any():
+            return reading("?", 0.3)
+        text = "".join(map(chr, upper[:, 0]))
+        return reading(text, 0.4 if "~" in text else 1.0)
+
+
+LINES = [(20, 10, "first row"), (150, 10, "its end"), (20, 24, "second row")]
+
+
+def read(pixels, **options):
+    models = Models()
+    return Pipeline(models, models).read(pixels, **options), models.lines_read
+
+
+@pytest.mark.parametrize("quarters", range(4))
+def test_a_turned_page_gives_quads_in_the_callers_frame(quarters):
+    pixels = np.rot90(paint(240, 100, LINES), -quarters)
+    page, _ = read(pixels)
+    assert (page.text, page.rotation) == ("first row its end\nsecond row", 90 * quarters)
+    assert (page.height, page.width) == pixels.shape[:2]
+    wanted = [
+        ((20, 10), (110, 10), (110, 20), (20, 20)),
+        ((90, 20), (90, 110), (80, 110), (80, 20)),
+        ((220, 90), (130, 90), (130, 80), (220, 80)),
+        ((10, 220), (10, 130), (20, 130), (20, 220)),
+    ]
+    assert page.lines[0].quad == wanted[quarters]
+    for char in [char for line in page.lines for word in line.words for char in word.chars]:
+        x, y = np.mean(char.quad, axis=0).astype(int)
+        assert chr(pixels[y, x, 0]) == char.text
+
+
+def test_an_upright_page_is_read_once():
+    assert read(paint(240, 100, LINES))[1] == len(LINES)
+
+
+@pytest.mark.parametrize("quarters", [1, 2, 3])
+def test_one_turned_label_does_not_turn_the_page(quarters):
+    pixels = paint(240, 100, LINES)
+    label = np.rot90(paint(50, CELL, [(0, 0, "stamp")]), -quarters)
+    pixels[45 : 45 + label.shape[0], 150 : 150 + label.shape[1]] = label * np.uint8([1, 1, 9])
+    page, _ = read(pixels)
+    assert (page.text, page.rotation) == ("first row its end\nsecond row\n\nstamp", 0)
+    assert page.lines[-1].quad[0] == {1: (160, 45), 2: (200, 55), 3: (150, 95)}[quarters]
+
+
+def test_unsure_lines_are_dropped():
+    pixels = paint(240, 100, [*LINES, (20, 38, "~~")])
+    assert len(read(pixels)[0].lines) == 3
+    assert read(pixels, min_confidence=0.35)[0].lines[-1].text == "~~"
+
+
+def test_a_blank_page_has_no_lines():
+    page, _ = read(paint(30, 20, []))
+    assert (page.lines, page.text, page.paragraphs, page.rotation) == ((), "", (), 0)
+
+
+def test_results_are_immutable_hashable_and_keep_their_words_through_pickle():
+    page, _ = read(paint(240, 100, LINES))
+    copy = pickle.loads(pickle.dumps(page))
+    assert copy == page
+    assert hash(copy) == hash(page)
+    assert [word.text for word in copy.lines[0].words] == ["first", "row"]
+    assert copy.lines[0].words == page.lines[0].words
+    with pytest.raises(FrozenInstanceError):
+        page.lines[0].text = ""
+
+
+@pytest.mark.parametrize(
+    ("text", "probability", "wanted"),
+    [
+        ("NETPAY", 0.4, "NET PAY"),
+        ("NETPAY", 0.15, "NETPAY"),
+        ("so,and", 0.4, "so, and"),
+        ("123456", 0.4, "123456"),
+        ("12,456", 0.4, "12,456"),
+        ("白日依山尽黄", 0.45, "白日依山尽黄"),
+        ("NE PAY", 0.4, "NE PAY"),
+    ],
+)
+def test_a_space_is_restored_only_on_clear_evidence(text, probability, wanted):
+    before = reading(text)
+    before.space_before[3] = probability
+    after = restore_spaces(before)
+    assert after.text == wanted
+    assert len(after.char_confidences) == len(after.char_spans) == len(wanted)

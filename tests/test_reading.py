@@ -1,0 +1,242 @@
+"""What people really bring, read with the real models and default settings."""
+
+import numpy as np
+import pytest
+from PIL import Image
+
+import fleetocr
+import layouts
+from drawing import Sheet, draw, encode, font, tilt, word_error_rate
+from fleetocr import InputError, OptionError
+
+TEXT = "The harbour opened in 1999\nand closed before winter"
+
+
+@pytest.fixture(scope="module")
+def reader(model_dir):
+    with fleetocr.Reader(model_dir=model_dir) as reader:
+        yield reader
+
+
+def overlap(quad, box):
+    """Intersection over union."""
+    a, b = np.array([np.min(quad, axis=0), np.max(quad, axis=0)]), np.reshape(box, (2, 2))
+    shared = (np.minimum(a[1], b[1]) - np.maximum(a[0], b[0])).clip(0).prod()
+    return shared / ((a[1] - a[0]).prod() + (b[1] - b[0]).prod() - shared)
+
+
+def vertical(columns, face="cjk"):
+    sheet = Sheet(60 * len(columns) + 60, 34 * max(map(len, columns)) + 60, 32, face)
+    for at, column in enumerate(columns):
+        for down, character in enumerate(column):
+            sheet.write(60 * (len(columns) - at), 30 + 34 * down, character, anchor="ma")
+    return sheet.image
+
+
+def test_every_route_gives_the_same_page(reader, tmp_path):
+    image = draw(TEXT, ink="darkred", paper="lightcyan")
+    path = tmp_path / "счёт.png"
+    image.save(path)
+    page = reader.read(path)
+    assert (page.text, page.source, page.number, page.dpi) == (TEXT, str(path), 1, None)
+    assert (page.width, page.height, page.rotation) == (*image.size, 0)
+    for source in (path.read_bytes(), image, np.asarray(image), np.asarray(image.convert("RGBA"))):
+        assert reader.read(source).lines == page.lines
+    assert reader.read(np.asarray(image)[:, :, ::-1].copy(), bgr=True).lines == page.lines
+    grey = image.convert("L")
+    assert reader.read(grey).lines == reader.read(grey.convert("RGB")).lines
+
+
+@pytest.mark.parametrize("ink", ["black", "white"])
+def test_text_on_transparency(reader, ink):
+    assert reader.read(encode(draw(TEXT, ink=ink, paper=(0, 0, 0, 0), mode="RGBA"))).text == TEXT
+
+
+def test_quads_are_in_the_frame_that_exif_gives(reader):
+    image, exif = draw(TEXT), Image.Exif()
+    exif[0x0112] = 6
+    assert reader.read(encode(image.rotate(90, expand=True), exif=exif)) == reader.read(image)
+
+
+@pytest.mark.parametrize("size", [(1, 1), (300, 200), (3000, 2), (2, 3000)])
+def test_a_blank_page_is_empty_and_silent(reader, capfd, size):
+    assert reader.read(Image.new("L", size, "white")).lines == ()
+    assert capfd.readouterr() == ("", "")
+
+
+@pytest.mark.parametrize("degrees", [90, 180, 270])
+@pytest.mark.parametrize(
+    ("text", "face"), [(TEXT, "DejaVuSerif"), ("PLEASE KEEP DRY", "DejaVuSans"), ("春眠不觉晓处处闻啼鸟", "cjk")]
+)
+def test_turned_pages(reader, text, face, degrees):
+    page = reader.read(draw(text, 32, face).rotate(-degrees, expand=True))
+    assert (page.text, page.rotation) == (text, degrees)
+
+
+def test_a_turned_page_is_found_under_an_allowlist(reader):
+    page = reader.read(draw("Invoice number\n1689 0916").rotate(180), allowlist="0123456789")
+    assert (page.lines[-1].text, page.rotation) == ("1689 0916", 180)
+
+
+@pytest.mark.parametrize("text", ["1999", "6089", "NO", "1", "7", "I", "9.06"])
+def test_upright_text_that_could_be_turned_is_not(reader, text):
+    page = reader.read(draw(text, margin=40))
+    assert (page.text, page.rotation) == (text, 0)
+
+
+@pytest.mark.parametrize("degrees", [90, 270])
+def test_a_sideways_label_on_an_upright_page(reader, degrees):
+    image = Image.new("RGB", (640, 300), "white")
+    image.paste(draw(TEXT), (100, 60))
+    image.paste(draw("Rainfall 2024", 26).rotate(-degrees, expand=True), (10, 20))
+    page = reader.read(image)
+    assert (page.text, page.rotation) == (f"{TEXT}\n\nRainfall 2024", 0)
+    (_, start), (_, end), *_ = page.lines[-1].quad
+    assert (end > start) == (degrees == 90)
+
+
+@pytest.mark.parametrize("degrees", [0, 4, -4])
+@pytest.mark.parametrize(
+    "columns", [["春眠不觉晓处处闻啼鸟", "夜来风雨声花落知多少", "白日依山尽"], ["名前はまだ無い", "どこで生れたか"]]
+)
+def test_vertical_chinese_and_japanese_go_from_right_to_left(reader, columns, degrees):
+    page = reader.read(tilt(vertical(columns), degrees))
+    assert (page.text.split(), page.rotation) == (columns, 0)
+
+
+@pytest.mark.parametrize(
+    ("layout", "degrees"),
+    [
+        *[(layout, degrees) for layout in layouts.COLUMNS for degrees in (0, -10, 5)],
+        *[(layout, 0) for layout in (layouts.article, layouts.invoice, layouts.form, layouts.typescript)],
+        (layouts.receipt, 6),
+    ],
+)
+def test_reading_order(reader, layout, degrees):
+    sheet = layout()
+    assert word_error_rate(reader.read(tilt(sheet.image, degrees)).text, sheet.text) <= 0.02
+
+
+def test_lone_digits_stay_in_their_rows(reader):
+    sheet = Sheet(520, 280, 20)
+    rows = [("Paper", "1", "4.50"), ("Water", "7", "0.90"), ("Window", "1", "31.00"), ("Engine", "4", "82.10")]
+    for at, row in enumerate([("Item", "Qty", "Price"), *rows]):
+        for x, cell in zip((30, 260, 400), row, strict=True):
+            sheet.write(x, 30 + 40 * at, cell)
+    assert reader.read(sheet.image).text.splitlines()[1:] == [" ".join(row) for row in rows]
+
+
+@pytest.mark.parametrize(
+    ("image", "text"),
+    [
+        (lambda: draw("Save as", 11, margin=1), "Save as"),
+        (lambda: draw("OPEN", 700, margin=60), "OPEN"),
+    ],
+    ids=["tiny crop", "huge word"],
+)
+def test_extreme_sizes(reader, image, text):
+    assert reader.read(image()).text == text
+
+
+@pytest.mark.parametrize(
+    ("face", "words"), [("DejaVuSans", ["Heavy ", "bridge ", "1987 ", "quickly"]), ("cjk", [*"使用", "Python", *"读取"])]
+)
+def test_words_and_characters_lie_on_their_ink(reader, face, words):
+    sheet, x = Sheet(3000, 400, 90, face), 300
+    for word in words:
+        sheet.write(x, 100, word.strip())
+        x += font(90, face).getlength(word)
+    found = [word for line in reader.read(sheet.image).lines for word in line.words]
+    assert [word.text for word in found] == sheet.texts
+    for word, box in zip(found, sheet.boxes, strict=True):
+        assert overlap(word.quad, box) > 0.55
+        assert "".join(char.text for char in word.chars) == word.text
+        assert all(box[0] < np.mean(char.quad, axis=0)[0] < box[2] for char in word.chars)
+        assert word.confidence > 0.9
+
+
+def test_allowlist_and_blocklist_act_inside_the_decoder(reader):
+    image = draw("ROOM 1O5")
+    assert reader.read(draw("2O21 1O5"), allowlist="0123456789").text == "2021 105"
+    assert reader.read(image, blocklist="Oo").text == "R00M 105"
+    assert " " not in reader.read(image, blocklist=" ").text
+    assert reader.read(image).text.startswith("ROOM ")
+
+
+def test_detect_then_recognize_is_read(reader):
+    image = draw(TEXT)
+    quads = reader.detect(image)
+    assert reader.recognize(image, quads) == reader.read(image).lines
+    assert [line.text for line in reader.recognize(image, quads[::-1])] == TEXT.splitlines()[::-1]
+    assert reader.recognize(image, []) == ()
+    assert [line.text for line in reader.recognize(draw("Total 42", margin=4))] == ["Total 42"]
+
+
+def test_recognize_answers_for_every_quad(reader):
+    quads = [[(0, 0)] * 4, [(-90, -9), (-50, -9), (-50, 0), (-90, 0)], [(0, 0), (9, 0), (9, 9), (0, 9)]]
+    lines = reader.recognize(draw(TEXT), quads)
+    assert [(line.text, line.words) for line in lines] == [("", ())] * 3
+
+
+def test_read_many_is_lazy_and_in_order(reader):
+    taken = []
+
+    def sources():
+        for number in range(1000):
+            taken.append(number)
+            yield draw(f"Page {number}", 60 if number == 0 else 20)
+
+    pages = reader.read_many(sources())
+    assert not taken
+    assert [next(pages).text for _ in range(5)] == [f"Page {number}" for number in range(5)]
+    assert len(taken) < 200
+
+
+def test_read_many_reports_bad_files_in_their_turn(reader, tmp_path):
+    good = encode(draw("fine"))
+    (tmp_path / "cut.png").write_bytes(good[:200])
+    sources = [good, tmp_path / "cut.png", tmp_path / "missing.png", good]
+    events = []
+    for page in reader.read_many(sources, on_error=lambda error: events.append(error.source)):
+        events.append(page.text)
+    assert events == ["fine", str(sources[1]), str(sources[2]), "fine"]
+    pages = reader.read_many(sources)
+    assert next(pages).text == "fine"
+    with pytest.raises(InputError, match=r"cut\.png"):
+        next(pages)
+
+
+def test_pages_already_taken_are_given_before_the_iterables_own_error(reader):
+    def sources():
+        yield draw("fine")
+        raise KeyError
+
+    pages = reader.read_many(sources())
+    assert next(pages).text == "fine"
+    with pytest.raises(KeyError):
+        next(pages)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"min_confidence": 50},
+        {"allowlist": ["1"]},
+        {"allowlist": ""},
+        {"allowlist": "Ж"},
+        {"dpi": 0},
+        {"pages": 0},
+        {"pages": "1-3"},
+        {"pages": range(3)},
+        {"on_error": "skip"},
+    ],
+)
+def test_bad_options_are_refused_at_the_call(reader, options):
+    with pytest.raises(OptionError, match=next(iter(options))):
+        reader.read_many([], **options)
+
+
+@pytest.mark.parametrize("quads", [[1, 2, 3, 4], [[(0, 0), (9, 9)]], [[(np.nan, 0)] * 4], "all"])
+def test_bad_quads(reader, quads):
+    with pytest.raises(OptionError, match="four finite"):
+        reader.recognize(draw("text"), quads)
