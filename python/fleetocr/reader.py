@@ -49,11 +49,13 @@ class Reader:
             "model_dir": model_dir and os.path.abspath(os.path.expanduser(model_dir)),
         }
         self._workers = Workers(threads)
-        detector, recognizer = load(
-            choose(model, languages), model_dir=model_dir, device=device, exact=exact, workers=self._workers
-        )
+        spec = choose(model, languages)
+        with self._workers.working():
+            detector, recognizer = load(
+                spec, model_dir=model_dir, device=device, exact=exact, workers=self._workers
+            )
         self._alphabet = Alphabet(recognizer.alphabet)
-        self._loaded: Pipeline | None = Pipeline(detector, recognizer)
+        self._pipeline: Pipeline | None = Pipeline(detector, recognizer)
 
     def read(
         self,
@@ -98,6 +100,7 @@ class Reader:
             with closing(self._workers.stream(read_page, pending)) as futures:
                 for future in futures:
                     error = future.exception()
+                    self._require_open()
                     if isinstance(error, InputError) and callable(on_error):
                         on_error(error)
                     else:
@@ -110,7 +113,9 @@ class Reader:
     ) -> tuple[Quad, ...]:
         """Find the lines without reading them. Each quad starts at its top left as the picture stands."""
         with self._workers.working():
-            return self._pipeline.detect(only_page(image, SourceOptions(bgr, dpi, password)).decode().pixels)
+            return self._require_open().detect(
+                only_page(image, SourceOptions(bgr, dpi, password)).decode().pixels
+            )
 
     def recognize(
         self,
@@ -129,11 +134,13 @@ class Reader:
             pixels = only_page(image, SourceOptions(bgr, dpi, password)).decode().pixels
             height, width = pixels.shape[:2]
             whole = [[(0, 0), (width, 0), (width, height), (0, height)]]
-            return self._pipeline.recognize(pixels, _as_quads(whole if quads is None else quads), allowed)
+            return self._require_open().recognize(
+                pixels, _as_quads(whole if quads is None else quads), allowed
+            )
 
     def close(self) -> None:
         """Free the threads and the models."""
-        self._loaded = None
+        self._pipeline = None
         self._workers.close()
 
     def __enter__(self) -> Self:
@@ -148,9 +155,8 @@ class Reader:
     def __repr__(self) -> str:
         return f"Reader({', '.join(f'{name}={value!r}' for name, value in self._options.items())})"
 
-    @property
-    def _pipeline(self) -> Pipeline:
-        if (pipeline := self._loaded) is None:
+    def _require_open(self) -> Pipeline:
+        if (pipeline := self._pipeline) is None:
             raise Error("This Reader is closed")
         return pipeline
 
@@ -159,7 +165,9 @@ class Reader:
     ) -> Callable[[PendingPage | InputError], Page]:
         if not (isinstance(min_confidence, Real) and 0 <= min_confidence <= 1):
             raise OptionError(f"min_confidence must be a number from 0 to 1; got {min_confidence!r}")
-        return partial(_read_page, self._pipeline, self._alphabet.mask(allowlist, blocklist), min_confidence)
+        return partial(
+            _read_page, self._require_open(), self._alphabet.mask(allowlist, blocklist), min_confidence
+        )
 
 
 _default_reader: dict[str, Reader] = {}

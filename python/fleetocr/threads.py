@@ -1,22 +1,27 @@
 """One thread budget, shared by pages, lines and native kernels."""
 
+import atexit
 import math
 import os
 import threading
+import time
 import weakref
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import CancelledError, Future
 from contextlib import contextmanager, suppress
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import TypeVar
 
 from fleetocr import _native
 from fleetocr.errors import OptionError
+from fleetocr.pool import Pool
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+
+LONGEST_WAIT_AT_EXIT = 10
 
 
 def thread_count(threads: int | None) -> int:
@@ -52,11 +57,12 @@ class Workers:
 
     def __init__(self, threads: int | None = None) -> None:
         self.threads = thread_count(threads)
+        self._closed = False
         self._reset()
         _all_workers.add(self)
 
     def _reset(self) -> None:
-        self._executor = ThreadPoolExecutor(self.threads, thread_name_prefix="fleetocr")
+        self._pool = Pool(0 if _exiting.is_set() else self.threads)
         self._lock = threading.Lock()
         self._busy = 0
         self._this_thread = threading.local()
@@ -69,6 +75,7 @@ class Workers:
             self._busy += outermost
         self._this_thread.counted = True
         try:
+            self._stop_if_unwanted()
             yield
         finally:
             self._this_thread.counted = not outermost
@@ -96,6 +103,7 @@ class Workers:
         def drain() -> None:
             with self.working():
                 while True:
+                    self._stop_if_unwanted()
                     try:
                         index, item = waiting.popleft()
                     except IndexError:
@@ -107,7 +115,7 @@ class Workers:
                 drain()
 
         with self.working():
-            helpers = [self._executor.submit(help_if_idle) for _ in range(min(self.threads, len(items)) - 1)]
+            helpers = [self._pool.submit(help_if_idle) for _ in range(min(self.threads, len(items)) - 1)]
             try:
                 drain()
             finally:
@@ -121,29 +129,59 @@ class Workers:
         self, function: Callable[[Item], Result], items: Iterable[Item]
     ) -> Generator[Future[Result], None, None]:
         """Apply `function` to several items at once, a bounded way ahead. Gives their futures in order."""
+        abandoned = threading.Event()
 
         def apply(item: Item) -> Result:
-            with self.working():
-                return function(item)
+            self._this_thread.abandoned = abandoned
+            try:
+                with self.working():
+                    return function(item)
+            finally:
+                self._this_thread.abandoned = None
 
         pending: deque[Future[Result]] = deque()
         try:
-            for item in items:
-                pending.append(self._executor.submit(apply, item))
-                if len(pending) > 2 * self.threads:
-                    yield pending.popleft()
+            try:
+                for item in items:
+                    pending.append(self._pool.submit(partial(apply, item)))
+                    while pending and (pending[0].done() or len(pending) > 2 * self.threads):
+                        yield pending.popleft()
+            except Exception:
+                # What was taken before the iterable failed is still owed.
+                yield from pending
+                raise
             while pending:
                 yield pending.popleft()
         finally:
-            for future in pending:
-                future.cancel()
+            abandoned.set()
 
     def close(self) -> None:
-        self._executor.shutdown(cancel_futures=True)
+        """Drop the work of streams, and end the threads. Other calls finish on their own threads."""
+        self._closed = True
+        self._pool.stop()
         _native.stop_workers()
+
+    def _stop_if_unwanted(self) -> None:
+        if _exiting.is_set() and threading.current_thread() is not threading.main_thread():
+            raise SystemExit
+        abandoned = getattr(self._this_thread, "abandoned", None)
+        if abandoned and (self._closed or abandoned.is_set()):
+            raise CancelledError
 
 
 _all_workers: weakref.WeakSet[Workers] = weakref.WeakSet()
+_exiting = threading.Event()
+
+
+@atexit.register
+def _leave_native_code() -> None:
+    # Python ends a daemon thread as it returns from native code, and that aborts the process.
+    _exiting.set()
+    deadline = time.monotonic() + LONGEST_WAIT_AT_EXIT
+    for workers in list(_all_workers):
+        workers._pool.stop()
+        while workers._busy and time.monotonic() < deadline:
+            time.sleep(0.005)
 
 
 def _reset_in_child() -> None:

@@ -1,0 +1,70 @@
+"""Python threads that run queued calls.
+
+ThreadPoolExecutor will not do: it refuses work once the main thread has returned, though a service's other
+threads live on, and at exit it first runs everything that is queued.
+"""
+
+import threading
+import weakref
+from collections.abc import Callable
+from concurrent.futures import Future
+from contextlib import suppress
+from queue import SimpleQueue
+from typing import Any, TypeAlias, TypeVar
+
+Result = TypeVar("Result")
+
+# None tells each thread to end.
+Queue: TypeAlias = SimpleQueue[tuple[Future[Any], Callable[[], Any]] | None]
+
+
+class Pool:
+    def __init__(self, size: int) -> None:
+        self._size = size
+        self._queue: Queue = SimpleQueue()
+        self._threads: list[threading.Thread] = []
+        self._lock = threading.Lock()
+        weakref.finalize(self, self._queue.put, None).atexit = False
+
+    def submit(self, call: Callable[[], Result]) -> Future[Result]:
+        """Queue a call, or make it here and now if the pool is stopped or the system gives no thread."""
+        future: Future[Result] = Future()
+        with self._lock:
+            if len(self._threads) < self._size:
+                thread = threading.Thread(target=_serve, args=[self._queue], name="fleetocr", daemon=True)
+                with suppress(RuntimeError):
+                    thread.start()
+                    self._threads.append(thread)
+            if self._threads:
+                self._queue.put((future, call))
+                return future
+        _run(future, call)
+        if isinstance(error := future.exception(), KeyboardInterrupt):
+            raise error
+        return future
+
+    def stop(self) -> None:
+        """Wait for the calls that are queued, and end the threads."""
+        with self._lock:
+            threads, self._threads, self._size = self._threads, [], 0
+            self._queue.put(None)
+        for thread in threads:
+            thread.join()
+
+
+def _serve(queue: Queue) -> None:
+    while task := queue.get():
+        _run(*task)
+        # A sleeping thread must not keep the last page's pixels alive.
+        del task
+    queue.put(None)
+
+
+def _run(future: Future[Result], call: Callable[[], Result]) -> None:
+    if future.set_running_or_notify_cancel():
+        try:
+            future.set_result(call())
+        except BaseException as error:
+            future.set_exception(error)
+            # The traceback holds this frame, and a cycle would keep the failed page until a collection.
+            del future
