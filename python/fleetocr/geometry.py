@@ -7,8 +7,7 @@ from fleetocr.arrays import Floats, Quads
 
 def directions(quads: Quads) -> Floats:
     """The vector along each quad, from the middle of its left side to the middle of its right."""
-    along: Floats = quads[:, 1] - quads[:, 0] + quads[:, 2] - quads[:, 3]
-    return along / 2
+    return (quads[:, 1] - quads[:, 0] + quads[:, 2] - quads[:, 3]) / np.float32(2)
 
 
 def sizes(quads: Quads) -> tuple[Floats, Floats]:

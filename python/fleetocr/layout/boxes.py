@@ -26,6 +26,10 @@ class Box:
     height: float
 
     @property
+    def centre(self) -> float:
+        return (self.left + self.right) / 2
+
+    @property
     def top(self) -> float:
         return self.middle - self.height / 2
 

@@ -22,7 +22,11 @@ class Channel:
     def centre(self) -> float:
         return (self.left + self.right) / 2
 
-    def follow(self, boxes: list[Box], passes: Callable[[Box], bool] = lambda box: False) -> None:
+    def holds_an_end_of(self, box: Box) -> bool:
+        """A detected box may run on into a gutter, where a line that spans the columns goes well past it."""
+        return box.right < self.right + box.height or box.left > self.left - box.height / 2
+
+    def follow(self, boxes: list[Box], passes: Callable[[Box], bool]) -> None:
         """Grow both ways, narrowing as needed, until a box that it neither misses nor `passes`."""
         least = LEAST_WIDTH * boxes[self.first].height
 

@@ -50,7 +50,7 @@ def _divide(boxes: list[Box], gutters: list[Gutter]) -> Iterator[list[Box]]:
     for first, end, cuts in sections:
         columns: list[list[Box]] = [[] for _ in range(len(cuts) + 1)]
         for box in boxes[first:end]:
-            columns[bisect(cuts, box.left)].append(box)
+            columns[bisect(cuts, box.centre)].append(box)
         yield from (boxes[done:first], *columns)
         done = end
     yield boxes[done:]
@@ -67,7 +67,7 @@ def _gutters(boxes: list[Box]) -> list[Gutter]:
         if seed.right in explored or _gap(seed) <= 0:
             continue
         channel = Channel(seed.left.right, seed.right.left, position[seed.right], position[seed.right] + 1)
-        channel.follow(boxes)
+        channel.follow(boxes, channel.holds_an_end_of)
         across = {
             box: pair
             for box in boxes[channel.first : channel.end]
@@ -85,7 +85,7 @@ def _gutters(boxes: list[Box]) -> list[Gutter]:
         downwards = boxes[last : channel.end + 1]
         first -= _reach(upwards, channel.first > 0, -1, prose, across)
         last += _reach(downwards, channel.end < len(boxes), 1, prose, across)
-        if min(box.left for box in boxes[first : last + 1]) < channel.left:
+        if len({box.centre < channel.centre for box in boxes[first : last + 1]}) == 2:
             gutters.append(Gutter(first, last + 1, channel))
     return gutters
 

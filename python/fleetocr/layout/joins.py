@@ -67,9 +67,8 @@ def _spaces(pixels: Pixels, quads: Quads) -> list[list[Gap]]:
     strips = np.empty((ROWS, bounds[-1], 1), np.float32)
     # The top and the bottom may hold an underline, or the tails of other lines.
     middles = quads + 0.2 * (quads[:, ::-1] - quads)
-    grey = pixels[:, :, 1:2] if pixels.shape[2] == 3 else pixels
     for quad, (start, end) in zip(middles, pairwise(bounds.tolist()), strict=True):
-        _native.warp_normalize(grey, quad, strips[:, start:end], (1, 1, 1), (0, 0, 0), bgr=False)
+        _native.warp_normalize(pixels, quad, strips[:, start:end], (1, 1, 1), (0, 0, 0), bgr=False)
 
     # Blank is even from top to bottom and like what follows it, on any colour of paper.
     darkest, lightest = strips[:, :, 0].min(axis=0), strips[:, :, 0].max(axis=0)
