@@ -46,6 +46,11 @@ elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64|ARM64")
   add_instruction_set(neondot GNU -march=armv8.2-a+dotprod)
 endif()
 
+if(FLEETOCR_NATIVE_TESTS)
+  add_subdirectory(tests/native)
+  return()
+endif()
+
 set(PYBIND11_FINDPYTHON ON)
 find_package(pybind11 CONFIG REQUIRED)
 pybind11_add_module(_native ${binding_sources})

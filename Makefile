@@ -4,7 +4,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet
 SOURCES := $(shell find cpp python -name __pycache__ -prune -o -print) CMakeLists.txt
-CPP := $(filter %.cpp %.h,$(SOURCES))
+CPP := $(filter %.cpp %.h,$(SOURCES)) $(wildcard tests/native/*.cpp tests/native/*.h)
 PEERS := build/peers
 # Without a folder, the comparison renders a small set of its own.
 CORPUS ?= $(wildcard ../shared/corpus)
@@ -63,3 +63,4 @@ $(PEERS)/installed: benchmarks/peers.txt
 	@touch $@
 
 include tests/release.mk
+include tests/native.mk

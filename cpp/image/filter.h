@@ -8,7 +8,7 @@ namespace fleetocr {
 
 // `count` output samples, each `step` wide, laid from `origin` on over `source_size` samples of width 1.
 // Beyond its ends the source repeats its first and last samples.
-struct Axis {
+struct Grid {
   int source_size, count;
   double origin, step;
 };
@@ -24,10 +24,10 @@ struct Filter {
 
 // The mean over a window `width` source samples wide. A width of 1 is linear interpolation, and 0 takes the
 // nearest sample.
-Filter box_filter(const Axis& axis, double width);
+Filter box_filter(const Grid& grid, double width);
 
 // Keys' cubic, widened to the step when shrinking so that it does not alias.
-Filter cubic_filter(const Axis& axis);
+Filter cubic_filter(const Grid& grid);
 constexpr float kCubicSlope = -0.5f;
 
 }  // namespace fleetocr

@@ -143,7 +143,7 @@ struct Block {
 };
 
 // The samples that a block of output needs along one source axis, about as fine as the output itself.
-Axis tile_axis(const Coordinate& coordinate, const Block& block, int source_size) {
+Grid tile_grid(const Coordinate& coordinate, const Block& block, int source_size) {
   double low = INFINITY, high = -INFINITY, step = 0;
   for (const int row : {block.top, block.bottom}) {
     for (const int column : {block.left, block.right}) {
@@ -160,7 +160,7 @@ Axis tile_axis(const Coordinate& coordinate, const Block& block, int source_size
   return {source_size, count, (std::floor(low / step) - 2) * step, step};
 }
 
-Filter tile_filter(const Axis& axis) { return axis.step == 1 ? box_filter(axis, 0) : cubic_filter(axis); }
+Filter tile_filter(const Grid& grid) { return grid.step == 1 ? box_filter(grid, 0) : cubic_filter(grid); }
 
 // Block by block, so that the cost of a long slanted line follows its area and not its bounding box.
 void warp_slanted(const PixelView& pixels, const Coordinate& x, const Coordinate& y,
@@ -172,7 +172,7 @@ void warp_slanted(const PixelView& pixels, const Coordinate& x, const Coordinate
     for (int left = 0; left < out.width; left += kBlockWidth) {
       const Block block{left, top, std::min(left + kBlockWidth, out.width),
                         std::min(top + kBlockHeight, out.height)};
-      const Axis columns = tile_axis(x, block, pixels.width), rows = tile_axis(y, block, pixels.height);
+      const Grid columns = tile_grid(x, block, pixels.width), rows = tile_grid(y, block, pixels.height);
       const Filter across = tile_filter(columns), down = tile_filter(rows);
       Resampler resampler(pixels, across, down, 0, rows.count);
       tile.resize(4 * columns.count * rows.count);

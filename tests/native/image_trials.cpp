@@ -1,0 +1,108 @@
+#include <cmath>
+
+#include "image/planes.h"
+#include "image/resample.h"
+#include "parity.h"
+
+namespace fleetocr::test {
+namespace {
+
+// Buffers end at their last element, so that AddressSanitizer sees any reading past it.
+struct Planes {
+  Planes(Random& random, int height, int width) {
+    const ptrdiff_t step = random.one_of({1, 1, 1, 2, 3, -1}), row = (width - 1) * std::abs(step) + 1;
+    values = random.values(2 * height * row);
+    stack = {reinterpret_cast<std::byte*>(&values[step < 0 ? row - 1 : 0]),
+             1,
+             2,
+             height,
+             width,
+             0,
+             4 * height * row,
+             4 * row,
+             4 * step};
+  }
+
+  Values values;
+  PlaneStack stack;
+};
+
+struct Picture {
+  explicit Picture(Random& random) {
+    const int height = random.between(1, 90), width = random.between(1, 200),
+              channels = random.one_of({1, 3});
+    const ptrdiff_t step = channels + random.one_of({0, 0, 1, 3});
+    bytes.resize((height * width - 1) * step + channels);
+    for (uint8_t& byte : bytes) byte = static_cast<uint8_t>(random.between(0, 255));
+    view = {bytes.data(), height, width, channels, width * step, step, 1};
+  }
+
+  std::vector<uint8_t> bytes;
+  PixelView view;
+};
+
+struct Input {
+  explicit Input(Random& random) {
+    const int height = random.between(1, 70), width = random.between(1, 150),
+              channels = random.one_of({1, 3});
+    values.resize(height * width * channels);
+    view = {reinterpret_cast<std::byte*>(values.data()),
+            height,
+            width,
+            channels,
+            4 * width * channels,
+            4 * channels,
+            4,
+            {1, 2, 3},
+            {-1, 0, 1},
+            random.one_of({false, true})};
+  }
+
+  Values values;
+  NetworkInput view;
+};
+
+Values warp(Random& random, float reach) {
+  const Picture picture(random);
+  const Input input(random);
+  float quad[4][2];
+  for (auto& [x, y] : quad) x = random.uniform(-0.1f, 1) * reach, y = random.uniform(-0.1f, 1) * reach;
+  if (random.between(0, 1)) {
+    quad[1][0] = quad[2][0], quad[1][1] = quad[0][1], quad[3][0] = quad[0][0], quad[3][1] = quad[2][1];
+  }
+  warp_normalize(picture.view, quad, input.view);
+  return input.values;
+}
+
+const Trial trials[] = {
+    {"pad_hw_end", 0,
+     [](Random& random) {
+       const int height = random.between(1, 40), width = random.between(1, 100);
+       const Planes from(random, height, width);
+       const Planes to(random, height + height % 3, width + random.between(0, 40));
+       pad_hw_end(from.stack, to.stack, 7, 2);
+       return to.values;
+     }},
+    {"resize_bilinear", 1e-6f,
+     [](Random& random) {
+       const int width = random.between(1, 100), height = random.between(1, 40);
+       const Planes from(random, height,
+                         random.one_of({width, 2 * width, width / 3 + 1, random.between(1, 300)}));
+       const Planes to(random, random.between(1, 70), width);
+       resize_bilinear(from.stack, to.stack, 2);
+       return to.values;
+     }},
+    {"resize_normalize", 1e-5f,
+     [](Random& random) {
+       const Picture picture(random);
+       const Input input(random);
+       resize_normalize(picture.view, input.view, random.one_of({false, true}), 2);
+       return input.values;
+     }},
+    {"warp_normalize", 1e-4f, [](Random& random) { return warp(random, random.uniform(0, 150)); }},
+    {"warp_normalize, far outside", 1e-4f,
+     [](Random& random) { return warp(random, std::pow(10.0f, random.uniform(3, 38))); }},
+};
+
+}  // namespace
+}  // namespace fleetocr::test

@@ -1,0 +1,45 @@
+#include <cmath>
+#include <stdexcept>
+
+#include "parity.h"
+#include "simd/dispatch.h"
+#include "text/boxes.h"
+#include "text/ctc.h"
+
+namespace fleetocr::test {
+namespace {
+
+Values decode(Random& random, bool spoil) {
+  const int classes = random.between(1, 300), count = random.between(1, 30);
+  const Values probabilities = random.values(count * classes, 0, 1);
+  Values allowed(classes), result(2 * count);
+  for (float& flag : allowed) flag = static_cast<float>(random.between(0, 1));
+  std::vector<int32_t> best(count);
+  const Frames frames{best.data(), &result[0], &result[count], count};
+  FLEETOCR_DISPATCH(summarize_frames)((spoil ? random.spoiled(probabilities) : probabilities).data(),
+                                      allowed.data(), classes, classes - 1, frames);
+  for (const Character& character : collapse_frames(frames.best, frames.probability, frames.space, count)) {
+    if (character.label < 1 || character.label >= classes) throw std::logic_error("no such class");
+    result.push_back(static_cast<float>(character.label) / static_cast<float>(classes));
+  }
+  return result;
+}
+
+Values find_lines(Random& random) {
+  const int height = random.one_of({1, 2, 40, 2000}), width = random.between(1, 4000 / height);
+  const Values heat = random.spoiled(random.values(height * width, 0, random.uniform(0.3f, 2)));
+  Values corners;
+  for (const Box& box : line_boxes({heat.data(), height, width, width}, 0.3f, 0.3f, 1.5f)) {
+    for (const auto [x, y] : box.rectangle.corners()) corners.insert(corners.end(), {float(x), float(y)});
+  }
+  return corners;
+}
+
+const Trial trials[] = {
+    {"CTC decoding", 1e-5f, [](Random& random) { return decode(random, false); }},
+    {"CTC decoding of NaN", kAnyResult, [](Random& random) { return decode(random, true); }},
+    {"line boxes in noise and NaN", 0, find_lines},
+};
+
+}  // namespace
+}  // namespace fleetocr::test
