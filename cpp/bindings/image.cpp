@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "image/resample.h"
+#include "text/ink.h"
 
 namespace py = pybind11;
 
@@ -55,10 +56,26 @@ NetworkInput network_input(py::array& out, const std::vector<float>& scale, cons
   return input;
 }
 
+py::tuple survey_ink(const ByteArray& pixels, int threads) {
+  const PixelView view = pixel_view(pixels);
+  ByteArray contrast({view.height, strip_count(view.width)});
+  uint8_t* const levels = contrast.mutable_data();
+  std::vector<Band> bands;
+  {
+    const py::gil_scoped_release unlocked;
+    measure_contrast(view, levels, threads);
+    bands = find_bands(levels, view.height, strip_count(view.width));
+  }
+  const std::vector<size_t> shape{bands.size(), sizeof(Band) / sizeof(int)};
+  return py::make_tuple(contrast, py::array_t<int>(shape, reinterpret_cast<const int*>(bands.data())));
+}
+
 }  // namespace
 
 void bind_image(py::module_& module) {
   using namespace py::literals;
+  module.attr("STRIP_WIDTH") = kStripWidth;
+  module.def("survey_ink", survey_ink, "pixels"_a.noconvert(), "threads"_a);
   module.def(
       "resize_normalize",
       [](const ByteArray& pixels, FloatArray& out, const std::vector<float>& scale,

@@ -23,7 +23,8 @@ int extent(const py::array& array, int rank, int axis) {
   return static_cast<int>(array.shape(axis));
 }
 
-HeatMap heat_map(const Dense<float>& heat) {
+template <class Level>
+Levels<Level> heat_map(const Dense<Level>& heat) {
   return {heat.data(), extent(heat, 2, 0), extent(heat, 2, 1), heat.shape(1)};
 }
 
@@ -47,8 +48,9 @@ py::tuple quads_and_scores(const std::vector<Box>& boxes) {
   return py::make_tuple(quads, scores);
 }
 
-py::tuple find_lines(const Dense<float>& heat, float threshold, float min_score, float unclip) {
-  const HeatMap map = heat_map(heat);
+template <class Level>
+py::tuple find_lines(const Dense<Level>& heat, float threshold, float min_score, float unclip) {
+  const Levels<Level> map = heat_map(heat);
   return quads_and_scores(without_gil([&] { return line_boxes(map, threshold, min_score, unclip); }));
 }
 
@@ -92,7 +94,8 @@ py::tuple collapse(const Dense<int32_t>& best, const Dense<float>& probability, 
 
 void bind_text(py::module_& module) {
   using namespace py::literals;
-  module.def("line_boxes", find_lines, "heat"_a, py::kw_only(), "threshold"_a, "min_score"_a, "unclip"_a);
+  module.def("line_boxes", find_lines<float>, "heat"_a, py::kw_only(), "threshold"_a, "min_score"_a, "unclip"_a);
+  module.def("line_boxes", find_lines<uint8_t>, "heat"_a, py::kw_only(), "threshold"_a, "min_score"_a, "unclip"_a);
   module.def("summarize_frames", summarize, "probabilities"_a, "allowed"_a, "space_class"_a);
   module.def("collapse_frames", collapse, "best"_a, "probability"_a, "space"_a);
 }

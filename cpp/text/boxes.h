@@ -8,14 +8,16 @@
 
 namespace fleetocr {
 
-// Each row is contiguous. The stride between rows counts floats.
-struct HeatMap {
-  const float* values;
+// Each row is contiguous. The stride between rows counts levels.
+template <class Level>
+struct Levels {
+  const Level* values;
   int height, width;
   ptrdiff_t row_stride;
 
-  const float* row(int y) const { return values + y * row_stride; }
+  const Level* row(int y) const { return values + y * row_stride; }
 };
+using HeatMap = Levels<float>;
 
 struct Box {
   Rectangle rectangle;
@@ -25,6 +27,8 @@ struct Box {
 // For a map that marks the shrunken core of each line, as DBNet's does. Each blob above `threshold` gives a
 // rectangle, scored by the mean heat inside it, then grown on each side by area * unclip / perimeter.
 // Pixel (0, 0) spans 0 to 1.
-std::vector<Box> line_boxes(const HeatMap& heat, float threshold, float min_score, float unclip);
+// The levels are floats, or bytes where a map is huge.
+template <class Level>
+std::vector<Box> line_boxes(const Levels<Level>& heat, float threshold, float min_score, float unclip);
 
 }  // namespace fleetocr

@@ -20,7 +20,8 @@ void narrow(double slope, double offset, double limit, double& low, double& high
   high = std::min(high, std::max(one, other));
 }
 
-float mean_inside(const HeatMap& heat, const Rectangle& box) {
+template <class Level>
+float mean_inside(const Levels<Level>& heat, const Rectangle& box) {
   constexpr double kSlack = 1e-4;  // Keeps the pixels that lie exactly on a side.
   const auto [along_x, along_y] = box.across;
   const double reach = (std::abs(along_y) * box.width + along_x * box.height) / 2 + kSlack;
@@ -33,7 +34,7 @@ float mean_inside(const HeatMap& heat, const Rectangle& box) {
     narrow(along_x, down * along_y - box.centre.x * along_x, box.width / 2 + kSlack, low, high);
     narrow(-along_y, down * along_x + box.centre.x * along_y, box.height / 2 + kSlack, low, high);
     if (low > high) continue;
-    const float* const row = heat.row(y);
+    const Level* const row = heat.row(y);
     for (int x = static_cast<int>(std::ceil(low)); x <= high; ++x, ++count) sum += row[x];
   }
   return static_cast<float>(sum / count);
@@ -41,7 +42,8 @@ float mean_inside(const HeatMap& heat, const Rectangle& box) {
 
 }  // namespace
 
-std::vector<Box> line_boxes(const HeatMap& heat, float threshold, float min_score, float unclip) {
+template <class Level>
+std::vector<Box> line_boxes(const Levels<Level>& heat, float threshold, float min_score, float unclip) {
   const Runs runs =
       find_runs(heat.height, heat.width, [=](int y, int x) { return heat.row(y)[x] > threshold; });
   std::vector<Box> boxes;
@@ -59,5 +61,8 @@ std::vector<Box> line_boxes(const HeatMap& heat, float threshold, float min_scor
   }
   return boxes;
 }
+
+template std::vector<Box> line_boxes(const Levels<float>&, float, float, float);
+template std::vector<Box> line_boxes(const Levels<uint8_t>&, float, float, float);
 
 }  // namespace fleetocr

@@ -51,8 +51,11 @@ def warp_normalize(
 ) -> None: ...
 
 # Text
+STRIP_WIDTH: int
+
+def survey_ink(pixels: NDArray[np.uint8], threads: int) -> tuple[NDArray[np.uint8], NDArray[np.int32]]: ...
 def line_boxes(
-    heat: NDArray[np.float32], *, threshold: float, min_score: float, unclip: float
+    heat: NDArray[np.float32] | NDArray[np.uint8], *, threshold: float, min_score: float, unclip: float
 ) -> tuple[NDArray[np.float32], NDArray[np.float32]]: ...
 def summarize_frames(
     probabilities: NDArray[np.float32], allowed: NDArray[np.bool_] | None, space_class: int

@@ -31,7 +31,5 @@ def decode(frames: Frames, alphabet: Sequence[str], frame_width: float) -> Readi
     if len(text) != len(labels):  # A class may be several code points, as a flag emoji is.
         lengths = [len(alphabet[label]) for label in labels]
         columns = [column.repeat(lengths, axis=0) for column in columns]
-    kept = slice(len(text) - len(text.lstrip()), len(text.rstrip()))
-    confidences, spans, space_before = (column[kept] for column in columns)
-    confidence = float(confidences.sum()) / max(1, len(confidences))
-    return Reading(text[kept], confidence, confidences, np.minimum(spans * frame_width, 1), space_before)
+    confidences, spans, space_before = columns
+    return Reading.of(text, confidences, np.minimum(spans * frame_width, 1), space_before)

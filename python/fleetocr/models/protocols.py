@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Protocol, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,6 +21,13 @@ class Reading:
     char_spans: Floats
     # The highest probability of a space in the frames between the previous character and this one.
     space_before: Floats
+
+    @classmethod
+    def of(cls, text: str, confidences: Floats, spans: Floats, space_before: Floats) -> Self:
+        """Without outer spaces, and as sure as its characters are on average."""
+        kept = slice(len(text) - len(text.lstrip()), len(text.rstrip()))
+        confidence = float(confidences[kept].sum()) / max(1, len(text[kept]))
+        return cls(text[kept], confidence, confidences[kept], spans[kept], space_before[kept])
 
 
 class Detector(Protocol):

@@ -1,16 +1,31 @@
 """Finding lines with DBNet."""
 
+import math
+from functools import partial
+from itertools import pairwise, product
+
+import numpy as np
+from numpy.typing import NDArray
+
 from fleetocr import _native
-from fleetocr.arrays import Pixels, Quads
+from fleetocr.arrays import Floats, Pixels, Quads
+from fleetocr.models.ink import Area, Ink
 from fleetocr.models.networks import Network
 from fleetocr.models.ppocr.config import DetectorConfig
+from fleetocr.models.scale import detect_lines
 from fleetocr.threads import Workers
 
+# The network takes sides that are multiples of this.
 STRIDE = 32
-LONGEST_SIDE = 1600
-# Small pictures are enlarged towards this short side.
-SHORTEST_SIDE = 736
-MOST_ENLARGEMENT = 2
+# A larger input than this many pixels is cut into tiles, which bounds memory.
+LARGEST_INPUT = 1_800_000
+TILE_SIDE = 1216
+# What a tile sees beyond the part that it answers for.
+TILE_MARGIN = 2 * STRIDE
+
+
+def input_side(side: float) -> int:
+    return max(1, math.ceil(side / STRIDE - 0.3)) * STRIDE
 
 
 class LineDetector:
@@ -19,15 +34,46 @@ class LineDetector:
         self.path = network.path
 
     def detect(self, pixels: Pixels) -> Quads:
-        config, size = self._config, pixels.shape[:2]
-        zoom = min(LONGEST_SIDE / max(size), max(1, SHORTEST_SIDE / min(size)), MOST_ENLARGEMENT)
-        height, width = (max(1, round(side * zoom / STRIDE)) * STRIDE for side in size)
-        image = self._network.canvas(height, width)
+        with self._workers.borrow() as threads:
+            ink = Ink(pixels, threads)
+        return detect_lines(ink, partial(self._find, pixels, ink))
+
+    def _find(self, pixels: Pixels, ink: Ink, area: Area, zoom: float) -> Quads:
+        config = self._config
+        height, width = input_side(area.height * zoom), input_side(area.width * zoom)
+        heat: Floats | NDArray[np.uint8]
+        if height * width <= LARGEST_INPUT:
+            heat, full = self._heat(area.of(pixels), height, width), 1
+        else:
+            heat, full = self._tiled_heat(pixels, ink, area, height, width), 255
+        quads, _ = _native.line_boxes(
+            heat, threshold=config.threshold * full, min_score=config.min_score * full, unclip=config.unclip
+        )
+        quads *= area.width / width, area.height / height
+        quads += area[:2]
+        return quads.clip(0, ink.whole[2:], out=quads)
+
+    def _heat(self, pixels: Pixels, height: int, width: int) -> Floats:
+        config, image = self._config, self._network.canvas(height, width)
         with self._workers.borrow() as threads:
             _native.resize_normalize(pixels, image, config.scale, config.offset, bgr=True, threads=threads)
-            heat = self._network.run(image, threads)
-        quads, _ = _native.line_boxes(
-            heat[0, 0], threshold=config.threshold, min_score=config.min_score, unclip=config.unclip
-        )
-        quads *= size[1] / width, size[0] / height
-        return quads.clip(0, size[::-1], out=quads)
+            heat: Floats = self._network.run(image, threads)[0, 0]
+        return heat
+
+    def _tiled_heat(self, pixels: Pixels, ink: Ink, area: Area, height: int, width: int) -> NDArray[np.uint8]:
+        """One map for all tiles, so that a line across a seam is found once and whole."""
+        heat, whole = np.zeros((height, width), np.uint8), Area(0, 0, width, height)
+        to_source = np.array([area.width / width, area.height / height] * 2)
+        for (top, bottom), (left, right) in product(*map(_tile_spans, (height, width))):
+            seen = Area(left, top, right, bottom).grown(TILE_MARGIN).within(whole)
+            source = Area(*(np.rint(seen * to_source).astype(int) + area[:2] * 2).tolist())
+            if ink.bounds(source):
+                tile = self._heat(source.of(pixels), seen.height, seen.width)
+                own = tile[top - seen.top : bottom - seen.top, left - seen.left : right - seen.left]
+                heat[top:bottom, left:right] = own * 255 + 0.5
+        return heat
+
+
+def _tile_spans(side: int) -> list[tuple[int, int]]:
+    count = math.ceil(side / TILE_SIDE)
+    return list(pairwise(side // STRIDE * index // count * STRIDE for index in range(count + 1)))

@@ -1,8 +1,11 @@
 """Reading lines with PP-OCR's CTC network."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
 from typing import NamedTuple, Protocol
+
+import numpy as np
 
 from fleetocr import _native
 from fleetocr.arrays import Floats, Mask, Pixels, Quads
@@ -11,6 +14,7 @@ from fleetocr.models.lines import aspect
 from fleetocr.models.networks import Network
 from fleetocr.models.protocols import Reading
 from fleetocr.models.shortcuts import Shortcuts
+from fleetocr.models.splicing import letters, part_of, placed, splice, widest_gap
 from fleetocr.threads import Workers
 
 HEIGHT = 48
@@ -19,9 +23,13 @@ LEAST_WIDTH = 48
 FRAME = 8
 SCALE, OFFSET = (2 / 255,) * 3, (-1.0,) * 3
 # A quick read is stretched sideways, or narrow letters would share a frame.
-QUICK_STRETCH = 1.2
+SHORT, LONG, WORDS = 1.25, 1.0, 8
+# Attention takes time quadratic in width, so a wider line is read in pieces that share some columns.
+WIDEST, OVERLAP = 3200, 384
+# In heights of the line.
+CONTEXT, CLEAR_GAP = 1.5, 0.55
 # A line with a character less sure than this is read again.
-SURE = 0.55
+SURE = 0.65
 
 
 class Crop(NamedTuple):
@@ -73,20 +81,80 @@ class LineRecognizer:
         self.path = runner.path
 
     def recognize(self, pixels: Pixels, quads: Quads, allowed: Mask | None = None) -> list[Reading]:
-        if not self._shortcuts.quick_height:
-            return self._read(pixels, quads, allowed, HEIGHT, 1)
-        readings = self._read(pixels, quads, allowed, self._shortcuts.quick_height, QUICK_STRETCH)
-        unsure = [at for at, one in enumerate(readings) if not one.text or one.char_confidences.min() < SURE]
-        for at, reading in zip(unsure, self._read(pixels, quads[unsure], allowed, HEIGHT, 1), strict=True):
-            readings[at] = reading
+        height = self._shortcuts.quick_height
+        if not height:
+            return self._read(pixels, quads, allowed, HEIGHT)
+        readings = self._read(pixels, quads, allowed, height)
+        doubts = [doubtful_stretches(reading, aspect(quad)) for reading, quad in zip(readings, quads, strict=True)]
+        parts = [part_of(quad, *doubt.seen) for quad, own in zip(quads, doubts, strict=True) for doubt in own]
+        second = iter(self._read(pixels, parts, allowed, HEIGHT))
+        for index, own in enumerate(doubts):
+            if own:
+                first = readings[index]
+                pieces = [piece for doubt in own for piece in (placed(next(second), *doubt.seen), first)]
+                readings[index] = splice([first, *pieces], [cut for doubt in own for cut in doubt.replaced])
         return readings
 
-    def _read(
-        self, pixels: Pixels, quads: Quads, allowed: Mask | None, height: int, stretch: float
-    ) -> list[Reading]:
-        crops = [Crop(pixels, quad, height, math.ceil(height * stretch * aspect(quad))) for quad in quads]
-        frames = self._runner.run(crops, allowed)
-        return [
-            ctc.decode(one, self.alphabet, FRAME / crop.width)
-            for crop, one in zip(crops, frames, strict=True)
-        ]
+    def _read(self, pixels: Pixels, quads: Iterable[Floats], allowed: Mask | None, height: int) -> list[Reading]:
+        crops: list[Crop] = []
+        lines: list[list[tuple[float, float]]] = []
+        for quad in quads:
+            width = input_width(aspect(quad), height)
+            lines.append(pieces_of(width))
+            for start, end in lines[-1]:
+                part = quad if len(lines[-1]) == 1 else part_of(quad, start, end)
+                crops.append(Crop(pixels, part, height, round(width * (end - start))))
+        decoded = (
+            ctc.decode(frames, self.alphabet, FRAME / crop.width)
+            for crop, frames in zip(crops, self._runner.run(crops, allowed), strict=True)
+        )
+        return [joined([next(decoded) for _ in pieces], pieces) for pieces in lines]
+
+
+def input_width(aspect: float, height: int) -> int:
+    if height == HEIGHT:
+        return math.ceil(height * aspect)
+    return math.ceil(height * (aspect * LONG + (SHORT - LONG) * min(aspect, WORDS)))
+
+
+def pieces_of(width: int) -> list[tuple[float, float]]:
+    """Where each piece of a line starts and ends."""
+    count = max(1, math.ceil((width - OVERLAP) / (WIDEST - OVERLAP)))
+    step = (1 - OVERLAP / width) / count
+    return [(index * step, 1 - (count - 1 - index) * step) for index in range(count)]
+
+
+def joined(readings: list[Reading], pieces: list[tuple[float, float]]) -> Reading:
+    if len(pieces) == 1:
+        return readings[0]
+    readings = [placed(reading, *piece) for reading, piece in zip(readings, pieces, strict=True)]
+    cuts = []
+    for reading, ((_, end), (start, _)) in zip(readings, pairwise(pieces), strict=False):
+        edge = (end - start) / 4
+        cuts.append(widest_gap(reading, start + edge, end - edge))
+    return splice(readings, cuts)
+
+
+class Doubt(NamedTuple):
+    """A stretch of a line to read again, and the wider one that the network sees for context."""
+
+    replaced: tuple[float, float]
+    seen: tuple[float, float]
+
+
+def doubtful_stretches(reading: Reading, aspect: float) -> list[Doubt]:
+    if reading.text and reading.char_confidences.min() >= SURE:
+        return []
+    context = CONTEXT / aspect
+    _, centres = letters(reading)
+    unsure = reading.char_spans[reading.char_confidences < SURE].mean(axis=1)
+    # Two reads may place a letter a frame apart, so they meet only where letters stand well apart.
+    gaps = ((centres[1:] + centres[:-1]) / 2)[np.diff(centres) * aspect >= CLEAR_GAP]
+    cuts = np.concatenate([[-np.inf], gaps, [np.inf]])
+    starts = cuts[np.searchsorted(cuts, unsure - context / 2) - 1]
+    ends = cuts[np.searchsorted(cuts, unsure + context / 2)]
+    stretches: list[tuple[float, float]] = [] if reading.text else [(-math.inf, math.inf)]
+    for start, end in zip(starts.tolist(), ends.tolist(), strict=True):
+        merges = stretches and start - stretches[-1][1] < 2 * context
+        stretches.append((stretches.pop()[0] if merges else start, end))
+    return [Doubt((start, end), (max(start - context, 0), min(end + context, 1))) for start, end in stretches]

@@ -1,0 +1,72 @@
+"""Where a picture has ink and how large its text looks, known before any network runs."""
+
+from typing import NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fleetocr import _native
+from fleetocr.arrays import Pixels
+
+STRIP = _native.STRIP_WIDTH
+# A step in brightness no larger than this is taken for blank paper.
+BLANK = 8
+# Lower bands are mostly dashes, dots and the ringing of JPEG.
+LOWEST_TEXT = 7
+
+
+class Area(NamedTuple):
+    left: int
+    top: int
+    right: int
+    bottom: int
+
+    @property
+    def width(self) -> int:
+        return self.right - self.left
+
+    @property
+    def height(self) -> int:
+        return self.bottom - self.top
+
+    @property
+    def size(self) -> int:
+        return self.width * self.height
+
+    def grown(self, margin: int) -> Self:
+        return type(self)(self.left - margin, self.top - margin, self.right + margin, self.bottom + margin)
+
+    def within(self, other: "Area") -> Self:
+        return type(self)(*map(max, self[:2], other[:2]), *map(min, self[2:], other[2:]))
+
+    def of(self, pixels: Pixels) -> Pixels:
+        return pixels[self.top : self.bottom, self.left : self.right]
+
+
+class Ink:
+    """A band is a stretch of strokes that stand side by side. Its height is about that of small letters."""
+
+    def __init__(self, pixels: Pixels, threads: int) -> None:
+        self.whole = Area(0, 0, pixels.shape[1], pixels.shape[0])
+        self._contrast, bands = _native.survey_ink(pixels, threads)
+        self.bands = bands[:, :4]
+        self.heights = bands[:, 4]
+        self.lengths = bands[:, 2] - bands[:, 0]
+        self.line_like = (self.heights >= LOWEST_TEXT) & (self.lengths >= np.maximum(3 * STRIP, 3 * self.heights))
+
+    def bounds(self, area: Area) -> Area | None:
+        """The least part of an area that holds all its ink."""
+        first = area.left // STRIP
+        contrast = self._contrast[area.top : area.bottom, first : -(-area.right // STRIP)]
+        strips = np.flatnonzero(contrast.max(axis=0) > BLANK) + first
+        if not len(strips):
+            return None
+        rows = np.flatnonzero(contrast.max(axis=1) > BLANK) + area.top
+        return Area(int(strips[0]) * STRIP, int(rows[0]), int(strips[-1] + 1) * STRIP, int(rows[-1] + 1)).within(area)
+
+
+def lower_quartile(heights: NDArray[np.int32], lengths: NDArray[np.int32]) -> float:
+    """The height that three quarters of the total length reaches."""
+    order = np.argsort(heights)
+    reached = np.cumsum(lengths[order])
+    return float(heights[order[np.searchsorted(reached, reached[-1] / 4)]])
