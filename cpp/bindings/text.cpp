@@ -94,8 +94,10 @@ py::tuple collapse(const Dense<int32_t>& best, const Dense<float>& probability, 
 
 void bind_text(py::module_& module) {
   using namespace py::literals;
-  module.def("line_boxes", find_lines<float>, "heat"_a, py::kw_only(), "threshold"_a, "min_score"_a, "unclip"_a);
-  module.def("line_boxes", find_lines<uint8_t>, "heat"_a, py::kw_only(), "threshold"_a, "min_score"_a, "unclip"_a);
+  module.def("line_boxes", find_lines<float>, "heat"_a, py::kw_only(), "threshold"_a, "min_score"_a,
+             "unclip"_a);
+  module.def("line_boxes", find_lines<uint8_t>, "heat"_a, py::kw_only(), "threshold"_a, "min_score"_a,
+             "unclip"_a);
   module.def("summarize_frames", summarize, "probabilities"_a, "allowed"_a, "space_class"_a);
   module.def("collapse_frames", collapse, "best"_a, "probability"_a, "space"_a);
 }

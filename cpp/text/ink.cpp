@@ -84,7 +84,8 @@ std::vector<Band> find_bands(const uint8_t* contrast, int height, int strips) {
         heights.emplace_back();
       }
       Band& band = bands[mark.chain];
-      band = {band.left, std::min(band.top, mark.top), (x + 1) * kStripWidth, std::max(band.bottom, mark.bottom), 0};
+      band = {band.left, std::min(band.top, mark.top), (x + 1) * kStripWidth,
+              std::max(band.bottom, mark.bottom), 0};
       heights[mark.chain].push_back(mark.bottom - mark.top);
     }
     before = std::move(marks);

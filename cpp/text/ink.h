@@ -28,6 +28,7 @@ struct Band {
 std::vector<Band> find_bands(const uint8_t* contrast, int height, int strips);
 
 // `grey` is scratch memory of 2 * strips * kStripWidth + 2 bytes.
-FLEETOCR_PER_ISA(void row_contrast(const PixelView& pixels, int y, uint8_t* grey, uint8_t* contrast, int strips);)
+FLEETOCR_PER_ISA(void row_contrast(const PixelView& pixels, int y, uint8_t* grey, uint8_t* contrast,
+                                   int strips);)
 
 }  // namespace fleetocr

@@ -1,6 +1,7 @@
 """Where a picture has ink and how large its text looks, known before any network runs."""
 
-from typing import NamedTuple, Self
+import math
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,6 +21,12 @@ class Area(NamedTuple):
     top: int
     right: int
     bottom: int
+
+    @classmethod
+    def around(cls, rectangles: NDArray[Any]) -> Self:
+        return cls(
+            *map(math.floor, rectangles[:, :2].min(axis=0)), *map(math.ceil, rectangles[:, 2:].max(axis=0))
+        )
 
     @property
     def width(self) -> int:
@@ -52,7 +59,9 @@ class Ink:
         self.bands = bands[:, :4]
         self.heights = bands[:, 4]
         self.lengths = bands[:, 2] - bands[:, 0]
-        self.line_like = (self.heights >= LOWEST_TEXT) & (self.lengths >= np.maximum(3 * STRIP, 3 * self.heights))
+        self.line_like = (self.heights >= LOWEST_TEXT) & (
+            self.lengths >= np.maximum(3 * STRIP, 3 * self.heights)
+        )
 
     def bounds(self, area: Area) -> Area | None:
         """The least part of an area that holds all its ink."""
@@ -62,11 +71,12 @@ class Ink:
         if not len(strips):
             return None
         rows = np.flatnonzero(contrast.max(axis=1) > BLANK) + area.top
-        return Area(int(strips[0]) * STRIP, int(rows[0]), int(strips[-1] + 1) * STRIP, int(rows[-1] + 1)).within(area)
+        return Area(
+            int(strips[0]) * STRIP, int(rows[0]), int(strips[-1] + 1) * STRIP, int(rows[-1] + 1)
+        ).within(area)
 
 
-def lower_quartile(heights: NDArray[np.int32], lengths: NDArray[np.int32]) -> float:
-    """The height that three quarters of the total length reaches."""
-    order = np.argsort(heights)
-    reached = np.cumsum(lengths[order])
-    return float(heights[order[np.searchsorted(reached, reached[-1] / 4)]])
+def quantile(values: NDArray[Any], weights: NDArray[Any], share: float) -> float:
+    order = np.argsort(values)
+    reached = np.cumsum(weights[order])
+    return float(values[order[np.searchsorted(reached, reached[-1] * share)]])

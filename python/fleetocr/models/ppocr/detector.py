@@ -38,7 +38,7 @@ class LineDetector:
             ink = Ink(pixels, threads)
         return detect_lines(ink, partial(self._find, pixels, ink))
 
-    def _find(self, pixels: Pixels, ink: Ink, area: Area, zoom: float) -> Quads:
+    def _find(self, pixels: Pixels, ink: Ink, area: Area, zoom: float, min_score: float) -> Quads:
         config = self._config
         height, width = input_side(area.height * zoom), input_side(area.width * zoom)
         heat: Floats | NDArray[np.uint8]
@@ -47,7 +47,10 @@ class LineDetector:
         else:
             heat, full = self._tiled_heat(pixels, ink, area, height, width), 255
         quads, _ = _native.line_boxes(
-            heat, threshold=config.threshold * full, min_score=config.min_score * full, unclip=config.unclip
+            heat,
+            threshold=config.threshold * full,
+            min_score=max(config.min_score, min_score) * full,
+            unclip=config.unclip,
         )
         quads *= area.width / width, area.height / height
         quads += area[:2]

@@ -29,7 +29,7 @@ WIDEST, OVERLAP = 3200, 384
 # In heights of the line.
 CONTEXT, CLEAR_GAP = 1.5, 0.55
 # A line with a character less sure than this is read again.
-SURE = 0.65
+SURE = 0.8
 
 
 class Crop(NamedTuple):
@@ -85,7 +85,9 @@ class LineRecognizer:
         if not height:
             return self._read(pixels, quads, allowed, HEIGHT)
         readings = self._read(pixels, quads, allowed, height)
-        doubts = [doubtful_stretches(reading, aspect(quad)) for reading, quad in zip(readings, quads, strict=True)]
+        doubts = [
+            doubtful_stretches(reading, aspect(quad)) for reading, quad in zip(readings, quads, strict=True)
+        ]
         parts = [part_of(quad, *doubt.seen) for quad, own in zip(quads, doubts, strict=True) for doubt in own]
         second = iter(self._read(pixels, parts, allowed, HEIGHT))
         for index, own in enumerate(doubts):
@@ -95,7 +97,9 @@ class LineRecognizer:
                 readings[index] = splice([first, *pieces], [cut for doubt in own for cut in doubt.replaced])
         return readings
 
-    def _read(self, pixels: Pixels, quads: Iterable[Floats], allowed: Mask | None, height: int) -> list[Reading]:
+    def _read(
+        self, pixels: Pixels, quads: Iterable[Floats], allowed: Mask | None, height: int
+    ) -> list[Reading]:
         crops: list[Crop] = []
         lines: list[list[tuple[float, float]]] = []
         for quad in quads:
