@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from fleetocr.arrays import Quads
 from fleetocr.models.ink import STRIP, Area, Ink, quantile
 
-# Finds the lines of an area, enlarged by a factor, that reach a score. Its quads are in the whole picture's pixels.
+# Takes an area, a zoom and a least score. Gives quads in the whole picture's pixels.
 Find = Callable[[Area, float, float], Quads]
 
 # The height at which the network should see a band, and the heights under which it misses bands and
@@ -29,7 +29,7 @@ LOWEST_BAND = 6
 # Specks and textures, seen close up, give boxes that score lower than this.
 SURE_OF_BOX = 0.75
 
-# The first pass, in pixels: the least, for a picture that is not mostly lines, and the most if text is sparse.
+# Pixels of the first pass: the least, those for a picture of few lines, and the most if its text is sparse.
 LEAST_PASS = 200_000
 PHOTO_PASS = 520_000
 SPARSE_PASS = 1_300_000

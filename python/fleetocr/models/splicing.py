@@ -36,7 +36,7 @@ def widest_gap(reading: Reading, start: float, end: float) -> float:
 
 
 def splice(readings: Sequence[Reading], cuts: Sequence[float]) -> Reading:
-    """Take each reading's letters up to the next cut. The readings overlap there, and the cuts lie in gaps."""
+    """Take each reading's letters up to the next cut. Cuts lie in gaps that both readings saw."""
     parts: list[tuple[Reading, slice]] = []
     gap_was_seen = True
     for reading, start, end in zip(readings, [-np.inf, *cuts], [*cuts, np.inf], strict=True):
