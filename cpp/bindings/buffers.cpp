@@ -17,7 +17,7 @@ void bind_buffers(py::module_& module) {
          const py::object& owner, bool writable) {
         // An empty tensor has no address, for which pybind11 allocates an empty array.
         py::array view(dtype, shape, reinterpret_cast<void*>(address), owner);
-        view.attr("setflags")(writable);
+        if (!writable) view.attr("setflags")(false);
         return view;
       },
       "address"_a, "shape"_a, "dtype"_a, "owner"_a, "writable"_a);

@@ -24,12 +24,18 @@ model_dir_option = click.option(
     type=click.Path(file_okay=False, path_type=Path),
     help="A folder of models to use, with no network. Default: $FLEETOCR_MODEL_DIR, or the download cache.",
 )
+device_option = click.option(
+    "--device", default="cpu", show_default=True, help="`fleetocr doctor` lists the devices."
+)
+threads_option = click.option(
+    "--threads", type=click.IntRange(1), help="Default: as many as this process may use."
+)
 
 _READER_OPTIONS = [
     click.option("--model", type=click.Choice(list(MODELS)), default=DEFAULT_MODEL, show_default=True),
     languages_option,
-    click.option("--device", default="cpu", show_default=True, help="`fleetocr doctor` lists the devices."),
-    click.option("--threads", type=click.IntRange(1), help="Default: as many as this process may use."),
+    device_option,
+    threads_option,
     click.option("--exact", is_flag=True, help="Run the unmodified float32 networks, which is slower."),
     model_dir_option,
 ]

@@ -3,12 +3,14 @@
 import re
 import threading
 from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
 import onnxruntime as ort
 
 from fleetocr.errors import DeviceError, OptionError
+from fleetocr.runtime.stubs import one_convolution, quiet_options
 
 # A name such as "cpu", "gpu" or "cuda:1", or several in order of preference.
 Device: TypeAlias = str | Sequence[str]
@@ -38,7 +40,9 @@ _PROVIDERS = {
         'pip install "fleetocr[gpu]", the driver of the GPU, and on Linux the Vulkan loader (libvulkan1)',
     ),
 }
-_plugin_lock = threading.Lock()
+# WebGPU sessions share one context, and the process crashes if two of them use it at once.
+_webgpu_turn = threading.Lock()
+_any_time = nullcontext()
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,6 +55,11 @@ class Choice:
     @property
     def provider(self) -> str:
         return _PROVIDERS[self.name][0]
+
+    @property
+    def turn(self) -> AbstractContextManager[object]:
+        """What to hold while making or running a session."""
+        return _webgpu_turn if self.name == "webgpu" else _any_time
 
     def __str__(self) -> str:
         return self.name if self.index is None else f"{self.name}:{self.index}"
@@ -86,6 +95,14 @@ def available_devices() -> list[str]:
     return [name for name in _PROVIDERS if _missing(Choice(name)) is None]
 
 
+def first_usable(device: Device) -> str:
+    """The device that an option comes to on this machine, tried on a model of one node."""
+    allowed = choices(device)
+    if next((choice.name for choice in allowed if not _missing(choice)), None) == "cpu":
+        return "cpu"
+    return str(open_first(one_convolution(), allowed, quiet_options)[1])
+
+
 def open_first(
     model: str | bytes, allowed: Sequence[Choice], make_options: Callable[[], ort.SessionOptions]
 ) -> tuple[ort.InferenceSession, Choice]:
@@ -119,10 +136,11 @@ def _open(model: str | bytes, choice: Choice, options: ort.SessionOptions) -> or
         if choice.name == "directml":
             options.enable_mem_pattern = False
     try:
-        session = ort.InferenceSession(model, options, providers, enable_fallback=False)
+        with choice.turn:
+            session = ort.InferenceSession(model, options, providers, enable_fallback=False)
     except ORT_ERRORS as error:
         # A model that the CPU cannot load either is at fault itself, and this raises its error.
-        ort.InferenceSession(model, providers=[_PROVIDERS["cpu"][0]], enable_fallback=False)
+        _open(model, Choice("cpu"), quiet_options())
         raise DeviceError(str(error).strip()) from error
     # Even with its fall-back off, ORT only logs a provider whose libraries fail to load.
     if choice.provider not in session.get_providers():
@@ -153,7 +171,7 @@ def _webgpu_devices() -> list[Any]:
     def found() -> list[Any]:
         return [device for device in ort.get_ep_devices() if device.ep_name == plugin.get_ep_name()]
 
-    with _plugin_lock:
+    with _webgpu_turn:
         # The application may have registered it already, under a name of its own.
         if not found():
             try:

@@ -3,7 +3,7 @@
 import os
 import threading
 import weakref
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -18,6 +18,7 @@ from fleetocr.runtime.declared import declared_shapes
 from fleetocr.runtime.devices import ORT_ERRORS, Device, choices, open_first
 from fleetocr.runtime.elements import STRING
 from fleetocr.runtime.extraction import to_numpy
+from fleetocr.runtime.stubs import quiet_options
 from fleetocr.runtime.tensors import Input, TensorSpec, element_of
 from fleetocr.threads import thread_count
 
@@ -27,7 +28,6 @@ OPTIMIZATIONS = {
     "extended": ort.GraphOptimizationLevel.ORT_ENABLE_EXTENDED,
     "all": ort.GraphOptimizationLevel.ORT_ENABLE_ALL,
 }
-_LOG_FATAL_ONLY = 4
 
 
 class Session:
@@ -83,13 +83,17 @@ class Session:
         """The device that runs the model, such as "cpu" or "cuda:1"."""
         return str(self._choices[0])
 
-    def zero_inputs(self, dynamic: int = 1) -> dict[str, Any]:
-        """A feed of zeros and empty strings, in which each dynamic dimension has the size `dynamic`."""
+    def zero_inputs(
+        self, dynamic: int = 1, *, shapes: Mapping[str, Sequence[int]] | None = None
+    ) -> dict[str, Any]:
+        """A feed of zeros and empty strings. Dynamic dimensions are `dynamic`, but for inputs in `shapes`."""
         if not isinstance(dynamic, int) or dynamic < 0:
             raise OptionError(f"dynamic must be a whole number of 0 or more; got {dynamic!r}")
+        shapes = shapes or {}
+        self._check_names(shapes)
         feed: dict[str, Any] = {}
         for spec in self.inputs:
-            shape = [dynamic if size is None else size for size in spec.shape]
+            shape = shapes.get(spec.name, [dynamic if size is None else size for size in spec.shape])
             if spec.dtype is None:
                 feed[spec.name] = {} if spec.onnx_type.startswith("map") else []
             elif spec.dtype == STRING.dtype:
@@ -108,9 +112,15 @@ class Session:
 
     def run_values(self, *inputs: Any) -> tuple[ort.OrtValue, ...]:
         """As `run`, but gives OrtValues, to extract from or to feed to another Session."""
-        checked = self._feed(inputs).items()
-        feed = {name: self._checks[name].to_ort_value(value) for name, value in checked if value is not None}
-        return tuple(self._call(ort.InferenceSession.run_with_ort_values, feed))
+        feed = {}
+        for name, value in self._feed(inputs).items():
+            # ORT hands back an input that is also an output as it is, and keeps no hold on its memory.
+            if name in self._output_names and isinstance(value, np.ndarray):
+                value = value.copy()
+            if value is not None:
+                feed[name] = self._checks[name].to_ort_value(value)
+        values = self._call(ort.InferenceSession.run_with_ort_values, feed)
+        return tuple(map(feed.get, self._output_names, values))
 
     def __reduce__(self) -> tuple[Callable[..., "Session"], tuple[str | bytes]]:
         options: dict[str, Any] = {
@@ -125,9 +135,7 @@ class Session:
 
     def _feed(self, inputs: tuple[Any, ...]) -> dict[str, Any]:
         if len(inputs) == 1 and type(inputs[0]) is not np.ndarray and isinstance(named := inputs[0], Mapping):
-            for name in named:
-                if name not in self._checks:
-                    raise TensorError(f"unknown input {name!r}; the model takes {self._signature()}")
+            self._check_names(named)
             feed = {name: self._checks[name].check(value) for name, value in named.items()}
         elif len(inputs) > len(self.inputs):
             raise TensorError(f"got {len(inputs)} inputs; the model takes {self._signature()}")
@@ -141,6 +149,11 @@ class Session:
             raise TensorError(f"input {spec.name!r} is missing: it expects {spec}; got only {list(feed)}")
         return feed
 
+    def _check_names(self, names: Iterable[str]) -> None:
+        for name in names:
+            if name not in self._checks:
+                raise TensorError(f"unknown input {name!r}; the model takes {self._signature()}")
+
     def _signature(self) -> str:
         return ", ".join(f"{spec.name!r} ({spec})" for spec in self.inputs) or "none"
 
@@ -148,10 +161,8 @@ class Session:
         session = self._ort or self._opened()
         self._calls_in_flight.append(None)
         try:
-            if self._one_at_a_time:
-                with self._lock:
-                    return method(session, self._output_names, feed)
-            return method(session, self._output_names, feed)
+            with self._choices[0].turn:
+                return method(session, self._output_names, feed)
         except ORT_ERRORS as error:
             raise self._failure("failed to run", error) from error
         finally:
@@ -171,15 +182,13 @@ class Session:
                 except ORT_ERRORS as error:
                     raise self._failure("cannot be loaded", error) from error
                 self._choices = [choice]
-                self._one_at_a_time = choice.name in ("directml", "webgpu")
                 self._ort = session
             return self._ort
 
     def _options(self) -> ort.SessionOptions:
-        options = ort.SessionOptions()
+        options = quiet_options()
         options.intra_op_num_threads = self.threads
         options.graph_optimization_level = OPTIMIZATIONS[self.optimization]
-        options.log_severity_level = _LOG_FATAL_ONLY
         options.enable_mem_pattern = self.memory_pattern
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         return options

@@ -1,5 +1,6 @@
 """What a model takes and gives, and how a caller's value is checked and handed to ORT."""
 
+import re
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,6 +12,9 @@ from fleetocr.errors import ElementTypeError, NotATensorError, TensorError
 from fleetocr.kernels import input_buffer
 from fleetocr.runtime.elements import BY_CODE, BY_TENSOR_TYPE, STRING, ElementType
 from fleetocr.runtime.extraction import raw_bytes
+from fleetocr.runtime.stubs import string_value
+
+_SURROGATE = re.compile(r"[\ud800-\udfff]")
 
 
 @dataclass(frozen=True, slots=True)
@@ -84,7 +88,7 @@ class Input:
         if (element := self._element) is None:
             raise NotATensorError(self._mismatch(f"{type(value).__name__}, and here it must be an OrtValue"))
         if element is STRING:
-            return _string_value(value)
+            return string_value(value)
         if element.per_byte > 1:
             packed = ort.OrtValue.ortvalue_from_shape_and_type(value.shape, element.code)
             raw_bytes(packed)[:] = element.pack(input_buffer(value))
@@ -103,6 +107,8 @@ class Input:
             for item in array.flat:
                 if not isinstance(item, str):
                     raise ElementTypeError(self._mismatch(f"an element of type {type(item).__name__}"))
+                if _SURROGATE.search(item):
+                    raise TensorError(self._mismatch(f"{item[:40]!r}, which UTF-8 cannot encode"))
             return array
         if (array.dtype if array.dtype.isnative else array.dtype.newbyteorder()) != self.spec.dtype:
             raise ElementTypeError(self._mismatch(_type_name(array.dtype)))
@@ -115,18 +121,3 @@ class Input:
 
 def _type_name(dtype: np.dtype[Any]) -> str:
     return "string" if dtype.kind in "OUT" else dtype.name
-
-
-def _string_value(strings: NDArray[Any]) -> ort.OrtValue:
-    # ORT's Python API makes a string OrtValue only as a model's output.
-    from onnx import TensorProto, helper
-
-    encoded = [text.encode() for text in strings.flat]
-    constant = TensorProto(name="y", data_type=STRING.code, dims=strings.shape, string_data=encoded)
-    output = helper.make_tensor_value_info("y", STRING.code, strings.shape)
-    graph = helper.make_graph([], "strings", [], [output], [constant])
-    model = helper.make_model(graph, ir_version=8, opset_imports=[helper.make_opsetid("", 17)])
-    options = ort.SessionOptions()
-    options.intra_op_num_threads = 1
-    session = ort.InferenceSession(model.SerializeToString(), options, ["CPUExecutionProvider"])
-    return session.run_with_ort_values(["y"], {})[0]
