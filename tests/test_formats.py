@@ -95,7 +95,7 @@ def test_bad_json_names_the_cause(old, new, cause):
 
 def test_hocr_holds_paragraphs_lines_and_words(page, sheet):
     document = page.to_hocr()
-    assert [len(paragraph) for paragraph in find(document, "ocr_par")] == [*map(len, page.paragraphs)]
+    assert [len(paragraph) for paragraph in find(document, "ocr_par")] == [4, 3]
     lines = find(document, "ocr_line")
     assert ["".join(line.itertext()) for line in lines] == sheet.texts
     for line, ink in zip(lines, sheet.boxes, strict=True):
@@ -113,7 +113,7 @@ def test_markup_in_text_and_names_stays_text():
     assert unquote(properties(find(document, "ocr_page")[0])["image"][1:-1]) == MARKUP
 
 
-@pytest.mark.parametrize("degrees", [0, 7, -9])
+@pytest.mark.parametrize("degrees", [0, 7, -9, 90])
 def test_hocr_check_passes(reader, sheet, degrees):
     checker = shutil.which("hocr-check", path=Path(sys.executable).parent) or pytest.skip("needs hocr-tools")
     document = replace(reader.read(tilt(sheet.image, degrees)), source=MARKUP).to_hocr()

@@ -27,5 +27,5 @@ def test_a_warm_start_imports_nothing_that_it_can_do_without(model_dir):
     script = "import sys, fleetocr; fleetocr.read(sys.argv[1]); print(*sys.modules)"
     for _ in range(2):
         loaded = run(sys.executable, "-c", script, EXAMPLE, env={"FLEETOCR_MODEL_DIR": model_dir}).split()
-    unwanted = {"huggingface_hub", "onnx", "tqdm", "click", "pypdfium2", "socket", "ssl"}
+    unwanted = {"huggingface_hub", "onnx", "yaml", "tqdm", "click", "pypdfium2", "socket", "ssl"}
     assert (unwanted | {"dask", "distributed", "fsspec", "mcp", "ocrmypdf", "pandas"}).isdisjoint(loaded)
