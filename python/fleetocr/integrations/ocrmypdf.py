@@ -2,6 +2,8 @@
 
 import math
 from argparse import ArgumentParser
+from collections.abc import Iterable, Iterator
+from itertools import starmap
 from pathlib import Path
 from statistics import median
 from typing import Any
@@ -12,11 +14,12 @@ from ocrmypdf.pdfinfo import PdfInfo
 from ocrmypdf.pluginspec import OcrEngine, OrientationConfidence
 from PIL import Image
 
-from fleetocr import Error, Line, Page, Reader, __version__
+from fleetocr import Error, Line, Page, Reader, Word, __version__
 from fleetocr.formats.boxes import direction, enclose
 from fleetocr.integrations._readers import shared_reader
 from fleetocr.models.fetch import locate_all
 from fleetocr.models.registry import DEFAULT_MODEL, MODELS, choose
+from fleetocr.results import Point
 from fleetocr.threads import thread_count
 
 _CODES = """afr:af ara:ar aze:az bel:be bos:bs bul:bg cat:ca ces:cs chi_sim:zh chi_sim_vert:zh chi_tra:zh
@@ -30,6 +33,8 @@ LANGUAGES = dict(pair.split(":") for pair in _CODES.split())
 
 # The share of a word's box that lies under its baseline.
 DESCENT = 0.2
+# How far a level run of words may drift, in line heights.
+STEP = 0.6
 
 
 @hookimpl
@@ -109,7 +114,7 @@ class Engine(OcrEngine):
             dpi = float(image.info.get("dpi", [0])[0]) or None
         paragraphs = [
             OcrElement(
-                OcrClass.PARAGRAPH, children=[_line(line, page) for line in lines if line.text.strip()]
+                OcrClass.PARAGRAPH, children=[run for line in lines for run in _level_runs(line, page)]
             )
             for lines in page.paragraphs
         ]
@@ -142,26 +147,37 @@ def _reader(options: OcrOptions) -> Reader:
     return shared_reader(**_reader_options(options))
 
 
-def _line(line: Line, page: Page) -> OcrElement:
+def _level_runs(line: Line, page: Page) -> Iterator[OcrElement]:
+    """A tilted line as level steps. Poppler, behind pdftotext and many viewers, shreds words that slope."""
+    turn, _ = direction(line.quad)
+    # Points are complex numbers, divided by this to stand the text upright.
+    heading = 1j ** (turn // 90)
+
+    def middle(word: Word) -> float:
+        return (sum(starmap(complex, word.quad)) / 4 / heading).imag
+
     words = line.words
-    turn, tilt = direction(line.quad)
-    # OCRmyPDF takes the font size from this box, so it is the line's untilted about its start: the box
-    # around a tilted line would be several lines high.
-    start, height = complex(*words[0].quad[0]), math.dist(words[0].quad[0], words[0].quad[3])
-    end = start + complex(math.dist(words[0].quad[0], words[-1].quad[1]), max(height, 1)) * 1j ** (turn // 90)
-    (left, right), (top, bottom) = sorted([start.real, end.real]), sorted([start.imag, end.imag])
-    return OcrElement(
-        OcrClass.LINE,
-        BoundingBox(left, top, right, bottom),
-        baseline=Baseline(math.tan(math.radians(tilt)), -DESCENT * height),
-        textangle=-turn % 360,
-        children=[
-            OcrElement(
-                OcrClass.WORD,
-                BoundingBox(*enclose(word.quad, page.width, page.height)),
-                text=word.text,
-                confidence=word.confidence,
-            )
-            for word in words
-        ],
-    )
+    height = max(1.0, math.dist(words[0].quad[0], words[0].quad[3]))
+    runs: list[list[Word]] = []
+    for word in words:
+        if not runs or abs(middle(word) - middle(runs[-1][0])) > STEP * height:
+            runs.append([])
+        runs[-1].append(word)
+    for run in runs:
+        level = (middle(run[0]) + middle(run[-1])) / 2
+        start, end = ((complex(*point) / heading).real for point in (run[0].quad[0], run[-1].quad[1]))
+        corners = [complex(start, level - height / 2) * heading, complex(end, level + height / 2) * heading]
+        yield OcrElement(
+            OcrClass.LINE,
+            _box(((corner.real, corner.imag) for corner in corners), page),
+            baseline=Baseline(0, -DESCENT * height),
+            textangle=-turn % 360,
+            children=[
+                OcrElement(OcrClass.WORD, _box(word.quad, page), text=word.text, confidence=word.confidence)
+                for word in run
+            ],
+        )
+
+
+def _box(points: Iterable[Point], page: Page) -> BoundingBox:
+    return BoundingBox(*enclose(points, page.width, page.height))
