@@ -4,6 +4,7 @@ import io
 import random
 from functools import cache
 
+import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 from rapidfuzz.distance import Levenshtein
 
@@ -101,3 +102,15 @@ def encode(image, format="PNG", **options):
 def word_error_rate(got, wanted):
     """Edits per wanted word, so that order counts."""
     return Levenshtein.distance(got.split(), wanted.split()) / len(wanted.split())
+
+
+def corners(box):
+    left, top, right, bottom = box
+    return (left, top), (right, top), (right, bottom), (left, bottom)
+
+
+def overlap(first, second):
+    """Intersection over union of the upright boxes around two quads."""
+    a, b = (np.array([np.min(quad, axis=0), np.max(quad, axis=0)]) for quad in (first, second))
+    shared = (np.minimum(a[1], b[1]) - np.maximum(a[0], b[0])).clip(0).prod()
+    return shared / ((a[1] - a[0]).prod() + (b[1] - b[0]).prod() - shared)

@@ -6,6 +6,7 @@ from dataclasses import FrozenInstanceError
 import numpy as np
 import pytest
 
+from drawing import corners
 from fleetocr.models.protocols import Reading
 from fleetocr.pipeline import Pipeline
 from fleetocr.spaces import restore_spaces
@@ -24,10 +25,6 @@ def paint(width, height, lines):
     return pixels
 
 
-def box(left, top, right, bottom):
-    return (left, top), (right, top), (right, bottom), (left, bottom)
-
-
 def reading(text, confidence=1.0):
     edges = np.linspace(0, 1, len(text) + 1, dtype=np.float32)
     spans = np.stack([edges[:-1], edges[1:]], axis=1)
@@ -42,7 +39,7 @@ class Models:
 
     def detect(self, pixels):
         places = [np.nonzero(pixels[:, :, 2] == label) for label in np.unique(pixels[:, :, 2]) if label]
-        boxes = [box(xs.min(), ys.min(), xs.max() + 1, ys.max() + 1) for ys, xs in places]
+        boxes = [corners((xs.min(), ys.min(), xs.max() + 1, ys.max() + 1)) for ys, xs in places]
         return np.float32(boxes[::-1]).reshape(-1, 4, 2)
 
     def recognize(self, pixels, quads, allowed=None):

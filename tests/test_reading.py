@@ -6,7 +6,7 @@ from PIL import Image
 
 import fleetocr
 import layouts
-from drawing import Sheet, draw, encode, font, tilt, word_error_rate
+from drawing import Sheet, corners, draw, encode, font, overlap, tilt, word_error_rate
 from fleetocr import InputError, OptionError
 
 TEXT = "The harbour opened in 1999\nand closed before winter"
@@ -16,13 +16,6 @@ TEXT = "The harbour opened in 1999\nand closed before winter"
 def reader(model_dir):
     with fleetocr.Reader(model_dir=model_dir) as reader:
         yield reader
-
-
-def overlap(quad, box):
-    """Intersection over union."""
-    a, b = np.array([np.min(quad, axis=0), np.max(quad, axis=0)]), np.reshape(box, (2, 2))
-    shared = (np.minimum(a[1], b[1]) - np.maximum(a[0], b[0])).clip(0).prod()
-    return shared / ((a[1] - a[0]).prod() + (b[1] - b[0]).prod() - shared)
 
 
 def vertical(columns, face="cjk"):
@@ -157,7 +150,7 @@ def test_words_and_characters_lie_on_their_ink(reader, face, words):
     found = [word for line in reader.read(sheet.image).lines for word in line.words]
     assert [word.text for word in found] == sheet.texts
     for word, box in zip(found, sheet.boxes, strict=True):
-        assert overlap(word.quad, box) > 0.55
+        assert overlap(word.quad, corners(box)) > 0.55
         assert "".join(char.text for char in word.chars) == word.text
         assert all(box[0] < np.mean(char.quad, axis=0)[0] < box[2] for char in word.chars)
         assert word.confidence > 0.9

@@ -10,6 +10,10 @@ from fleetocr.models.protocols import Reading, Recognizer
 # A page is judged by this many lines, each cut to this many heights.
 PROBE_LINES = 4
 PROBE_LENGTH = 12
+PROBE_LETTERS = 12
+
+# A page is sideways when its tall lines hold this many times the text of its wide ones.
+MOSTLY = 2
 
 # Upside-down print reads with a confidence of 0.5 to 0.9.
 SURE_PAGE = 0.93
@@ -22,7 +26,7 @@ def sideways_quarters(recognizer: Recognizer, pixels: Pixels, quads: Quads) -> i
     """1 or 3 if the page's text is turned that many quarters clockwise, else 0."""
     lengths, heights = geometry.sizes(quads)
     aspects = lengths / heights
-    if (1 / aspects[aspects < 1 / 1.5]).sum() <= aspects[aspects > 1.5].sum():
+    if (1 / aspects[aspects < 1 / 1.5]).sum() <= MOSTLY * aspects[aspects > 1.5].sum():
         return 0
     downwards = _probes(geometry.turned(quads, 1))
     down, up = _both_ways(recognizer, pixels, downwards)
@@ -32,7 +36,7 @@ def sideways_quarters(recognizer: Recognizer, pixels: Pixels, quads: Quads) -> i
         return 0
     if readings is up:
         return 3
-    return 0 if _is_stacked(recognizer, pixels, downwards[0], down[0]) else 1
+    return 0 if _is_stacked(recognizer, pixels, downwards, down) else 1
 
 
 def is_upside_down(recognizer: Recognizer, pixels: Pixels, quads: Quads, readings: list[Reading]) -> bool:
@@ -56,20 +60,23 @@ def turn_lines(
     aspects = lengths / heights
     doubtful = np.array([reading.confidence < DOUBTFUL_LINE for reading in readings], bool)
     tall = (aspects < 1 / 2) | (doubtful & (aspects < 1 / 1.2))
-    trials = [(at, quarters) for at in np.flatnonzero(tall) for quarters in (1, 3)]
     # Under an allow-list, lines of other characters are doubtful whichever way up they are.
-    if allowed is None:
-        trials += [(at, 2) for at in np.flatnonzero(doubtful & (aspects > 3))]
-    if not trials:
+    flippable = doubtful & (aspects > 3) & (allowed is None)
+    if not (tall.any() or flippable.any()):
         return
-    turned = np.stack([np.roll(quads[at], -quarters, axis=0) for at, quarters in trials])
-    to_beat = {at: CLEAR_WIN * _evidence(readings[at]) + 0.5 for at, _ in trials}
-    for (at, quarters), quad, reading in zip(
-        trials, turned, recognizer.recognize(pixels, turned, allowed), strict=True
-    ):
-        believable = len(reading.text) > 3 and reading.confidence > SURE_PAGE if quarters == 2 else True
-        if believable and len(reading.text) > 1 and _evidence(reading) > to_beat[at]:
-            quads[at], readings[at], to_beat[at] = quad, reading, _evidence(reading)
+    as_found = quads.copy()
+    to_beat = {at: CLEAR_WIN * _evidence(readings[at]) + 0.5 for at in np.flatnonzero(tall | flippable)}
+    for quarters, chosen in ((1, tall), (3, tall), (2, flippable)):
+        if not len(lines := np.flatnonzero(chosen)):
+            continue
+        turned = geometry.turned(as_found[lines], quarters)
+        for at, quad, reading in zip(
+            lines, turned, recognizer.recognize(pixels, turned, allowed), strict=True
+        ):
+            plain = len(reading.text) > 3 and reading.char_confidences.min() > DOUBTFUL_LINE
+            if len(reading.text) > 1 and _evidence(reading) > to_beat[at] and (plain or quarters != 2):
+                quads[at], readings[at], to_beat[at] = quad, reading, _evidence(reading)
+                tall[at] &= not (plain and len(reading.text) > 5)
 
 
 def _probes(quads: Quads) -> Quads:
@@ -99,14 +106,22 @@ def _is_sure(readings: list[Reading]) -> bool:
     return _total_evidence(readings) > 0.6 * sum(len(reading.text) for reading in readings)
 
 
-def _is_stacked(recognizer: Recognizer, pixels: Pixels, quad: Floats, reading: Reading) -> bool:
-    """Whether a line that runs downwards has upright characters, as vertical Chinese and Japanese do."""
-    [length], [height] = geometry.sizes(quad[None])
-    letters = [at for at, character in enumerate(reading.text) if character.isalnum()][:8]
+def _is_stacked(recognizer: Recognizer, pixels: Pixels, quads: Quads, readings: list[Reading]) -> bool:
+    """Whether lines that run downwards have upright characters, as vertical Chinese and Japanese do."""
+    letters, cells = [], []
+    for quad, reading, length, height in zip(quads, readings, *geometry.sizes(quads), strict=True):
+        reach = 0.55 * height / length
+        for letter, centre in zip(reading.text, reading.char_spans.mean(axis=1), strict=True):
+            if letter.isalnum():
+                letters.append(letter)
+                cells.append(geometry.stretch(quad, centre - reach, centre + reach))
     if not letters:
         return False
-    centres, reach = reading.char_spans.mean(axis=1), 0.55 * height / length
-    cells = np.stack([geometry.stretch(quad, centres[at] - reach, centres[at] + reach) for at in letters])
-    upright = recognizer.recognize(pixels, geometry.turned(cells, -1))
-    matches = sum(cell.text == reading.text[at] for cell, at in zip(upright, letters, strict=True))
-    return matches > len(letters) / 2
+    every = 1 + len(letters) // PROBE_LETTERS
+    letters = letters[::every]
+    # Recognisers also read some characters that lie on their sides, but few that are upside down.
+    upright, flipped = (
+        sum(cell.text == letter for cell, letter in zip(way, letters, strict=True))
+        for way in _both_ways(recognizer, pixels, geometry.turned(np.stack(cells[::every]), -1))
+    )
+    return upright > max(flipped, len(letters) / 2)
