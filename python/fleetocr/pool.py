@@ -27,7 +27,7 @@ class Pool:
         weakref.finalize(self, self._queue.put, None).atexit = False
 
     def submit(self, call: Callable[[], Result]) -> Future[Result]:
-        """Queue a call, or make it here and now if the pool is stopped or the system gives no thread."""
+        """Queue a call, or make it here and now if the pool is closed or the system gives no thread."""
         future: Future[Result] = Future()
         with self._lock:
             if len(self._threads) < self._size:
@@ -43,7 +43,7 @@ class Pool:
             raise error
         return future
 
-    def stop(self) -> None:
+    def close(self) -> None:
         """Wait for the calls that are queued, and end the threads."""
         with self._lock:
             threads, self._threads, self._size = self._threads, [], 0

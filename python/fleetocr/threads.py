@@ -120,9 +120,9 @@ class Workers:
                 drain()
             finally:
                 waiting.clear()
-                started = [helper for helper in helpers if not helper.cancel()]
-        for helper in started:
-            helper.result()
+                helpers = [helper for helper in helpers if not helper.cancel()]
+        while helpers:
+            helpers.pop().result()
         return [results[index] for index in range(len(items))]
 
     def stream(
@@ -158,7 +158,7 @@ class Workers:
     def close(self) -> None:
         """Drop the work of streams, and end the threads. Other calls finish on their own threads."""
         self._closed = True
-        self._pool.stop()
+        self._pool.close()
         _native.stop_workers()
 
     def _stop_if_unwanted(self) -> None:
@@ -179,7 +179,7 @@ def _leave_native_code() -> None:
     _exiting.set()
     deadline = time.monotonic() + LONGEST_WAIT_AT_EXIT
     for workers in list(_all_workers):
-        workers._pool.stop()
+        workers._pool.close()
         while workers._busy and time.monotonic() < deadline:
             time.sleep(0.005)
 

@@ -3,14 +3,16 @@
 import hashlib
 import os
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import TypeAlias
 
 from fleetocr.errors import ModelError
 from fleetocr.files import cache_dir
 from fleetocr.models.specs import FileSpec, NetworkSpec
+from fleetocr.pool import Pool
 
 ModelDir: TypeAlias = str | os.PathLike[str] | None
 
@@ -48,8 +50,8 @@ def locate(spec: NetworkSpec, model_dir: ModelDir = None) -> NetworkFiles:
 def locate_all(specs: Sequence[NetworkSpec], model_dir: ModelDir = None) -> list[NetworkFiles]:
     """Like `locate` on each network, but hashing them side by side: that is much of a warm start."""
     root = models_root(model_dir)
-    with ThreadPoolExecutor(len(specs)) as pool:
-        found = list(pool.map(examine, specs, [root] * len(specs)))
+    with closing(Pool(len(specs))) as pool:
+        found = [future.result() for future in [pool.submit(partial(examine, spec, root)) for spec in specs]]
     if not named_folder(model_dir):
         return [
             files if files and files.known else fill(spec, root)
