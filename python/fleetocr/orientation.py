@@ -9,13 +9,14 @@ from fleetocr.models.protocols import Reading, Recognizer
 
 # A page is judged by this many lines, each cut to this many heights.
 PROBE_LINES = 4
-PROBE_LENGTH = 12
+PROBE_LENGTH = 8
 PROBE_LETTERS = 12
 
 # A page is sideways when its tall lines hold this many times the text of its wide ones.
 MOSTLY = 2
 
 # Upside-down print reads with a confidence of 0.5 to 0.9.
+PLAIN_LINE = 0.97
 SURE_PAGE = 0.93
 DOUBTFUL_LINE = 0.8
 # Another way up must give this many times the evidence.
@@ -44,11 +45,19 @@ def is_upside_down(recognizer: Recognizer, pixels: Pixels, quads: Quads, reading
     lengths, heights = geometry.sizes(quads)
     weights = np.where(lengths > 1.5 * heights, lengths / heights, 0)
     confidences = np.array([reading.confidence for reading in readings])
-    # Upside-down lines also lose characters, while those that remain may look sure.
-    confidences[np.array([len(reading.text) for reading in readings]) < 0.6 * weights] = 0
-    if confidences @ weights >= SURE_PAGE * weights.sum():
+    counts = np.array([len(reading.text) for reading in readings])
+    # Upside-down lines lose characters, while those that remain may look sure. So may a short word.
+    confidences[counts < 0.6 * weights] = 0
+    plain = (confidences > PLAIN_LINE) & (counts >= 6)
+    if confidences @ weights >= SURE_PAGE * weights.sum() or plain @ weights > weights.sum() / 3:
         return False
-    upright, flipped = _both_ways(recognizer, pixels, _probes(quads))
+    probes = _probes(quads)
+    upright, flipped = _both_ways(recognizer, pixels, probes[:1])
+    if _total_evidence(upright) > CLEAR_WIN * _total_evidence(flipped) + 1:
+        return False
+    if len(probes) > 1:
+        more_upright, more_flipped = _both_ways(recognizer, pixels, probes[1:])
+        upright, flipped = upright + more_upright, flipped + more_flipped
     return _total_evidence(flipped) > CLEAR_WIN * _total_evidence(upright) + 0.5 and _is_sure(flipped)
 
 
