@@ -2,7 +2,9 @@
 
 import os
 from collections.abc import Callable, Container, Generator, Iterable, Sequence
+from concurrent.futures import CancelledError
 from contextlib import closing
+from copy import copy
 from dataclasses import replace
 from functools import partial
 from numbers import Integral, Real
@@ -19,6 +21,8 @@ from fleetocr.pipeline import Pipeline
 from fleetocr.results import Line, Page, Quad
 from fleetocr.sources import PendingPage, Source, SourceOptions, each_page, only_page
 from fleetocr.threads import Workers
+
+CLOSED = "This Reader is closed"
 
 
 class Reader:
@@ -99,12 +103,20 @@ class Reader:
         def results() -> Generator[Page, None, None]:
             with closing(self._workers.stream(read_page, pending)) as futures:
                 for future in futures:
-                    error = future.exception()
-                    self._require_open()
-                    if isinstance(error, InputError) and callable(on_error):
+                    try:
+                        page = future.result()
+                    except InputError as error:
+                        if not callable(on_error):
+                            raise
                         on_error(error)
-                    else:
-                        yield future.result()
+                        continue
+                    except CancelledError:
+                        raise Error(CLOSED) from None
+                    finally:
+                        # An error's traceback holds this frame, and the cycle would keep its file open.
+                        del future
+                    self._require_open()
+                    yield page
 
         return results()
 
@@ -157,7 +169,7 @@ class Reader:
 
     def _require_open(self) -> Pipeline:
         if (pipeline := self._pipeline) is None:
-            raise Error("This Reader is closed")
+            raise Error(CLOSED)
         return pipeline
 
     def _page_reader(
@@ -184,7 +196,8 @@ def _read_page(
     pipeline: Pipeline, allowed: Mask | None, min_confidence: float, pending: PendingPage | InputError
 ) -> Page:
     if isinstance(pending, InputError):
-        raise pending
+        # Raising `pending` itself would tie it to this frame in a cycle.
+        raise copy(pending) from pending.__cause__
     start = perf_counter()
     pixels, dpi = pending.decode()
     decoding = perf_counter() - start

@@ -155,12 +155,15 @@ def _naming(name: str, path: str | None, number: int | None = None) -> Iterator[
         yield
     except MemoryError:
         raise
+    except InputError as error:
+        raise _named_error(str(error), name, path, number) from error.__cause__
     except Exception as cause:
-        if isinstance(cause, InputError):
-            reason = str(cause)
-        else:
-            reason = getattr(cause, "strerror", None) or f"it is damaged or cut short ({cause})"
-        place = name if len(name) < 500 else f"{name[:60]}..."
-        error = InputError(f"Cannot read {f'page {number} of ' if number else ''}{place}: {reason}")
-        error.source, error.number = path, number
-        raise error from (cause.__cause__ if isinstance(cause, InputError) else cause)
+        reason = getattr(cause, "strerror", None) or f"it is damaged or cut short ({cause})"
+        raise _named_error(reason, name, path, number) from cause
+
+
+def _named_error(reason: str, name: str, path: str | None, number: int | None) -> InputError:
+    place = name if len(name) < 500 else f"{name[:60]}..."
+    error = InputError(f"Cannot read {f'page {number} of ' if number else ''}{place}: {reason}")
+    error.source, error.number = path, number
+    return error

@@ -5,7 +5,8 @@ import math
 import os
 import threading
 import weakref
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from typing import IO, Any
 
 import numpy as np
@@ -26,14 +27,32 @@ if hasattr(os, "register_at_fork"):
     os.register_at_fork(
         before=_pdfium_lock.acquire, after_in_parent=_pdfium_lock.release, after_in_child=_pdfium_lock.release
     )
-# This runs before pypdfium2's own handler, which would destroy the library under a daemon thread.
-atexit.register(_pdfium_lock.acquire)
+_open_documents: set[Any] = set()
+_shut_down = threading.Event()
+
+
+@atexit.register
+def _leave_pdfium() -> None:
+    # pypdfium2's handler runs next. It destroys the library, and complains of each document still open.
+    with _pdfium_lock:
+        _shut_down.set()
+        for pdf in list(_open_documents):
+            _close(pdf)
+
+
+@contextmanager
+def _inside_pdfium() -> Iterator[None]:
+    with _pdfium_lock:
+        if _shut_down.is_set():
+            on_main_thread = threading.current_thread() is threading.main_thread()
+            raise InputError("PDFium has shut down, as Python is exiting") if on_main_thread else SystemExit
+        yield
 
 
 class PdfFile:
     def __init__(self, file: IO[bytes], options: SourceOptions) -> None:
         self._dpi = options.dpi
-        with _pdfium_lock:
+        with _inside_pdfium():
             try:
                 self._pdf = pdfium.PdfDocument(file, password=options.password, autoclose=True)
             except pdfium.PdfiumError as error:
@@ -43,6 +62,7 @@ class PdfFile:
                     "the password is wrong" if options.password else "it is encrypted; give its password"
                 )
                 raise InputError(problem) from None
+            _open_documents.add(self._pdf)
             weakref.finalize(self, _close, self._pdf)
             # Without this, what was typed into a form's fields is not drawn.
             if self._pdf.get_formtype() == raw.FORMTYPE_ACRO_FORM:
@@ -50,7 +70,7 @@ class PdfFile:
             self.page_count = len(self._pdf)
 
     def decode(self, index: int) -> Picture:
-        with _pdfium_lock, closing(self._pdf[index]) as page:
+        with _inside_pdfium(), closing(self._pdf[index]) as page:
             scan_dpi, grey = _scan_properties(page)
             width, height = page.get_size()
             scale = _scale_within_limit(width, height, (self._dpi or scan_dpi) / POINTS_PER_INCH)
@@ -62,6 +82,7 @@ class PdfFile:
 
 def _close(pdf: Any) -> None:
     with _pdfium_lock:
+        _open_documents.discard(pdf)
         pdf.close()
 
 
