@@ -11,7 +11,7 @@ CORPUS ?= $(wildcard ../shared/corpus)
 
 export ORT_DISABLE_TELEMETRY := 1
 
-.PHONY: demo smoke test lint format accuracy bench
+.PHONY: demo smoke test lint format accuracy bench bench-gpu
 
 demo: $(VENV)/installed
 	@$(BIN)/fleetocr read examples/receipt.png || \
@@ -42,6 +42,10 @@ bench: $(VENV)/dev $(PEERS)/installed
 	$(BIN)/python benchmarks/compare.py $(CORPUS) --peer-python $(PEERS)/bin/python --json build/compare.json
 	$(BIN)/python benchmarks/scaling.py --peer-python $(PEERS)/bin/python
 	$(BIN)/python benchmarks/jobs.py
+	$(BIN)/python benchmarks/kernels.py
+
+bench-gpu: $(VENV)/dev
+	$(BIN)/python benchmarks/gpu.py $(CORPUS)
 
 $(VENV)/tools:
 	$(PYTHON) -m venv $(VENV)

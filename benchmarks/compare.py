@@ -37,6 +37,14 @@ def render_set(folder):
     return folder
 
 
+def labelled_images(folder):
+    return [
+        path
+        for path in sorted(folder.glob("*/*"))
+        if path.suffix != ".json" and path.with_suffix(".json").exists()
+    ]
+
+
 def measure(engines, images, repeats):
     """Gives each engine's record of each image."""
     records = {engine.name: [] for engine in engines}
@@ -125,8 +133,7 @@ def main():
     harness.prepare()
     with ExitStack() as stack:
         scratch = Path(stack.enter_context(harness.scratch_folder()))
-        files = sorted((arguments.folder or render_set(scratch)).glob("*/*"))
-        images = [path for path in files if path.suffix != ".json" and path.with_suffix(".json").exists()]
+        images = labelled_images(arguments.folder or render_set(scratch))
         if not images:
             parser.error(f"{arguments.folder} has no labelled images")
         harness.render(640, 480, seed=-1)[0].save(scratch / "warm.png")

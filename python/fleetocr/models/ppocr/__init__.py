@@ -14,6 +14,10 @@ from fleetocr.threads import Workers
 def load(
     detector: NetworkFiles, recognizer: NetworkFiles, *, device: Device, exact: bool, workers: Workers
 ) -> tuple[LineDetector, LineRecognizer]:
+    if device != "cpu" and not exact and detector.known and recognizer.known:
+        from fleetocr.models.ppocr import gpu
+
+        return gpu.load(detector, recognizer, device=device, workers=workers)
     config, alphabet = detector_config_of(detector), alphabet_of(recognizer)
     heat = open_network(
         detector, (1, 3, None, None), (1, 1, None, None), device=device, exact=exact, threads=workers.threads

@@ -1,0 +1,62 @@
+"""The recogniser's graph, edited so that a GPU sends back four numbers a frame in place of every class."""
+
+from pathlib import Path
+
+import numpy as np
+import onnx
+from onnx import TensorProto, helper, numpy_helper
+
+# The opset in which each operator's axes moved from an attribute to an input.
+_AXES_ARE_INPUT = {"ReduceSum": 13, "ReduceMax": 18, "ReduceMean": 18}
+
+
+def summarizing_graph(path: Path, classes: int, *, any_height: bool) -> bytes:
+    """Takes lines, and 1 or 0 for whether each class is allowed.
+
+    For each frame it gives the likeliest allowed class, its probability, the space's, and the total allowed.
+    """
+    model = onnx.load(path)
+    graph = model.graph
+    opset = next(entry.version for entry in model.opset_import if entry.domain in ("", "ai.onnx"))
+
+    def constant(name: str, value: object) -> str:
+        graph.initializer.append(numpy_helper.from_array(np.array(value, np.int64), name))
+        return name
+
+    def reduce(operator: str, source: str, result: str, axis: int, *, keep: bool = False) -> onnx.NodeProto:
+        if opset < _AXES_ARE_INPUT[operator]:
+            return helper.make_node(operator, [source], [result], axes=[axis], keepdims=keep)
+        return helper.make_node(
+            operator, [source, constant(f"{result}.axes", [axis])], [result], keepdims=keep
+        )
+
+    if any_height:
+        # The last pool spans all the rows of a full-height line, and a lower line has fewer.
+        at = max(index for index, node in enumerate(graph.node) if node.op_type == "AveragePool")
+        pool = graph.node[at]
+        rows = reduce("ReduceMean", pool.input[0], "fleetocr.row", 2, keep=True)
+        pool.input[0] = rows.output[0]
+        for attribute in pool.attribute:
+            if attribute.name in ("kernel_shape", "strides"):
+                attribute.ints[0] = 1
+        graph.node.insert(at, rows)
+        graph.input[0].type.tensor_type.shape.dim[2].dim_param = "height"
+        del graph.value_info[:]
+
+    allowed, masked, best, peak, space, total = (
+        f"fleetocr.{name}" for name in ("allowed", "masked", "best", "peak", "space", "total")
+    )
+    graph.input.insert(1, helper.make_tensor_value_info(allowed, TensorProto.FLOAT, [classes]))
+    graph.node.extend(
+        [
+            helper.make_node("Mul", [graph.output.pop().name, allowed], [masked]),
+            helper.make_node("ArgMax", [masked], [best], axis=2, keepdims=0),
+            reduce("ReduceMax", masked, peak, 2),
+            helper.make_node("Gather", [masked, constant("fleetocr.last", classes - 1)], [space], axis=2),
+            reduce("ReduceSum", masked, total, 2),
+        ]
+    )
+    for name in best, peak, space, total:
+        element = TensorProto.INT64 if name == best else TensorProto.FLOAT
+        graph.output.append(helper.make_tensor_value_info(name, element, [None, None]))
+    return bytes(model.SerializeToString())
