@@ -2,8 +2,8 @@
 
 import math
 from argparse import ArgumentParser
-from collections.abc import Iterable, Iterator
-from itertools import starmap
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, repeat, starmap
 from pathlib import Path
 from statistics import median
 from typing import Any
@@ -33,6 +33,8 @@ LANGUAGES = dict(pair.split(":") for pair in _CODES.split())
 
 # The share of a word's box that lies under its baseline.
 DESCENT = 0.2
+# In heights of that box. With a smaller font, PDF readers take each line for a block of its own.
+FONT_SIZE = 1.1
 # How far a level run of words may drift, in line heights.
 STEP = 0.6
 
@@ -112,12 +114,7 @@ class Engine(OcrEngine):
         page = _reader(options).read(input_file)
         with Image.open(input_file) as image:
             dpi = float(image.info.get("dpi", [0])[0]) or None
-        paragraphs = [
-            OcrElement(
-                OcrClass.PARAGRAPH, children=[run for line in lines for run in _level_runs(line, page)]
-            )
-            for lines in page.paragraphs
-        ]
+        paragraphs = [_paragraph(lines, page) for lines in page.paragraphs]
         box = BoundingBox(0, 0, page.width, page.height)
         return OcrElement(
             OcrClass.PAGE, box, children=paragraphs, dpi=dpi, page_number=page_number
@@ -147,30 +144,39 @@ def _reader(options: OcrOptions) -> Reader:
     return shared_reader(**_reader_options(options))
 
 
-def _level_runs(line: Line, page: Page) -> Iterator[OcrElement]:
+def _paragraph(lines: Sequence[Line], page: Page) -> OcrElement:
+    words = [line.words for line in lines]
+    heights = [max(1.0, math.dist(first.quad[0], first.quad[3])) for first, *_ in words]
+    # Detected heights vary a little, and PDF readers start a new block where the font size changes.
+    usual = median(heights)
+    heights = [usual if 0.7 < height / usual < 1.4 else height for height in heights]
+    runs = chain.from_iterable(map(_level_runs, words, heights, repeat(page)))
+    return OcrElement(OcrClass.PARAGRAPH, children=list(runs))
+
+
+def _level_runs(words: Sequence[Word], height: float, page: Page) -> Iterator[OcrElement]:
     """A tilted line as level steps. Poppler, behind pdftotext and many viewers, shreds words that slope."""
-    turn, _ = direction(line.quad)
+    turn, _ = direction(words[0].quad)
     # Points are complex numbers, divided by this to stand the text upright.
     heading = 1j ** (turn // 90)
 
     def middle(word: Word) -> float:
         return (sum(starmap(complex, word.quad)) / 4 / heading).imag
 
-    words = line.words
-    height = max(1.0, math.dist(words[0].quad[0], words[0].quad[3]))
     runs: list[list[Word]] = []
     for word in words:
         if not runs or abs(middle(word) - middle(runs[-1][0])) > STEP * height:
             runs.append([])
         runs[-1].append(word)
     for run in runs:
-        level = (middle(run[0]) + middle(run[-1])) / 2
+        baseline = (middle(run[0]) + middle(run[-1])) / 2 + (0.5 - DESCENT) * height
         start, end = ((complex(*point) / heading).real for point in (run[0].quad[0], run[-1].quad[1]))
-        corners = [complex(start, level - height / 2) * heading, complex(end, level + height / 2) * heading]
+        # OCRmyPDF takes the font size from the box's top to its baseline, here its bottom.
+        corners = [complex(start, baseline - FONT_SIZE * height) * heading, complex(end, baseline) * heading]
         yield OcrElement(
             OcrClass.LINE,
             _box(((corner.real, corner.imag) for corner in corners), page),
-            baseline=Baseline(0, -DESCENT * height),
+            baseline=Baseline(0, 0),
             textangle=-turn % 360,
             children=[
                 OcrElement(OcrClass.WORD, _box(word.quad, page), text=word.text, confidence=word.confidence)
