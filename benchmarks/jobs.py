@@ -16,10 +16,10 @@ from harness import FLEETOCR, command, race, timed
 # The suffix of each kind of file, how many pages it has, and their shape.
 KINDS = [
     (".png", 1, {"width": 475, "height": 58, "size": 15}),
-    (".jpg", 1, {"width": 420, "height": 400, "size": 18, "lines": 8, "face": "DejaVuSansMono"}),
-    (".webp", 1, {"width": 640, "height": 360, "size": 28, "lines": 4}),
-    (".tif", 2, {"width": 850, "height": 550, "size": 22, "lines": 5, "face": "DejaVuSerif"}),
-    (".pdf", 5, {"width": 700, "height": 500, "size": 20, "lines": 6}),
+    (".jpg", 1, {"width": 420, "height": 400, "size": 18, "lines": 5, "face": "DejaVuSansMono"}),
+    (".webp", 1, {"width": 640, "height": 360, "size": 28, "lines": 2}),
+    (".tif", 2, {"width": 850, "height": 550, "size": 22, "lines": 2, "face": "DejaVuSerif"}),
+    (".pdf", 5, {"width": 700, "height": 500, "size": 20, "lines": 3}),
 ]
 READ_MANY = """import collections, pathlib, sys, fleetocr
 collections.deque(fleetocr.Reader().read_many(sorted(pathlib.Path(sys.argv[1]).iterdir())), maxlen=0)"""

@@ -13,7 +13,7 @@ from engines import Engine, peak_mb, reset_peak
 from harness import FLEETOCR, command, race, timed
 
 REGION = {"width": 475, "height": 58, "size": 15}
-PAGE = {"width": 900, "height": 600, "size": 20}
+PAGE = {"width": 640, "height": 400, "size": 20}
 PEER_SCRIPT = """import sys, faster_paddle
 for box in faster_paddle.OcrEngine(model_size="small").ocr(open(sys.argv[1], "rb").read())["bounds"].values():
     print(box["text"])"""
@@ -54,7 +54,7 @@ def latency(folder, arguments):
     paths = [saved(folder / f"{seed}.png", **PAGE, seed=seed) for seed in range(10)]
     with fleetocr.Reader() as reader:
         times = [timed(partial(reader.read, path)) for path in paths * 10]
-    yield ratio("900x600 page of 19 lines: 99th percentile over median", *np.percentile(times, [99, 50]))
+    yield ratio("640x400 page of 13 lines: 99th percentile over median", *np.percentile(times, [99, 50]))
 
 
 def start(folder, arguments):
@@ -76,7 +76,7 @@ def first_read(folder, arguments):
 
 
 def threads(folder, arguments):
-    paths = [saved(folder / f"{seed}.png", **PAGE, seed=seed) for seed in range(12)]
+    paths = [saved(folder / f"{seed}.png", **PAGE, seed=seed) for seed in range(10)]
     with (
         fleetocr.Reader(threads=1) as one,
         fleetocr.Reader(threads=2) as two,
@@ -94,10 +94,10 @@ def threads(folder, arguments):
 
 
 def growth(folder, arguments):
-    small = {"width": 800, "height": 500, "size": 16}
+    small = {"width": 500, "height": 400, "size": 16}
     pairs = {
-        "pixels, same lines enlarged": (small, {"width": 2530, "height": 1581, "size": 51}),
-        "pixels, filled with more lines": (small, small | {"height": 5000}),
+        "pixels, same lines enlarged": (small, {"width": 1581, "height": 1265, "size": 51}),
+        "pixels, filled with more lines": (small, small | {"height": 4000}),
         "lines, same pixels": (small | {"height": 1500, "lines": 6}, small | {"height": 1500, "lines": 60}),
     }
     with fleetocr.Reader() as reader:
@@ -146,7 +146,7 @@ def interfaces(folder, arguments):
             "`fleetocr read`, whole process": command(*FLEETOCR, "read", path),
         }
         for name, seconds in zip(calls, race(*calls.values(), rounds=3), strict=True):
-            yield f"900x600 page: {name}", ms(seconds), ""
+            yield f"640x400 page: {name}", ms(seconds), ""
 
 
 if __name__ == "__main__":

@@ -264,6 +264,7 @@ def test_doctor_and_list_tell_of_each_network(cli, model_dir):
     report = cli("doctor", "--model", "ppocr-tiny", "--threads", "3").stdout
     facts = {line[:22].strip(): line[23:] for line in report.splitlines()}
     assert facts["threads"] == "3"
+    assert facts["detector runs on"] not in cli("doctor", "--model", "ppocr-tiny", "--exact").stdout
     assert facts["detector"] == f"{Path(model_dir, 'PP-OCRv6_tiny_det_onnx/inference.onnx')}: ready"
     assert {"onnxruntime", "instruction set", "devices", "recogniser runs on"} <= set(facts)
     listed = dict(

@@ -55,9 +55,9 @@ def command(
             _show(role, f"{network.path(root, network.onnx)}: {states[role]}")
         if {"missing", "damaged"} & set(states.values()):
             raise ModelError(f"{model} is not ready; run `fleetocr models download` with the same options")
-        networks = load(spec, model_dir=model_dir, device=device, exact=exact, workers=workers)
-        for role, loaded in zip(roles, networks, strict=True):
-            _show(f"{role} runs on", getattr(loaded, "path", "ONNX Runtime"))
+        detector, recognizer = load(spec, model_dir=model_dir, device=device, exact=exact, workers=workers)
+        for role, path in zip(roles, (detector.path, recognizer.path), strict=True):
+            _show(f"{role} runs on", path)
 
 
 def _show(name: str, value: object) -> None:
