@@ -77,6 +77,8 @@ py::tuple ctc_head(const Matrix& projection, const Dense<float>& features,
 }  // namespace
 
 void bind_network(py::module_& module) {
+  module.attr("NARROW_RUN") = kNarrowRun;
+  module.attr("MAX_CODE") = kMaxCode;
   py::class_<Matrix>(module, "Matrix")
       .def(py::init(&make_matrix), "values"_a, "scales"_a, "bias"_a, "activation"_a, "low"_a, "high"_a);
   py::class_<Window>(module, "Window")

@@ -17,7 +17,9 @@ constexpr int kPanel = 16;
 // Activations are quantised to 7 bits, so AVX2 can sum in 16 bits and NEON can take them as signed.
 constexpr int kMaxCode = 127;
 // AVX2 sums this many inputs in two 16-bit halves before it widens. Matrix checks that they fit.
-constexpr int kNarrowRun = 16;
+constexpr int kNarrowRun = 32;
+// Inputs are padded to a multiple of this.
+constexpr int kDepthStep = 16;
 // The most runs of adjacent inputs that make up one patch.
 constexpr int kMaxRuns = 9;
 // Kernels may read this many floats past a row. What they find there never reaches a result.
@@ -49,7 +51,7 @@ enum class Activation { none, clamp, gelu, sigmoid };
 // activation(weights * input + bias). Exactly one of `floats` and `bytes` is set.
 struct Weights {
   int inputs, outputs;
-  int depth;               // inputs, rounded up to kNarrowRun
+  int depth;               // inputs, rounded up to kDepthStep
   int width;               // outputs, rounded up to kPanel
   const float* floats;     // [width / kPanel][inputs][kPanel]
   const int8_t* bytes;     // [width / kPanel][depth / 4][kPanel][4]

@@ -38,7 +38,7 @@ std::byte* Matrix::allocate(size_t values, size_t value_bytes, std::span<const f
   require(!bias.empty() && bias.size() <= kMaxOutputs && values > 0 && values % bias.size() == 0 &&
               values / bias.size() <= kMaxInputs,
           "a matrix needs a row of weights for each bias");
-  const size_t inputs = values / bias.size(), depth = round_up(inputs, kNarrowRun);
+  const size_t inputs = values / bias.size(), depth = round_up(inputs, kDepthStep);
   const size_t width = round_up(bias.size(), kPanel);
   memory_ = allocate_aligned(width * (3 * sizeof(float) + depth * value_bytes));
   float* vectors = reinterpret_cast<float*>(memory_.get());
@@ -68,7 +68,7 @@ Matrix::Matrix(std::span<const int8_t> values, std::span<const float> scales, st
   float* byte_sums = own_scales + weights_.width;
   std::ranges::copy(scales, own_scales);
   const size_t inputs = weights_.inputs, depth = weights_.depth;
-  std::vector<int8_t> row(depth);
+  std::vector<int8_t> row(round_up(depth, kNarrowRun));
   for (size_t n = 0; n < bias.size(); ++n) {
     std::ranges::copy(values.subspan(n * inputs, inputs), row.begin());
     int8_t* column = packed + n / kPanel * kPanel * depth + n % kPanel * 4;

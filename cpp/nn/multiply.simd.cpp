@@ -28,12 +28,12 @@ FLEETOCR_INLINE Ints four_codes(const uint8_t* codes) {
 
 #if defined(FLEETOCR_NARROW_DOT)
 
-// Registers hold the 16-bit sums and memory the 32-bit ones: five multiplies for 128 products, not eight.
-template <int Vectors, bool First>
+// Registers hold the 16-bit sums and memory the 32-bit ones: nine multiplies for 256 products, not sixteen.
+template <int Vectors, int Length, bool First>
 FLEETOCR_INLINE void narrow_run(const uint8_t* codes, ptrdiff_t code_stride, const int8_t* weights,
                                 float* sums, ptrdiff_t stride) {
   Ints narrow[kBlockPixels][Vectors];
-  FLEETOCR_UNROLL for (int k = 0; k < kNarrowRun; k += 4) {
+  FLEETOCR_UNROLL for (int k = 0; k < Length; k += 4) {
     Ints w[Vectors];
     FLEETOCR_UNROLL for (int v = 0; v < Vectors; ++v) w[v] = load_ints(weights + k * kPanel + 4 * kLanes * v);
     FLEETOCR_UNROLL for (int p = 0; p < kBlockPixels; ++p) {
@@ -56,10 +56,13 @@ FLEETOCR_INLINE void narrow_run(const uint8_t* codes, ptrdiff_t code_stride, con
 template <int Vectors>
 FLEETOCR_INLINE void code_block(const uint8_t* codes, ptrdiff_t code_stride, const int8_t* weights, int depth,
                                 float* sums, ptrdiff_t stride) {
-  narrow_run<Vectors, true>(codes, code_stride, weights, sums, stride);
-  for (ptrdiff_t k = kNarrowRun; k < depth; k += kNarrowRun) {
-    narrow_run<Vectors, false>(codes + k, code_stride, weights + k * kPanel, sums, stride);
+  if (depth < kNarrowRun) return narrow_run<Vectors, kDepthStep, true>(codes, code_stride, weights, sums, stride);
+  narrow_run<Vectors, kNarrowRun, true>(codes, code_stride, weights, sums, stride);
+  ptrdiff_t k = kNarrowRun;
+  for (; k + kNarrowRun <= depth; k += kNarrowRun) {
+    narrow_run<Vectors, kNarrowRun, false>(codes + k, code_stride, weights + k * kPanel, sums, stride);
   }
+  if (k < depth) narrow_run<Vectors, kDepthStep, false>(codes + k, code_stride, weights + k * kPanel, sums, stride);
 }
 
 #else

@@ -64,6 +64,10 @@ def collapse_frames(
     best: NDArray[np.int32], probability: NDArray[np.float32], space: NDArray[np.float32]
 ) -> tuple[list[int], NDArray[np.float32], NDArray[np.float32], NDArray[np.float32]]: ...
 
+# Layers
+NARROW_RUN: int
+MAX_CODE: int
+
 class Matrix:
     def __init__(
         self,

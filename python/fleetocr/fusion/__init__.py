@@ -1,6 +1,6 @@
 """From an ONNX graph to native int8 layers, plus a remainder for ONNX Runtime."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from fleetocr import _native
@@ -12,10 +12,11 @@ from fleetocr.fusion.plan import CLASSES, Plan
 __all__ = ["FusedNetwork", "cached", "fuse"]
 
 
-def fuse(path: Path, sha256: str, probe: Callable[[], Floats]) -> FusedNetwork | str:
+def fuse(path: Path, sha256: str, samples: Callable[[], Sequence[Floats]]) -> FusedNetwork | str:
     """The model as a fused network, or the reason why ONNX Runtime must run it.
 
-    `probe` gives a typical H x W x C input, on which a new plan is compared with the unmodified graph.
+    `samples` gives typical H x W x C inputs. A new plan is compared with the unmodified graph on the first, and
+    its weights are rounded to suit the others.
     """
     isa = _native.active_isa()
     if isa == "portable":
@@ -24,7 +25,7 @@ def fuse(path: Path, sha256: str, probe: Callable[[], Floats]) -> FusedNetwork |
     def build() -> Plan | str:
         from fleetocr.fusion.checking import checked_plan  # Importing onnx is slow.
 
-        return checked_plan(path, probe())
+        return checked_plan(path, samples())
 
     plan = cached(f"{sha256}-{isa}", build, CLASSES)
     return plan if isinstance(plan, str) else FusedNetwork(plan)

@@ -1,5 +1,6 @@
 """Builds a plan, and holds it to the unmodified graph before it is ever used."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -16,10 +17,11 @@ from fleetocr.runtime import Session
 LARGEST_ERROR = 0.15
 
 
-def checked_plan(path: Path, probe: Floats) -> Plan | str:
+def checked_plan(path: Path, samples: Sequence[Floats]) -> Plan | str:
     """The plan for a model, or the reason why it has none."""
+    probe, *others = samples
     try:
-        plan = make_plan(onnx.load(path))
+        plan = make_plan(onnx.load(path), others)
         network = FusedNetwork(plan)
     except (NoPattern, ValueError):
         return "its graph does not fuse"

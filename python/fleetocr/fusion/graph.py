@@ -72,8 +72,8 @@ class Graph:
         constant = self.constants.get(node.inputs[1])
         return node.inputs[0] == operand and constant is not None and np.allclose(constant, number)
 
-    def extract(self, nodes: list[Node], source: str, result: str) -> onnx.ModelProto:
-        """The model that runs `nodes` from `source`, which it takes channels last, to `result`."""
+    def extract(self, nodes: list[Node], source: str, results: list[str]) -> onnx.ModelProto:
+        """The model that runs `nodes` from `source`, which it takes channels last, to `results`."""
         protos = [helper.make_node("Transpose", ["channels_last"], [source], perm=[0, 3, 1, 2])]
         protos += [proto for node in nodes for proto in node.protos]
         read = {name for proto in protos for name in proto.input}
@@ -81,7 +81,7 @@ class Graph:
             protos,
             "remainder",
             [helper.make_tensor_value_info("channels_last", onnx.TensorProto.FLOAT, [1, None, None, None])],
-            [helper.make_tensor_value_info(result, onnx.TensorProto.FLOAT, None)],
+            [helper.make_tensor_value_info(result, onnx.TensorProto.FLOAT, None) for result in results],
             [numpy_helper.from_array(value, name) for name, value in self.constants.items() if name in read],
         )
         return helper.make_model(

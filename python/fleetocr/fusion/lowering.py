@@ -52,6 +52,8 @@ class Lowering:
         self.layers: list[Layer] = []
         # The layers whose maps are one pixel.
         self.one_pixel: set[int] = set()
+        # The value that each matrix takes and its window there, by layer and place in the chain.
+        self.reads: dict[tuple[int, int], tuple[str, Window]] = {}
         self._channels: dict[int, int] = {INPUT: graph.input_channels}
         # A value stays a list of terms until something needs its map, so sums, gates and enlargements fuse.
         self._terms = {graph.input: [Term(INPUT)]}
@@ -135,11 +137,16 @@ class Lowering:
 
     def _convolve(self, name: str, window: Window, matrix: Matrix) -> list[Term]:
         layer = self._open_layer(name)
-        if not isinstance(layer, Convolution) or window != Window():
-            return self._add(Convolution(self.map_of(name), window, [matrix]), len(matrix.bias))
+        if isinstance(layer, Convolution) and window == Window():
+            index = self._terms[name][0].source
+        else:
+            layer = Convolution(self.map_of(name), window, [])
+            index = self._add(layer, 0)[0].source
+        if name not in self._packed_zoom:
+            self.reads[index, len(layer.chain)] = name, window
         layer.chain.append(matrix)
-        self._channels[self._terms[name][0].source] = len(matrix.bias)
-        return self._terms[name]
+        self._channels[index] = len(matrix.bias)
+        return [Term(index)]
 
     def _lower_Conv(self, node: Node) -> list[Term]:
         weights = self._constant(node.inputs[1])

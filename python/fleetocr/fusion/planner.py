@@ -1,12 +1,15 @@
 """Cuts an ONNX model once: native layers before the cut, ONNX Runtime after it, then a native CTC head."""
 
 from collections import Counter
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
 import onnx
 
+from fleetocr.arrays import Floats
+from fleetocr.fusion.calibration import second_moments
 from fleetocr.fusion.graph import Graph, Node
 from fleetocr.fusion.lowering import Lowering, NoPattern
 from fleetocr.fusion.plan import Convolution, Matrix, Plan, Window
@@ -14,10 +17,15 @@ from fleetocr.fusion.quantize import quantize
 
 # With fewer weights than this, quantising a window's inputs costs more than int8 saves.
 LEAST_INT8_WINDOW = 1500
+# The time to calibrate a matrix grows with the cube of its inputs.
+MOST_CALIBRATED_INPUTS = 1200
 
 
-def make_plan(model: onnx.ModelProto, *, int8: bool = True) -> Plan:
-    """Raises NoPattern if the model does not even start with layers that run natively."""
+def make_plan(model: onnx.ModelProto, samples: Sequence[Floats] | None) -> Plan:
+    """Layers are rounded to int8 to suit the samples, or with None stay float32.
+
+    Raises NoPattern if the model does not even start with layers that run natively.
+    """
     graph = Graph(model)
     cut = last_cut(graph)
     lowering = Lowering(graph)
@@ -25,10 +33,8 @@ def make_plan(model: onnx.ModelProto, *, int8: bool = True) -> Plan:
         lowering.take(node)
     crossing = graph.nodes[cut - 1].outputs[0]
     lowering.map_of(crossing)
-    for index, layer in enumerate(lowering.layers):
-        if int8 and isinstance(layer, Convolution) and index not in lowering.one_pixel:
-            small = layer.window != Window() and layer.chain[0].values.size < LEAST_INT8_WINDOW
-            layer.chain[small:] = map(quantize, layer.chain[small:])
+    if samples is not None:
+        quantize_layers(graph, cut, lowering, samples)
     plan = Plan(graph.input_channels, lowering.layers)
 
     rest, result = graph.nodes[cut:], graph.output
@@ -36,9 +42,31 @@ def make_plan(model: onnx.ModelProto, *, int8: bool = True) -> Plan:
         plan.head, result = quantize(head), rest[-3].inputs[0]
         del rest[-3:]
     if rest:
-        remainder = graph.extract(rest, crossing, result).SerializeToString()
+        remainder = graph.extract(rest, crossing, [result]).SerializeToString()
         return replace(plan, remainder=np.frombuffer(remainder, np.uint8))
     return plan
+
+
+def quantize_layers(graph: Graph, cut: int, lowering: Lowering, samples: Sequence[Floats]) -> None:
+    chains = {
+        index: layer
+        for index, layer in enumerate(lowering.layers)
+        if isinstance(layer, Convolution) and index not in lowering.one_pixel
+    }
+    matrices = {
+        (index, place): matrix
+        for index, layer in chains.items()
+        for place, matrix in enumerate(layer.chain)
+        if place or layer.window == Window() or matrix.values.size >= LEAST_INT8_WINDOW
+    }
+    reads = {
+        key: read
+        for key, read in lowering.reads.items()
+        if key in matrices and matrices[key].values.shape[1] <= MOST_CALIBRATED_INPUTS
+    }
+    moments = dict(zip(reads, second_moments(graph, graph.nodes[:cut], [*reads.values()], samples), strict=True))
+    for (index, place), matrix in matrices.items():
+        chains[index].chain[place] = quantize(matrix, moments.get((index, place)))
 
 
 def last_cut(graph: Graph) -> int:

@@ -66,7 +66,7 @@ def open_network(
     elif device != "cpu":
         reason = "of the device option"
     else:
-        fused = fuse(files.onnx, files.sha256, lambda: _line_of_text(takes))
+        fused = fuse(files.onnx, files.sha256, lambda: _samples(takes))
         if not isinstance(fused, str):
             return fused
         reason = fused
@@ -75,10 +75,7 @@ def open_network(
     return OrtNetwork(session, reason)
 
 
-def _line_of_text(shape: Shape) -> Floats:
-    from PIL import Image, ImageDraw
+def _samples(shape: Shape) -> list[Floats]:
+    from fleetocr.models.samples import lines_of_text
 
-    height = shape[2] or 64
-    image = Image.new("L", (640, height), "white")
-    ImageDraw.Draw(image).text((16, height / 2), "Pack my box with 24 dozen jugs", anchor="lm", font_size=36)
-    return (np.asarray(image, np.float32) / 127.5 - 1)[..., None].repeat(shape[1] or 3, axis=2)
+    return lines_of_text(shape[2] or 64, shape[1] or 3)
