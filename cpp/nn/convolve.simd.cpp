@@ -75,7 +75,7 @@ void locate(const Convolution& layer, Span tile, Patches& patches, Targets& targ
   patches.runs = down.size * runs_per_row;
   patches.length = static_cast<int>(across.size / runs_per_row * channels);
   int filled = 0;
-  for_each_row(layer.output, tile, [&](int y, int x, int count) {
+  for_each_row(tile, [&](int y, int x, int count) {
     const auto fill = [&](auto* pointers, auto* first, ptrdiff_t step) {
       for (int p = 0; p < count; ++p) pointers[filled + p] = first + p * step;
     };
@@ -104,7 +104,8 @@ void convolve(const Convolution& layer, Span span, Scratch scratch) {
   Codes codes{scratch.codes, 0, 0, {}, {}};
   Targets targets{}, hidden{};
   for (ptrdiff_t at = span.begin; at < span.end; at += kTilePixels) {
-    locate(layer, {at, lesser(at + kTilePixels, span.end)}, patches, targets);
+    locate(layer, {at, lesser(at + kTilePixels, span.end), span.first_column, span.columns}, patches,
+           targets);
     const int count = patches.count;
     for (int link = 0; link < layer.chain_length; ++link) {
       const Weights& weights = layer.chain[link];

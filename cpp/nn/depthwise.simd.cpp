@@ -41,7 +41,7 @@ FLEETOCR_INLINE void strip(const WindowRows& rows, ptrdiff_t x, const Weights& w
 
 template <int Size, int Stride>
 void depthwise_rows(Map input, Map output, Window window, const Weights weights, Span span) {
-  for_each_row(output, span, [&](int y, int x, int count) {
+  for_each_row(span, [&](int y, int x, int count) {
     const int top = y * window.y.stride - window.y.pad_before;
     WindowRows rows{{}, greater(0, -top), lesser(window.y.size, input.height - top)};
     for (int row = rows.first; row < rows.last; ++row) {

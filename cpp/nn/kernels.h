@@ -33,9 +33,10 @@ struct Map {
   int rows_held, height, width, channels;
 };
 
-// Pixels of a map, counted row by row.
+// Pixels of some columns of a map, counted row by row.
 struct Span {
   ptrdiff_t begin, end;
+  int first_column = 0, columns = 1;
 };
 
 struct Axis {

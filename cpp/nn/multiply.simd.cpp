@@ -56,13 +56,15 @@ FLEETOCR_INLINE void narrow_run(const uint8_t* codes, ptrdiff_t code_stride, con
 template <int Vectors>
 FLEETOCR_INLINE void code_block(const uint8_t* codes, ptrdiff_t code_stride, const int8_t* weights, int depth,
                                 float* sums, ptrdiff_t stride) {
-  if (depth < kNarrowRun) return narrow_run<Vectors, kDepthStep, true>(codes, code_stride, weights, sums, stride);
+  if (depth < kNarrowRun)
+    return narrow_run<Vectors, kDepthStep, true>(codes, code_stride, weights, sums, stride);
   narrow_run<Vectors, kNarrowRun, true>(codes, code_stride, weights, sums, stride);
   ptrdiff_t k = kNarrowRun;
   for (; k + kNarrowRun <= depth; k += kNarrowRun) {
     narrow_run<Vectors, kNarrowRun, false>(codes + k, code_stride, weights + k * kPanel, sums, stride);
   }
-  if (k < depth) narrow_run<Vectors, kDepthStep, false>(codes + k, code_stride, weights + k * kPanel, sums, stride);
+  if (k < depth)
+    narrow_run<Vectors, kDepthStep, false>(codes + k, code_stride, weights + k * kPanel, sums, stride);
 }
 
 #else

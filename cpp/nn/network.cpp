@@ -119,7 +119,7 @@ int Network::add_global_average(int source) {
   const int channels = channels_of(source);
   const int rows = add({{{.source = source, .all_columns = true}},
                         channels,
-                        0,
+                        static_cast<size_t>(channels) / 8,
                         [](const Map* in, Map out, Span span, Scratch) {
                           FLEETOCR_DISPATCH(average_rows)(in[0], out, span);
                         }});
@@ -157,7 +157,9 @@ int Network::add_merge(const std::vector<Term>& terms) {
                     Placement placement = placements[term];
                     if (std::get<1>(terms[term])) placement.gate = next++->data;
                     placement.input = *next++;
-                    FLEETOCR_DISPATCH(place)(placement, out, {at, std::min(at + piece, span.end)});
+                    FLEETOCR_DISPATCH(place)(
+                        placement, out,
+                        {at, std::min(at + piece, span.end), span.first_column, span.columns});
                   }
                 }
               }});

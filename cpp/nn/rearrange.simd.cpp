@@ -8,7 +8,7 @@ template <bool Average>
 void pool_rows(Map input, Map output, Window window, Span span) {
   const int channels = input.channels;
   const auto combine = [](Floats a, Floats b) { return Average ? add(a, b) : max(a, b); };
-  for_each_row(output, span, [&](int y, int first_x, int count) {
+  for_each_row(span, [&](int y, int first_x, int count) {
     const int top = y * window.y.stride - window.y.pad_before;
     const int first_row = greater(top, 0), last_row = lesser(top + window.y.size, input.height);
     for (int row = first_row; row < last_row; ++row) {
@@ -34,7 +34,7 @@ void pool_rows(Map input, Map output, Window window, Span span) {
 template <bool Gated, bool Accumulate>
 void place_rows(const Placement placement, Map output, Span span) {
   const int channels = placement.input.channels, zoom = placement.zoom;
-  for_each_row(output, span, [&](int y, int x, int count) {
+  for_each_row(span, [&](int y, int x, int count) {
     const float* in = pixel(placement.input, y / zoom, x / zoom);
     float* out = pixel(output, y, x) + placement.first_channel;
     if (!Gated && !Accumulate && zoom == 1 && channels == output.channels) {
@@ -94,7 +94,7 @@ void enlarge_twice(Map input, Map output, Span span) {
   };
   const auto blend = [](Floats own, Floats other) { return fma(sub(other, own), splat(0.25f), own); };
   const ptrdiff_t channels = input.channels;
-  for_each_row(output, span, [&](int y, int first_x, int count) {
+  for_each_row(span, [&](int y, int first_x, int count) {
     const float *own_row = pixel(input, y / 2, 0), *other_row = pixel(input, neighbour(y, input.height), 0);
     float* out = pixel(output, y, first_x);
     for (int x = first_x; x < first_x + count; ++x, out += channels) {
@@ -111,7 +111,7 @@ void enlarge_twice(Map input, Map output, Span span) {
 
 void depth_to_space(Map input, Map output, int zoom, Span span) {
   const int channels = output.channels;
-  for_each_row(output, span, [&](int y, int x, int count) {
+  for_each_row(span, [&](int y, int x, int count) {
     const float* in = pixel(input, y / zoom, x / zoom) + y % zoom * zoom * channels;
     float* out = pixel(output, y, x);
     for (int skipped = x % zoom; count > 0; skipped = 0, in += input.channels) {

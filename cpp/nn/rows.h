@@ -17,11 +17,11 @@ FLEETOCR_INLINE ptrdiff_t packed_offset(size_t output, ptrdiff_t cells) {
 
 // Calls visit(y, x, count) for the part of each row that lies in the span.
 template <class Visit>
-FLEETOCR_INLINE void for_each_row(const Map& map, Span span, Visit visit) {
+FLEETOCR_INLINE void for_each_row(Span span, Visit visit) {
   for (ptrdiff_t at = span.begin; at < span.end;) {
-    const int y = static_cast<int>(at / map.width), x = static_cast<int>(at % map.width);
-    const int count = static_cast<int>(lesser<ptrdiff_t>(map.width - x, span.end - at));
-    visit(y, x, count);
+    const int y = static_cast<int>(at / span.columns), x = static_cast<int>(at % span.columns);
+    const int count = static_cast<int>(lesser<ptrdiff_t>(span.columns - x, span.end - at));
+    visit(y, span.first_column + x, count);
     at += count;
   }
 }

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "parallel/pool.h"
+#include "parallel/lockstep.h"
 
 namespace fleetocr {
 namespace {
@@ -12,7 +12,7 @@ constexpr int64_t kMaxSide = 1 << 20;
 // What each thread writes in one step.
 constexpr size_t kStepFloats = 24 * 1024;
 // Less work than this, in cycles, is not worth handing to another thread.
-constexpr size_t kLeastShare = 12'000;
+constexpr size_t kLeastShare = 2'000;
 
 int reach(Axis axis) { return (axis.size - 1) * axis.dilation + 1; }
 
@@ -97,7 +97,11 @@ void Schedule::make_rows(int index, int end_row) {
     if (plan.first_step < 0) plan.first_step = step;
     plan.map.rows_held = std::max(plan.map.rows_held, made.end - made.first);
     plan.rows_made = made.end;
-    steps_.push_back({index, made.first, made.end});
+    const size_t cycles = count * paced.width * network_.layers()[index].cost;
+    const size_t most = std::min<size_t>(
+        threads_, operands[0].all_columns ? count : (paced.width + kBlockPixels - 1) / kBlockPixels);
+    steps_.push_back(
+        {index, made.first, made.end, static_cast<int>(std::clamp<size_t>(cycles / kLeastShare, 1, most))});
   }
 }
 
@@ -124,51 +128,56 @@ size_t Schedule::workspace_bytes() const {
   return (map_floats_ + kLineFloats) * sizeof(float) + threads_ * network_.scratch().bytes();
 }
 
+std::vector<Map> Schedule::maps_in(const float* input, float* output, float* memory) const {
+  std::vector<Map> maps;
+  for (const Plan& plan : plans_) maps.emplace_back(plan.map).data = memory + plan.offset + plan.margin;
+  maps.front().data = const_cast<float*>(input);
+  maps.back().data = output;
+  for (Map* dense : {&maps.front(), &maps.back()}) {
+    dense->row_stride = ptrdiff_t{dense->width} * dense->channels;
+    dense->rows_held = dense->height;
+  }
+  return maps;
+}
+
 void Schedule::run(const float* input, float* output, std::byte* workspace) const {
   float* const memory =
       reinterpret_cast<float*>(round_up(reinterpret_cast<uintptr_t>(workspace), kLineFloats * sizeof(float)));
-  const auto map_of = [&](int index) {
-    const Plan& plan = plans_[index];
-    Map map = plan.map;
-    map.data = memory + plan.offset + plan.margin;
-    if (index == 0 || &plan == &plans_.back()) {
-      map.data = index == 0 ? const_cast<float*>(input) : output;
-      map.row_stride = static_cast<ptrdiff_t>(map.width) * map.channels;
-      map.rows_held = map.height;
-    }
-    return map;
-  };
-  std::vector<Map> operands;
-  for (const Step& step : steps_) {
-    const Map made = map_of(step.layer);
-    const size_t margin = plans_[step.layer].margin;
-    if (step.first_row == 0 && margin > 0) {
-      const ptrdiff_t row = static_cast<ptrdiff_t>(made.width) * made.channels;
-      std::fill_n(made.data - margin, margin, 0.0f);
-      for (int y = 0; y < made.rows_held; ++y) {
-        std::fill_n(made.data + y * made.row_stride + row, made.row_stride - row, 0.0f);
-      }
-    }
-    operands.clear();
-    for (const Operand& operand : network_.layers()[step.layer].operands)
-      operands.push_back(map_of(operand.source));
-    run_step(step, operands.data(), made, reinterpret_cast<std::byte*>(memory + map_floats_));
-  }
+  std::byte* const scratch = reinterpret_cast<std::byte*>(memory + map_floats_);
+  const std::vector<Map> maps = maps_in(input, output, memory);
+  std::vector<int> shares;
+  for (const Step& step : steps_) shares.push_back(step.shares);
+  std::vector<std::vector<Map>> operands(threads_);
+  in_lockstep(shares, threads_, [&](int step, int share, int slot) {
+    run_share(steps_[step], share, maps, operands[slot],
+              network_.scratch().at(scratch + slot * network_.scratch().bytes()));
+  });
 }
 
-void Schedule::run_step(Step step, const Map* operands, Map output, std::byte* scratch) const {
+// A share is the same stretch of columns in every layer, so a thread mostly reads what it wrote itself.
+void Schedule::run_share(Step step, int share, const std::vector<Map>& maps, std::vector<Map>& operands,
+                         Scratch scratch) const {
   const Layer& layer = network_.layers()[step.layer];
-  const ptrdiff_t begin = ptrdiff_t{step.first_row} * output.width,
-                  end = ptrdiff_t{step.end_row} * output.width;
-  const bool per_row = layer.operands[0].all_columns;
-  const size_t pixels = end - begin,
-               cost = per_row ? size_t{1} * operands[0].width * output.channels / 8 : layer.cost;
-  const size_t shares = std::clamp<size_t>(pixels * cost / kLeastShare, 1, threads_);
-  const ptrdiff_t share = round_up((pixels + shares - 1) / shares, per_row ? 1 : kBlockPixels);
-  parallel_for(static_cast<int>((pixels + share - 1) / share), threads_, [&](int index, int slot) {
-    const Span span{begin + index * share, std::min(begin + (index + 1) * share, end)};
-    layer.run(operands, output, span, network_.scratch().at(scratch + slot * network_.scratch().bytes()));
-  });
+  const Map& made = maps[step.layer];
+  const size_t margin = plans_[step.layer].margin;
+  if (step.first_row == 0 && share == 0 && margin > 0) {
+    const ptrdiff_t row = ptrdiff_t{made.width} * made.channels;
+    std::fill_n(made.data - margin, margin, 0.0f);
+    for (int y = 0; y < made.rows_held; ++y)
+      std::fill_n(made.data + y * made.row_stride + row, made.row_stride - row, 0.0f);
+  }
+  operands.clear();
+  for (const Operand& operand : layer.operands) operands.push_back(maps[operand.source]);
+  const auto cut = [&](int64_t size, int index) { return static_cast<int>(size * index / step.shares); };
+  if (layer.operands[0].all_columns) {
+    const int rows = step.end_row - step.first_row;
+    return layer.run(operands.data(), made,
+                     {step.first_row + cut(rows, share), step.first_row + cut(rows, share + 1)}, scratch);
+  }
+  const int first = cut(made.width, share), columns = cut(made.width, share + 1) - first;
+  layer.run(operands.data(), made,
+            {ptrdiff_t{step.first_row} * columns, ptrdiff_t{step.end_row} * columns, first, columns},
+            scratch);
 }
 
 }  // namespace fleetocr

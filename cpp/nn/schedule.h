@@ -33,12 +33,15 @@ class Schedule {
   };
   struct Step {
     int layer, first_row, end_row;
+    int shares;  // how many threads can usefully work on it
   };
 
   void size_maps(int height, int width);
   void make_rows(int layer, int end_row);
   void place_maps();
-  void run_step(Step step, const Map* operands, Map output, std::byte* scratch) const;
+  std::vector<Map> maps_in(const float* input, float* output, float* memory) const;
+  void run_share(Step step, int share, const std::vector<Map>& maps, std::vector<Map>& operands,
+                 Scratch scratch) const;
 
   const Network& network_;
   const int threads_;

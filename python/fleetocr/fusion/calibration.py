@@ -14,7 +14,9 @@ from fleetocr.runtime import Session
 PATCHES = 500
 
 
-def second_moments(graph: Graph, nodes: list[Node], reads: Sequence[tuple[str, Window]], samples: Sequence[Floats]) -> list[Floats]:
+def second_moments(
+    graph: Graph, nodes: list[Node], reads: Sequence[tuple[str, Window]], samples: Sequence[Floats]
+) -> list[Floats]:
     """The mean of x x^T over the patches x that each window takes from its value. Samples are H x W x C."""
     names = list(dict.fromkeys(name for name, _ in reads))
     if not names:
@@ -35,6 +37,8 @@ def patches(maps: Floats, window: Window, random: np.random.Generator) -> Floats
     padded = np.pad(maps, ((0, 0), (top, bottom), (left, right)))
     reach = [(size - 1) * dilation + 1 for size, dilation in zip(window.size, window.dilation, strict=True)]
     down, across = window.dilation
-    views = sliding_window_view(padded, reach, axis=(1, 2))[:, :: window.stride[0], :: window.stride[1], ::down, ::across]
+    views = sliding_window_view(padded, reach, axis=(1, 2))[
+        :, :: window.stride[0], :: window.stride[1], ::down, ::across
+    ]
     rows, columns = np.divmod(random.permutation(views.shape[1] * views.shape[2])[:PATCHES], views.shape[2])
     return views[:, rows, columns].transpose(1, 2, 3, 0).reshape(len(rows), -1)

@@ -64,7 +64,9 @@ def quantize_layers(graph: Graph, cut: int, lowering: Lowering, samples: Sequenc
         for key, read in lowering.reads.items()
         if key in matrices and matrices[key].values.shape[1] <= MOST_CALIBRATED_INPUTS
     }
-    moments = dict(zip(reads, second_moments(graph, graph.nodes[:cut], [*reads.values()], samples), strict=True))
+    moments = dict(
+        zip(reads, second_moments(graph, graph.nodes[:cut], [*reads.values()], samples), strict=True)
+    )
     for (index, place), matrix in matrices.items():
         chains[index].chain[place] = quantize(matrix, moments.get((index, place)))
 

@@ -53,7 +53,9 @@ def quantize(matrix: Matrix, moments: Floats | None = None) -> Matrix:
 
 def error_spread(moments: Floats) -> Floats:
     """Element [j, i] is the share of input i's rounding error that the later input j takes over."""
-    damped = moments + np.eye(len(moments)) * (DAMPING * np.median(np.diag(moments)) + 1e-4 * moments.max() + 1e-12)
+    damped = moments + np.eye(len(moments)) * (
+        DAMPING * np.median(np.diag(moments)) + 1e-4 * moments.max() + 1e-12
+    )
     factor = np.linalg.cholesky(np.linalg.inv(damped))
     spread: Floats = (factor / np.diag(factor)).astype(np.float32)
     return spread

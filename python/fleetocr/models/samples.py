@@ -18,7 +18,10 @@ def lines_of_text(height: int, channels: int) -> list[Floats]:
     ImageDraw.Draw(plain).text((8, height / 2), "Pack my 24 dozen jugs", "black", anchor="lm", font_size=34)
     pictures = [np.asarray(plain, np.float32)]
     for index in range(1, COUNT):
-        dark, light = (tuple(level + choose.randint(-20, 20) for _ in "rgb") for level in (choose.randint(20, 120), choose.randint(180, 250)))
+        dark, light = (
+            tuple(level + choose.randint(-20, 20) for _ in "rgb")
+            for level in (choose.randint(20, 120), choose.randint(180, 250))
+        )
         ink, paper = (light, dark) if index % 4 == 0 else (dark, light)
         image = Image.new("RGB", (round(WIDTH * choose.uniform(0.9, 1.6)), height), paper)
         letters = string.ascii_lowercase * 2 + string.ascii_uppercase + string.digits + ".,:-/()$" + " " * 14
