@@ -15,8 +15,8 @@ __all__ = ["FusedNetwork", "cached", "fuse"]
 def fuse(path: Path, sha256: str, samples: Callable[[], Sequence[Floats]]) -> FusedNetwork | str:
     """The model as a fused network, or the reason why ONNX Runtime must run it.
 
-    `samples` gives typical H x W x C inputs. A new plan is compared with the unmodified graph on the first, and
-    its weights are rounded to suit the others.
+    `samples` gives typical H x W x C inputs. A new plan is compared with the unmodified graph on the first,
+    and its weights are rounded to suit the others.
     """
     isa = _native.active_isa()
     if isa == "portable":

@@ -28,18 +28,19 @@ def finest_steps(weights: Floats) -> Floats:
 def quantize(matrix: Matrix, moments: Floats | None = None) -> Matrix:
     """Symmetric int8, with a step for each output.
 
-    `moments` is the mean of x x^T over typical inputs x. With it, the weights that are not yet rounded make up
-    for each rounding error, as in GPTQ (Frantar et al., 2022).
+    `moments` is the mean of x x^T over typical inputs x. With it, the weights that are not yet rounded
+    make up for each rounding error, as in GPTQ (Frantar et al., 2022).
     """
-    steps = finest_steps(matrix.values)
-    columns = np.ascontiguousarray((matrix.values / steps[:, None]).T)
+    weights = np.asarray(matrix.values, np.float32)
+    steps = finest_steps(weights)
+    columns = np.ascontiguousarray((weights / steps[:, None]).T)
     spread = None if moments is None else error_spread(moments)
     errors = np.zeros_like(columns)
     for start in range(0, len(columns), RUN):
         run = slice(start, start + RUN)
         if spread is not None:
             columns[run] -= spread[run, :start] @ errors[:start]
-        lowest, highest = np.full((2, 2, len(steps)), BUDGET, np.float32) * np.float32([[[-1]], [[1]]])
+        lowest, highest = (np.full((2, len(steps)), end, np.float32) for end in (-BUDGET, BUDGET))
         for index, column in enumerate(columns[run], start):
             if spread is not None:
                 column -= spread[index, start:index] @ errors[start:index]
