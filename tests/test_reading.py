@@ -6,7 +6,7 @@ from PIL import Image
 
 import fleetocr
 import layouts
-from drawing import Sheet, corners, draw, encode, font, overlap, tilt, word_error_rate
+from drawing import Sheet, corners, draw, encode, font, overlap, prose, tilt, word_error_rate
 from fleetocr import InputError, OptionError
 
 TEXT = "The harbour opened in 1999\nand closed before winter"
@@ -112,6 +112,14 @@ def test_reading_order(reader, layout, degrees):
     assert word_error_rate(reader.read(tilt(sheet.image, degrees)).text, sheet.text) <= 0.02
 
 
+@pytest.mark.parametrize("text", ["a new sequence was measured", "une île où même été déjà"])
+def test_tight_lines_neither_gain_nor_lose_accents(reader, text):
+    sheet = Sheet(760, 160, 44, "DejaVuSerif-Bold")
+    sheet.write(20, 20, "jumpy gypsy piggy quip jig")
+    sheet.write(20, 66, text)
+    assert reader.read(sheet.image).text == sheet.text
+
+
 def test_lone_digits_stay_in_their_rows(reader):
     sheet = Sheet(520, 280, 20)
     rows = [
@@ -136,6 +144,27 @@ def test_lone_digits_stay_in_their_rows(reader):
 )
 def test_extreme_sizes(reader, image, text):
     assert reader.read(image()).text == text
+
+
+def test_a_long_screenshot_loses_no_line_and_repeats_none(reader):
+    sheet = Sheet(600, 15000, 16)
+    for number in range(1, 100):
+        sheet.write(20 + 200 * (number % 2), 151 * number - 130, f"message {number}")
+    assert [line.text for line in reader.read(sheet.image).lines] == sheet.texts
+
+
+def test_a_huge_drawing_loses_no_small_label(reader):
+    sheet = Sheet(10000, 7000, 12)
+    sheet.pen.rectangle((40, 40, 9960, 6960), outline="black", width=4)
+    for number in range(14):
+        sheet.write(150 + 2213 * number % 9600, 120 + 500 * number, f"valve {number + 10}")
+    assert [line.text for line in reader.read(sheet.image).lines] == sheet.texts
+
+
+def test_a_line_of_5000_characters(reader):
+    text = prose(900)[:5000].strip()
+    [line] = reader.read(draw(text, 20)).lines
+    assert word_error_rate(line.text, text) < 0.005
 
 
 @pytest.mark.parametrize(

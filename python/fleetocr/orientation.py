@@ -49,7 +49,7 @@ def is_upside_down(recognizer: Recognizer, pixels: Pixels, quads: Quads, reading
     # Upside-down lines lose characters, while those that remain may look sure. So may a short word.
     confidences[counts < 0.6 * weights] = 0
     plain = (confidences > PLAIN_LINE) & (counts >= 6)
-    if confidences @ weights >= SURE_PAGE * weights.sum() or plain @ weights > weights.sum() / 3:
+    if (confidences * weights).sum() >= SURE_PAGE * weights.sum() or weights[plain].sum() > weights.sum() / 3:
         return False
     probes = _probes(quads)
     upright, flipped = _both_ways(recognizer, pixels, probes[:1])

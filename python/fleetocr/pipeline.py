@@ -7,7 +7,7 @@ from time import perf_counter
 
 import numpy as np
 
-from fleetocr import geometry, layout, orientation, words
+from fleetocr import accents, geometry, layout, orientation, words
 from fleetocr.arrays import Mask, Pixels, Quads
 from fleetocr.models.protocols import Detector, Reading, Recognizer
 from fleetocr.results import Line, Page, Quad, Timings
@@ -79,6 +79,7 @@ class Pipeline:
         self, pixels: Pixels, quads: Quads, readings: list[Reading], allowed: Mask | None
     ) -> list[Reading]:
         orientation.turn_lines(self.recognizer, pixels, quads, readings, allowed)
+        accents.check_accents(self.recognizer, pixels, quads, readings, allowed)
         if allowed is not None and not allowed[self.recognizer.alphabet.index(" ")]:
             return readings
         return [restore_spaces(reading) for reading in readings]

@@ -8,12 +8,12 @@ import numpy as np
 
 from fleetocr import geometry
 from fleetocr.arrays import Quads
-from fleetocr.layout.boxes import level_boxes
+from fleetocr.layout.boxes import level_boxes, stacked
 from fleetocr.layout.columns import blocks
 from fleetocr.layout.joins import split_at_gutters
 from fleetocr.layout.rows import paragraphs
 
-__all__ = ["Place", "reading_order", "split_at_gutters"]
+__all__ = ["Place", "overhung", "reading_order", "split_at_gutters"]
 
 # A line that runs across the page's direction and is longer than this many heights is read apart.
 LONGEST_LABEL = 3
@@ -27,6 +27,9 @@ class Place(NamedTuple):
 
 def reading_order(quads: Quads, texts: Sequence[str] | None = None) -> Iterator[Place]:
     """Order lines by their places and, if they have been read, by their texts."""
+    if len(quads) == 1:
+        yield Place(0, 0, 0)
+        return
     row_numbers, paragraph_numbers = count(), count()
     for indices in _by_direction(quads):
         for block in blocks(level_boxes(quads, texts, indices)):
@@ -34,6 +37,12 @@ def reading_order(quads: Quads, texts: Sequence[str] | None = None) -> Iterator[
                 for boxes, row in zip(rows, row_numbers, strict=False):
                     for box in boxes:
                         yield Place(box.index, row, paragraph)
+
+
+def overhung(quads: Quads) -> set[int]:
+    """The lines that the box of the line above reaches into."""
+    boxes = level_boxes(quads, None, _by_direction(quads)[0])
+    return {lower.index for upper, lower in stacked(boxes) if upper.bottom > lower.top}
 
 
 def _by_direction(quads: Quads) -> list[list[int]]:

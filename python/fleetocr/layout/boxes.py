@@ -3,12 +3,12 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from operator import attrgetter
-from statistics import median
 
 import numpy as np
+from numpy.typing import NDArray
 
 from fleetocr import geometry
-from fleetocr.arrays import Quads
+from fleetocr.arrays import Floats, Quads
 
 # A detected quad overshoots its ink by about this many heights at each end.
 PADDING = 0.2
@@ -49,13 +49,13 @@ def level_boxes(quads: Quads, texts: Sequence[str] | None, indices: Sequence[int
     """Turn these lines by the angle that most of their length has."""
     chosen = quads[indices]
     lengths, heights = geometry.sizes(chosen)
-    directions = geometry.directions(chosen) @ np.array([1, 1j])
+    directions = _as_complex(geometry.directions(chosen))
     mean_angle = np.angle(directions.sum())
     angles = np.angle(directions * np.exp(-1j * mean_angle))
     order = np.argsort(angles)
     weights = np.cumsum((lengths * lengths / heights)[order])
     skew = angles[order[np.searchsorted(weights, weights[-1] / 2)]]
-    centres = (chosen.mean(axis=1) @ np.array([1, 1j])) * np.exp(-1j * (mean_angle + skew))
+    centres = _as_complex(chosen.mean(axis=1)) * np.exp(-1j * (mean_angle + skew))
     # A short label that runs across the page's direction stands in its row like a character.
     lengths = np.where(np.abs(angles - skew) > np.pi / 4, heights, lengths)
     reach = np.maximum(lengths / 2 - PADDING * heights, lengths / 4)
@@ -64,12 +64,20 @@ def level_boxes(quads: Quads, texts: Sequence[str] | None, indices: Sequence[int
     return list(map(Box, indices, chosen_texts, *(column.tolist() for column in columns)))
 
 
+def _as_complex(points: Floats) -> NDArray[np.complex128]:
+    return points[:, 0].astype(np.complex128) + 1j * points[:, 1]
+
+
+def _usual_height(boxes: list[Box]) -> float:
+    return sorted(box.height for box in boxes)[len(boxes) // 2]
+
+
 def side_by_side(boxes: list[Box]) -> Iterator[tuple[Box, Box]]:
     """Each box after the nearest one to its left that comes within half a line of its level."""
     return _nearest_before(
         sorted(boxes, key=by_left),
         lambda box: (box.middle - box.height / 4, box.middle + box.height / 4),
-        median(box.height for box in boxes) / 8,
+        _usual_height(boxes) / 8,
     )
 
 
@@ -78,7 +86,7 @@ def stacked(boxes: list[Box]) -> Iterator[tuple[Box, Box]]:
     return _nearest_before(
         sorted(boxes, key=by_middle),
         lambda box: (box.left, min(box.right, box.left + 8 * box.height)),
-        median(box.height for box in boxes) / 2,
+        _usual_height(boxes) / 2,
     )
 
 

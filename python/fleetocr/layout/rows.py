@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from itertools import pairwise
-from statistics import fmean, median
 
 from fleetocr.layout.boxes import Box, side_by_side
 
@@ -11,13 +10,14 @@ Row = list[Box]
 
 def paragraphs(block: list[Box]) -> Iterator[list[Row]]:
     rows = _rows(block)
-    middles = [fmean([box.middle for box in row]) for row in rows]
+    middles = list(map(_middle, rows))
     heights = [max(box.height for box in row) for row in rows]
     pitches = [lower - upper for upper, lower in pairwise(middles)]
     start = 0
     for at, pitch in enumerate(pitches):
         height = (heights[at] + heights[at + 1]) / 2
-        usual = max(median(sorted(pitches[max(0, at - 2) : at + 3])[:2]), 0.8 * height)
+        closest = sorted(pitches[max(0, at - 2) : at + 3])[:2]
+        usual = max(sum(closest) / len(closest), 0.8 * height)
         if pitch > min(1.35 * usual, 2.4 * height) or _is_indented(rows, at + 1, height):
             yield rows[start : at + 1]
             start = at + 1
@@ -36,7 +36,11 @@ def _rows(block: list[Box]) -> list[Row]:
     for row in rows:
         while row[-1] in following:
             row.append(following[row[-1]])
-    return sorted(rows, key=lambda row: fmean([box.middle for box in row]))
+    return sorted(rows, key=_middle)
+
+
+def _middle(row: Row) -> float:
+    return sum(box.middle for box in row) / len(row)
 
 
 def _is_indented(rows: list[Row], at: int, height: float) -> bool:

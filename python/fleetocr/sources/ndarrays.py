@@ -70,6 +70,6 @@ def _contrasting_background(rgba: Pixels) -> int:
     steps = np.diff(sample[:, :, 3].astype(np.int16), axis=1)
     rows, columns = np.nonzero(steps)
     step = steps[rows, columns]
-    brightness = sample[rows, columns + (step > 0), :3] @ np.array([0.3, 0.59, 0.11])
+    brightness = (sample[rows, columns + (step > 0), :3] * [0.3, 0.59, 0.11]).sum(axis=1)
     hidden = [np.abs(step)[np.abs(brightness - level) < LEAST_CONTRAST].sum() for level in BACKGROUNDS]
     return BACKGROUNDS[int(np.argmin(np.maximum(hidden, 0.02 * np.abs(step).sum())))]
