@@ -17,7 +17,7 @@ wheel:
 	$(call environment,tools) auditwheel build patchelf
 	$(RELEASE)/tools/bin/python -m build --outdir $(RELEASE)/dist
 	PATH="$(RELEASE)/tools/bin:$$PATH" auditwheel repair --wheel-dir $(RELEASE)/wheelhouse $(RELEASE)/dist/*.whl
-	test $$(wc -c < $(WHEEL)) -lt $(MOST_WHEEL_BYTES)
+	test $$(cat $(WHEEL) | wc -c) -lt $(MOST_WHEEL_BYTES)
 	@ls -l $(WHEEL)
 
 test-wheel: wheel $(VENV)/installed
