@@ -4,6 +4,7 @@ ThreadPoolExecutor will not do: it refuses work once the main thread has returne
 threads live on, and at exit it first runs everything that is queued.
 """
 
+import mmap
 import threading
 import weakref
 from collections.abc import Callable
@@ -13,6 +14,8 @@ from queue import SimpleQueue
 from typing import Any, TypeAlias, TypeVar
 
 Result = TypeVar("Result")
+
+ROOM_FOR_A_THREAD = 32 << 20
 
 # None tells each thread to end.
 Queue: TypeAlias = SimpleQueue[tuple[Future[Any], Callable[[], Any]] | None]
@@ -32,7 +35,9 @@ class Pool:
         with self._lock:
             if len(self._threads) < self._size:
                 thread = threading.Thread(target=_serve, args=[self._queue], name="fleetocr", daemon=True)
-                with suppress(RuntimeError):
+                with suppress(OSError, RuntimeError):
+                    # `start` waits for ever for a thread that runs out of memory as it begins.
+                    mmap.mmap(-1, ROOM_FOR_A_THREAD, access=mmap.ACCESS_COPY).close()
                     thread.start()
                     self._threads.append(thread)
             if self._threads:
