@@ -19,6 +19,7 @@ PYBIND11_MODULE(_native, module) {
   module.def("supported_isas", supported_isas);
   module.def("active_isa", active_isa);
   module.def("use_isa", use_isa, py::arg("name"));
+  module.def("prepare_to_throw", prepare_to_throw);
   module.def("stop_workers", stop_workers, py::call_guard<py::gil_scoped_release>());
   bind_buffers(module);
   bind_image(module);

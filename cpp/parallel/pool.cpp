@@ -92,6 +92,7 @@ class Pool {
   }
 
   void serve(int generation) {
+    prepare_to_throw();
     while (true) {
       spin_until([&] { return has_open_jobs_.load(); });
       std::unique_lock lock(mutex_);
@@ -135,6 +136,8 @@ void parallel_for(int count, int threads, const std::function<void(int, int)>& t
   job.slots > 1 ? pool->run(job) : job.work(0);
   if (job.error) std::rethrow_exception(job.error);
 }
+
+void prepare_to_throw() { [[maybe_unused]] volatile int in_flight = std::uncaught_exceptions(); }
 
 void stop_workers() { pool->stop(); }
 

@@ -76,6 +76,7 @@ class Workers:
         self._this_thread.counted = True
         try:
             self._stop_if_unwanted()
+            _native.prepare_to_throw()
             yield
         finally:
             self._this_thread.counted = not outermost
