@@ -142,8 +142,10 @@ def _open_file(file: IO[bytes], options: SourceOptions) -> Document:
     if not header.startswith(b"%PDF-") and (opener := find_opener(header)):
         return ImageFile(file, opener)
     if b"%PDF-" in header:
-        from fleetocr.sources.pdf import PdfFile
-
+        try:
+            from fleetocr.sources.pdf import PdfFile
+        except (ImportError, OSError) as error:
+            raise InputError(f"PDFium cannot be loaded ({error})") from error
         return PdfFile(file, options)
     raise InputError(f"it is not a PDF or an image in a known format ({FORMAT_NAMES})")
 
