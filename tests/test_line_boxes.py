@@ -4,42 +4,11 @@ import numpy as np
 import pytest
 
 from fleetocr import _native
+from geometry import blobs, in_own_axes, sides, smallest_sides
 
 
 def boxes(heat, min_score=0.45, unclip=1.4):
     return _native.line_boxes(np.asarray(heat, np.float32), threshold=0.2, min_score=min_score, unclip=unclip)
-
-
-def blobs(mask):
-    """Each 8-connected component's (x, y) points, in raster order of the first."""
-    unseen = {(x, y) for y, x in np.argwhere(mask).tolist()}
-    for y, x in np.argwhere(mask).tolist():
-        found = [(x, y)] if (x, y) in unseen else []
-        unseen -= set(found)
-        for px, py in found:
-            near = {(px + dx, py + dy) for dx in (-1, 0, 1) for dy in (-1, 0, 1)} & unseen
-            unseen -= near
-            found += near
-        if found:
-            yield np.array(found, float)
-
-
-def smallest_sides(points):
-    """Try the direction of every pair of points."""
-    steps = np.unique((points[:, None] - points).reshape(-1, 2), axis=0)
-    angles = np.arctan2(steps[:, 1], steps[:, 0])
-    widths, heights = (np.ptp(points @ [np.cos(a), np.sin(a)], axis=0) for a in (angles, angles + np.pi / 2))
-    best = np.argmin(widths * heights)
-    return widths[best], heights[best]
-
-
-def sides(quad):
-    return np.linalg.norm(quad[1] - quad[0]), np.linalg.norm(quad[3] - quad[0])
-
-
-def in_own_axes(points, quad):
-    axes = (quad[[1, 3]] - quad[0]) / np.array(sides(quad))[:, None]
-    return (points + 0.5 - quad[0]) @ axes.T
 
 
 def bar(degrees, length=80, thickness=10):
@@ -69,11 +38,11 @@ def test_random_blobs_get_their_smallest_rectangles(seed):
     assert len(quads) == len(expected) > 0
     everywhere = np.argwhere(heat >= 0)[:, ::-1]
     for quad, score, (points, size) in zip(quads, scores, expected, strict=True):
-        local = in_own_axes(points, quad)
+        local = in_own_axes(points + 0.5, quad)
         assert (local > -1e-3).all() and (local < np.array(sides(quad)) + 1e-3).all()
         if min(size) > 3 and max(size) > 1.6 * min(size):
             assert np.prod(sides(quad)) == pytest.approx(np.prod(size), rel=1e-4)
-            local = in_own_axes(everywhere, quad)
+            local = in_own_axes(everywhere + 0.5, quad)
             inside = ((local > -1e-3) & (local < np.array(sides(quad)) + 1e-3)).all(axis=1)
             assert score == pytest.approx(heat.ravel()[inside].mean(), abs=1e-5)
 

@@ -31,4 +31,9 @@ struct Box {
 template <class Level>
 std::vector<Box> line_boxes(const Levels<Level>& heat, float threshold, float min_score, float unclip);
 
+// For CRAFT's map, which holds a character score and then a link score for each pixel, so `heat.width` counts
+// pairs. Each group of linked characters gives a rectangle, scored by its highest character score.
+// Pixel (0, 0) lies at 0, as in EasyOCR.
+std::vector<Box> word_boxes(const HeatMap& heat, float threshold, float link_threshold, float min_score);
+
 }  // namespace fleetocr

@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 
+from fleetocr.cli import import_models
 from fleetocr.cli.options import languages_option, model_dir_option, reader_options
 from fleetocr.errors import OptionError
 from fleetocr.models import fetch
@@ -14,7 +15,10 @@ from fleetocr.reader import Reader
 
 @click.group("models")
 def command() -> None:
-    """List and download models."""
+    """List, download and import models."""
+
+
+command.add_command(import_models.command)
 
 
 @command.command("list")

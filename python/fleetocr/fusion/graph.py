@@ -50,7 +50,24 @@ class Graph:
                 self._join_gelu()
         (result,) = model.graph.output
         self.output = aliases.get(result.name, result.name)
+        self._fix_enlargements()
         self.readers = Counter([self.output, *(name for node in self.nodes for name in node.inputs)])
+
+    def _fix_enlargements(self) -> None:
+        """Take a bilinear Resize to a computed size, as torch exports a U-net's, for a doubling.
+
+        It is one for inputs that the network's stride divides. If not, the plan fails its check.
+        """
+        self.constants["doubling"] = np.array([1, 1, 2, 2], np.float32)
+        needed, kept = {self.output}, []
+        for node in reversed(self.nodes):
+            is_bilinear = node.op == "Resize" and node.attributes.get("mode") == b"linear"
+            if is_bilinear and len(node.inputs) == 4 and node.inputs[3] not in self.constants:
+                node.inputs = node.protos[0].input[:] = [node.inputs[0], "", "doubling"]
+            if needed.intersection(node.outputs):
+                needed.update(filter(None, node.inputs))
+                kept.append(node)
+        self.nodes = kept[::-1]
 
     def _join_gelu(self) -> None:
         """Replace the last nodes if they spell x * (erf(x / sqrt 2) + 1) * 0.5."""

@@ -14,6 +14,7 @@ from fleetocr.fusion.graph import Graph, Node
 from fleetocr.fusion.lowering import Lowering, NoPattern
 from fleetocr.fusion.plan import Convolution, Matrix, Plan, Window
 from fleetocr.fusion.quantize import quantize
+from fleetocr.fusion.recurrent import quantize_lstms
 
 # With fewer weights than this, quantising a window's inputs costs more than int8 saves.
 LEAST_INT8_WINDOW = 1500
@@ -42,8 +43,10 @@ def make_plan(model: onnx.ModelProto, samples: Sequence[Floats] | None) -> Plan:
         plan.head, result = quantize(head), rest[-3].inputs[0]
         del rest[-3:]
     if rest:
-        remainder = graph.extract(rest, crossing, [result]).SerializeToString()
-        return replace(plan, remainder=np.frombuffer(remainder, np.uint8))
+        remainder = graph.extract(rest, crossing, [result])
+        if samples is not None:
+            quantize_lstms(remainder)
+        return replace(plan, remainder=np.frombuffer(remainder.SerializeToString(), np.uint8))
     return plan
 
 

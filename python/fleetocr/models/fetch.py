@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TypeAlias
 
 from fleetocr.errors import ModelError
-from fleetocr.files import cache_dir
+from fleetocr.files import cache_dir, writing_atomically
 from fleetocr.models.specs import FileSpec, NetworkSpec
 from fleetocr.pool import Pool
 
@@ -73,7 +73,7 @@ def examine(spec: NetworkSpec, root: Path) -> NetworkFiles | None:
     digests = [_digest(spec.path(root, file)) for file in spec.files]
     if not all(digests):
         return None
-    known = all(map(_matches, spec.files, digests))
+    known = all(map(_matches, spec.files, digests, [spec.path(root, file) for file in spec.files]))
     return NetworkFiles(spec, spec.path(root, spec.onnx), digests[0], known, root)
 
 
@@ -82,7 +82,7 @@ def fill(spec: NetworkSpec, root: Path, *, replace_unknown: bool = True) -> Netw
     for file in spec.files:
         path = spec.path(root, file)
         digest = _digest(path)
-        if not digest or (replace_unknown and not _matches(file, digest)):
+        if not digest or (replace_unknown and not _matches(file, digest, path)):
             from fleetocr.models.download import download
 
             download(spec, file, path)
@@ -92,8 +92,22 @@ def fill(spec: NetworkSpec, root: Path, *, replace_unknown: bool = True) -> Netw
     return files
 
 
-def _matches(file: FileSpec, digest: str) -> bool:
-    return digest == file.sha256 or digest in file.equivalents
+def store_imported(spec: NetworkSpec, root: Path, onnx: bytes) -> Path:
+    """Save a network that was converted from the publisher's checkpoint, so that it counts as known."""
+    path = spec.path(root, spec.onnx)
+    for target, content in ((path, onnx), (_receipt(path), hashlib.sha256(onnx).hexdigest().encode())):
+        with writing_atomically(target) as file:
+            file.write(content)
+    return path
+
+
+def _receipt(path: Path) -> Path:
+    return path.with_suffix(".imported")
+
+
+def _matches(file: FileSpec, digest: str, path: Path) -> bool:
+    receipt = _receipt(path)
+    return digest == file.sha256 or (receipt.is_file() and receipt.read_bytes() == digest.encode())
 
 
 def _digest(path: Path) -> str:

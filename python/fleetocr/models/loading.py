@@ -1,8 +1,8 @@
 """From a model's spec to a detector and a recogniser that are ready to run."""
 
-from importlib import import_module
+from collections.abc import Sequence
 
-from fleetocr.models.fetch import ModelDir, locate_all
+from fleetocr.models.fetch import ModelDir, NetworkFiles, locate_all
 from fleetocr.models.protocols import Detector, Recognizer
 from fleetocr.models.specs import ModelSpec
 from fleetocr.runtime.devices import Device, first_usable
@@ -12,9 +12,18 @@ from fleetocr.threads import Workers
 def load(
     spec: ModelSpec, *, model_dir: ModelDir, device: Device, exact: bool, workers: Workers
 ) -> tuple[Detector, Recognizer]:
-    """Each family is a package beside this module, with a `load` of its own."""
     device = first_usable(device)
-    family = import_module(f"fleetocr.models.{spec.family}")
-    files = locate_all(spec.networks, model_dir)
-    networks: tuple[Detector, Recognizer] = family.load(*files, device=device, exact=exact, workers=workers)
-    return networks
+    return load_files(spec, locate_all(spec.networks, model_dir), device=device, exact=exact, workers=workers)
+
+
+def load_files(
+    spec: ModelSpec, files: Sequence[NetworkFiles], *, device: Device, exact: bool, workers: Workers
+) -> tuple[Detector, Recognizer]:
+    """`files` are those of `spec.networks`. Only the family in use is imported."""
+    if spec.family == "easyocr":
+        from fleetocr.models import easyocr
+
+        return easyocr.load(*files, languages=spec.languages, device=device, exact=exact, workers=workers)
+    from fleetocr.models import ppocr
+
+    return ppocr.load(*files, device=device, exact=exact, workers=workers)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 
 from fleetocr.errors import OptionError
-from fleetocr.models import ppocr_catalog
+from fleetocr.models import easyocr_catalog, ppocr_catalog
 from fleetocr.models.specs import FileSpec, ModelSpec, NetworkSpec
 
 __all__ = ["DEFAULT_MODEL", "MODELS", "FileSpec", "ModelSpec", "NetworkSpec", "choose"]
@@ -13,6 +13,7 @@ DEFAULT_MODEL = "ppocr-small"
 # Each model name, and its family's function from that name and language codes to a spec.
 MODELS: dict[str, Callable[[str, tuple[str, ...]], ModelSpec]] = {
     **dict.fromkeys(ppocr_catalog.TIERS, ppocr_catalog.choose),
+    "easyocr": easyocr_catalog.choose,
 }
 
 

@@ -10,8 +10,6 @@ from fleetocr.models.shortcuts import Shortcuts
 class FileSpec:
     name: str
     sha256: str
-    # Other files that count as this one in a folder, such as the output of `fleetocr models import`.
-    equivalents: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

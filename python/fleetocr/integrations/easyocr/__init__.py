@@ -1,0 +1,5 @@
+"""Stands in for `import easyocr`, with the calls and results of EasyOCR 1.7.2."""
+
+from fleetocr.integrations.easyocr.reader import Reader
+
+__all__ = ["Reader"]
