@@ -81,6 +81,30 @@ def tesseract():
     return read, f"{tesserocr.tesseract_version().splitlines()[0]} ({', '.join(['english', *apis])})"
 
 
+def easyocr_stand_in(**options):
+    from fleetocr import __version__
+    from fleetocr.integrations import easyocr
+
+    return _readtext(
+        easyocr.Reader(["en"], gpu=False, **options)
+    ), f"fleetocr {__version__}, {_versions('onnxruntime')}"
+
+
+def easyocr(**options):
+    import easyocr
+
+    reader = easyocr.Reader(
+        ["en"], False, os.environ["EASYOCR_CHECKPOINTS"], download_enabled=False, **options
+    )
+    return _readtext(reader), _versions("easyocr", "torch")
+
+
+def _readtext(reader):
+    return lambda data, category: [
+        (text, [[float(x), float(y)] for x, y in box]) for box, text, _ in reader.readtext(data)
+    ]
+
+
 def _versions(*packages):
     return ", ".join(f"{package} {version(package)}" for package in packages)
 
@@ -95,6 +119,14 @@ ENGINES = {
     "rapidocr-openvino": partial(rapidocr, "openvino"),
     "tesseract": tesseract,
 }
+# With those that only versus_easyocr.py runs.
+ALL_ENGINES = ENGINES | {
+    "easyocr": easyocr,
+    "easyocr-float": partial(easyocr, quantize=False),
+    "fleetocr-easyocr": easyocr_stand_in,
+    "fleetocr-easyocr-exact": partial(easyocr_stand_in, exact=True),
+    "fleetocr-easyocr-on-ppocr": partial(easyocr_stand_in, model="ppocr-small"),
+}
 
 
 class Engine:
@@ -102,7 +134,7 @@ class Engine:
 
     def __init__(self, name, peer_python=sys.executable):
         base, _, isa = name.partition("@")
-        if base not in ENGINES:
+        if base not in ALL_ENGINES:
             raise SystemExit(f"there is no engine {base!r}; choose from {', '.join(ENGINES)}")
         self.name = name
         self._process = subprocess.Popen(
@@ -153,7 +185,7 @@ def _serve(name):
     # Whatever an engine prints goes to standard error, and not among the answers.
     answers = os.fdopen(os.dup(1), "w", buffering=1)
     os.dup2(2, 1)
-    read, versions = ENGINES[name]()
+    read, versions = ALL_ENGINES[name]()
     print(json.dumps(versions), file=answers)
     for request in sys.stdin:
         path = Path(json.loads(request))

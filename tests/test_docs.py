@@ -12,6 +12,7 @@ import pypdfium2
 import pytest
 from PIL import Image
 
+import weights
 from command import FLEETOCR, run
 from drawing import draw
 
@@ -34,7 +35,7 @@ def skip_without_extras(code):
 
 
 @pytest.fixture
-def run_there(tmp_path, model_dir):
+def run_there(tmp_path):
     """Run a command in a folder that holds the files that the examples name."""
     with Image.open(ROOT / "examples/receipt.png") as receipt:
         receipt.save(tmp_path / "receipt.jpg", quality=90)
@@ -43,7 +44,7 @@ def run_there(tmp_path, model_dir):
     first.save(tmp_path / "scan.pdf", save_all=True, append_images=rest, resolution=150)
     (tmp_path / "scans").mkdir()
     shutil.copy(tmp_path / "photo.jpg", tmp_path / "scans")
-    return lambda *command: run(*command, cwd=tmp_path, env={"FLEETOCR_MODEL_DIR": model_dir})
+    return lambda *command: run(*command, cwd=tmp_path, env={"FLEETOCR_MODEL_DIR": weights.easyocr()})
 
 
 @pytest.mark.parametrize(

@@ -106,8 +106,10 @@ def test_a_batch_gives_a_list_for_each_image_at_the_new_size(reader):
 
 
 def test_free_merge_puts_a_tilted_box_in_its_row(reader):
-    texts = [text for _, text, _ in reader.readtext(PAGE, output_format="free_merge")]
-    assert texts[:5] == [*UPRIGHT, "Special"] and len(texts) == 6
+    level = [[12, 146, 12, 36], [246, 346, 11, 39], *TOTAL]
+    tilted = [[160, 14], [230, 4], [233, 28], [163, 38]]
+    results = reader.recognize(PAGE, level, [tilted], output_format="free_merge")
+    assert [box[0] for box, _, _ in results] == [[12, 12], [160, 14], [246, 11], [10, 42]]
 
 
 def test_boxes_off_the_page_are_clamped_or_left_out(reader):
