@@ -1,0 +1,138 @@
+"""The shortcuts cost no text: what is drawn is read, at any size, with default settings."""
+
+import random
+from collections import Counter
+
+import numpy as np
+import pytest
+
+import fleetocr
+from drawing import Sheet, draw, prose, word_error_rate
+from fleetocr import _native
+
+
+@pytest.fixture(scope="module")
+def reader(model_dir):
+    with fleetocr.Reader(model_dir=model_dir) as reader:
+        yield reader
+
+
+def assert_all_read(reader, sheet):
+    assert Counter(line.text for line in reader.read(sheet.image).lines) == Counter(sheet.texts)
+
+
+@pytest.mark.parametrize("lines", [1, 6])
+def test_small_print_on_a_page_of_large_headings(reader, lines):
+    sheet = Sheet(3000, 2200)
+    for row, heading in enumerate(["Winter garden", "Opening soon", "Harbour street"]):
+        sheet.write(200, 150 + 500 * row, heading, 260)
+    for row in range(lines):
+        sheet.write(1800, 1900 + 17 * row, prose(9, row), 13)
+    assert_all_read(reader, sheet)
+
+
+def test_a_footnote_on_a_600_dpi_scan(reader):
+    sheet = Sheet(4960, 7016, size=110, face="DejaVuSerif")
+    sheet.paragraph(500, 600, 3900, 8)
+    sheet.write(500, 6500, "See the harbour report of 1923, page 47.", 34)
+    grain = np.random.default_rng(0).integers(0, 14, (7016, 4960), np.uint8)
+    page = reader.read(np.asarray(sheet.image).clip(40, 235) + grain)
+    assert [line.text for line in page.lines] == sheet.texts
+
+
+@pytest.mark.parametrize("size", [14, 40])
+def test_faint_text_beside_black(reader, size):
+    sheet = Sheet(40 * size, 30 * size, size)
+    sheet.paragraph(size, size, 36 * size, 5)
+    sheet.write(size, 20 * size, "This line has almost faded away", ink=222)
+    assert_all_read(reader, sheet)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Où êtes-vous, Noël? Ça a déjà été réglé à côté de l'île, près du château où il rêvait",
+        "Über größere Häuser führt die Straße, während fünf Vögel über den Dächern flögen",
+        "Invoice 1100011 lists 77,000.00 for 111 still filled barrels, account 4400 0011 2233 1111",
+    ],
+)
+@pytest.mark.parametrize("size", [16, 36])
+def test_accents_and_doubled_characters(reader, text, size):
+    assert reader.read(draw(text, size)).text == text
+
+
+def test_dense_chinese(reader):
+    sheet = Sheet(760, 180, size=22, face="cjk")
+    lines = [
+        "随着城市规模不断扩大交通拥堵已经成为影响居民生活质量的重要问题",
+        "警察提醒驾驶员遵守规则谨慎驾驶避免疲劳确保道路畅通和乘客安全",
+        "博物馆收藏的青铜器瓷器和书画展现了古代劳动人民的智慧与创造力",
+    ]
+    for row, line in enumerate(lines):
+        sheet.write(20, 30 + 27 * row, line)
+    assert_all_read(reader, sheet)
+
+
+def test_a_long_screenshot_loses_no_line_and_repeats_none(reader):
+    sheet = Sheet(600, 15000, size=14)
+    for row, y in enumerate(range(10, 14970, 97)):
+        sheet.write(20 + row % 3 * 90, y, f"{prose(2, row)} {row + 100}")
+    assert [line.text for line in reader.read(sheet.image).lines] == sheet.texts
+
+
+def test_a_huge_drawing_loses_no_label_and_repeats_none(reader):
+    sheet, choose = Sheet(10000, 7000, size=12), random.Random(1)
+    for number in range(60):
+        x, y = 300 + number % 10 * 950 + choose.randrange(300), 300 + number // 10 * 1100 + choose.randrange(500)
+        sheet.pen.rectangle((x - 40, y - 60, x + 380, y + 90), outline="black", width=2)
+        sheet.pen.line((x + 380, y, x + 700, y + choose.randrange(-300, 300)), "black", 2)
+        sheet.write(x, y, f"{prose(2, number)} {number + 200}" if number % 6 else str(number + 200))
+    assert_all_read(reader, sheet)
+
+
+def test_a_line_across_tiles_is_found_once(reader):
+    sheet = Sheet(2600, 900, size=13)
+    sheet.paragraph(20, 20, 2560, 24, leading=2.8)
+    lines = [line.text for line in reader.read(sheet.image).lines]
+    assert len(lines) == 24
+    assert word_error_rate(" ".join(lines), sheet.text) < 0.005
+
+
+@pytest.mark.parametrize(("text", "size", "margin"), [("Total 42.50", 11, 0), ("Exit", 900, 30), ("Open", 300, 0)])
+def test_tight_crops_and_huge_words(reader, text, size, margin):
+    assert reader.read(draw(text, size, margin=margin)).text == text
+
+
+def test_a_line_of_5000_characters(reader):
+    text = prose(1000)[:5000].rsplit(" ", 1)[0]
+    (line,) = reader.read(draw(text, 16)).lines
+    assert line.text == text
+    starts = [word.quad[0][0] for word in line.words]
+    assert starts == sorted(starts)
+
+
+@pytest.mark.parametrize("size", [14, 30])
+def test_lone_digits_in_a_table_column(reader, size):
+    sheet = Sheet(30 * size, 24 * size, size)
+    for row, digit in enumerate("1712893451"):
+        for column, text in ((1, prose(2, row)), (17, digit), (23, f"{row + 3}.50")):
+            sheet.write(column * size, (1 + 2.2 * row) * size, text)
+    assert_all_read(reader, sheet)
+
+
+@pytest.mark.parametrize("view", [np.s_[..., :3], np.s_[..., :1], np.s_[::-1, ::2, 2::-1], np.s_[:, :1, :3]])
+@pytest.mark.parametrize("dense", [False, True])
+def test_the_contrast_of_each_strip(isa, view, dense):
+    pixels = np.random.default_rng(0).integers(0, 256, (131, 203, 4), np.uint8)[view]
+    pixels = np.ascontiguousarray(pixels) if dense else pixels
+    red, green, blue = np.broadcast_to(pixels, (*pixels.shape[:2], 3)).astype(int).transpose(2, 0, 1)
+    grey = np.pad(((red + blue + 1) // 2 + green + 1) // 2, ((0, 0), (0, -pixels.shape[1] % 16 + 2)), "edge")
+    wanted = np.abs(grey[:, 2:] - grey[:, :-2]).reshape(131, -1, 16).max(axis=2)
+    np.testing.assert_array_equal(_native.survey_ink(pixels, 2)[0], wanted)
+
+
+def test_a_band_follows_strokes_and_ignores_rules():
+    pixels = np.full((60, 200, 1), 255, np.uint8)
+    pixels[10:22, 36:150:5] = 0
+    pixels[40:45] = 0
+    assert _native.survey_ink(pixels, 1)[1].tolist() == [[32, 10, 160, 22, 12]]

@@ -1,0 +1,56 @@
+"""The thread budget."""
+
+import threading
+
+import pytest
+
+from fleetocr.errors import OptionError
+from fleetocr.threads import Workers, cgroup_cpu_limit, thread_count
+
+
+@pytest.mark.parametrize(
+    ("membership", "files", "limit"),
+    [
+        ("0::/pod/app", {"pod/cpu.max": "250000 100000", "pod/app/cpu.max": "max 100000"}, 3),
+        ("0::/", {"cpu.max": "50000 100000"}, 1),
+        ("0::/", {"cpu.max": "max 100000"}, None),
+        # A container sees its own group at the root, whatever the host calls it.
+        ("4:cpu,cpuacct:/docker/abc", {"cpu,cpuacct/cpu.cfs_quota_us": "400000", "cpu,cpuacct/cpu.cfs_period_us": "100000"}, 4),
+        ("4:cpu:/", {"cpu/cpu.cfs_quota_us": "-1", "cpu/cpu.cfs_period_us": "100000"}, None),
+    ],
+)
+def test_the_cgroup_quota(tmp_path, membership, files, limit):
+    named = {f"sys/fs/cgroup/{name}": text for name, text in files.items()} | {"proc/self/cgroup": membership}
+    for name, text in named.items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(text + "\n")
+    assert cgroup_cpu_limit(tmp_path) == limit
+
+
+@pytest.mark.parametrize("threads", [0, -1, 1.5, True, "2"])
+def test_a_bad_thread_count(threads):
+    with pytest.raises(OptionError, match="threads"):
+        thread_count(threads)
+
+
+def test_a_kernel_borrows_only_the_idle_threads():
+    workers, both_at_work = Workers(3), threading.Barrier(2, timeout=30)
+
+    def borrowed(item):
+        both_at_work.wait()
+        with workers.borrow() as threads:
+            both_at_work.wait()
+            return threads
+
+    assert sorted(workers.map(borrowed, [0, 1])) == [1, 2]
+    with workers.borrow() as threads:
+        assert threads == 3
+    workers.close()
+
+
+def test_map_keeps_order_and_passes_errors_on():
+    workers = Workers(4)
+    assert workers.map(str, range(100)) == [str(number) for number in range(100)]
+    with pytest.raises(ZeroDivisionError):
+        workers.map(lambda number: 1 / (number - 50), range(100))
+    workers.close()
