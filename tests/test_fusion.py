@@ -154,7 +154,9 @@ def test_a_forged_entry_raises_or_runs_but_never_crashes():
         text += b" " * (-len(text) % 4)
         body = len(text).to_bytes(4, "little") + text + entry[end:]
         try:
-            FusedNetwork(cache.decode(zlib.crc32(body).to_bytes(4, "little") + body, "", CLASSES)).run(image, 2)
+            FusedNetwork(cache.decode(zlib.crc32(body).to_bytes(4, "little") + body, "", CLASSES)).run(
+                image, 2
+            )
             ran += 1
         except (ValueError, TypeError, KeyError, AttributeError, AssertionError):
             pass

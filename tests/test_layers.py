@@ -102,7 +102,8 @@ def test_the_largest_sums_do_not_overflow(isa, sign):
 
 
 @pytest.mark.parametrize(
-    ("size", "stride"), [([3, 3], [1, 1]), ([3, 3], [2, 1]), ([3, 3], [2, 2]), ([1, 5], [1, 1]), ([7, 7], [1, 1])]
+    ("size", "stride"),
+    [([3, 3], [1, 1]), ([3, 3], [2, 1]), ([3, 3], [2, 2]), ([1, 5], [1, 1]), ([7, 7], [1, 1])],
 )
 @pytest.mark.parametrize("shape", [(1, 1, 5), (2, 8, 16), (11, 37, 43)])
 def test_a_depthwise_convolution(isa, shape, size, stride):
@@ -151,7 +152,9 @@ def test_depth_to_space(isa, zoom, channels):
     np.testing.assert_array_equal(run(x, p.DepthToSpace(p.INPUT, zoom)), wanted)
 
 
-@pytest.mark.parametrize(("frames", "classes", "threads"), [(1, 2, 1), (53, 777, 1), (100, 515, 3), (0, 9, 2)])
+@pytest.mark.parametrize(
+    ("frames", "classes", "threads"), [(1, 2, 1), (53, 777, 1), (100, 515, 3), (0, 9, 2)]
+)
 @pytest.mark.parametrize("masked", [False, True])
 def test_the_ctc_head(isa, frames, classes, threads, masked):
     features, head = noise(frames, 120) * 6, quantize(matrix(classes, 120))

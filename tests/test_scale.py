@@ -51,7 +51,7 @@ def test_faint_text_beside_black(reader, size):
 @pytest.mark.parametrize(
     "text",
     [
-        "Où êtes-vous, Noël? Ça a déjà été réglé à côté de l'île, près du château où il rêvait",
+        "Où êtes-vous, Noël? Émile a reçu ce qui a été réglé à côté de l'île, près du château où il rêvait",
         "Über größere Häuser führt die Straße, während fünf Vögel über den Dächern flögen",
         "Invoice 1100011 lists 77,000.00 for 111 still filled barrels, account 4400 0011 2233 1111",
     ],
@@ -76,14 +76,17 @@ def test_dense_chinese(reader):
 def test_a_long_screenshot_loses_no_line_and_repeats_none(reader):
     sheet = Sheet(600, 15000, size=14)
     for row, y in enumerate(range(10, 14970, 97)):
-        sheet.write(20 + row % 3 * 90, y, f"{prose(2, row)} {row + 100}")
+        sheet.write(20 + row % 3 * 90, y, f"Message {row + 100} was sent")
     assert [line.text for line in reader.read(sheet.image).lines] == sheet.texts
 
 
 def test_a_huge_drawing_loses_no_label_and_repeats_none(reader):
     sheet, choose = Sheet(10000, 7000, size=12), random.Random(1)
     for number in range(60):
-        x, y = 300 + number % 10 * 950 + choose.randrange(300), 300 + number // 10 * 1100 + choose.randrange(500)
+        x, y = (
+            300 + number % 10 * 950 + choose.randrange(300),
+            300 + number // 10 * 1100 + choose.randrange(500),
+        )
         sheet.pen.rectangle((x - 40, y - 60, x + 380, y + 90), outline="black", width=2)
         sheet.pen.line((x + 380, y, x + 700, y + choose.randrange(-300, 300)), "black", 2)
         sheet.write(x, y, f"{prose(2, number)} {number + 200}" if number % 6 else str(number + 200))
@@ -98,7 +101,9 @@ def test_a_line_across_tiles_is_found_once(reader):
     assert word_error_rate(" ".join(lines), sheet.text) < 0.005
 
 
-@pytest.mark.parametrize(("text", "size", "margin"), [("Total 42.50", 11, 0), ("Exit", 900, 30), ("Open", 300, 0)])
+@pytest.mark.parametrize(
+    ("text", "size", "margin"), [("Total 42.50", 11, 0), ("Exit", 900, 30), ("Open", 300, 0)]
+)
 def test_tight_crops_and_huge_words(reader, text, size, margin):
     assert reader.read(draw(text, size, margin=margin)).text == text
 

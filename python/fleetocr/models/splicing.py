@@ -10,12 +10,6 @@ from fleetocr.arrays import Floats
 from fleetocr.models.protocols import Reading
 
 
-def part_of(quad: Floats, start: float, end: float) -> Floats:
-    along = np.array([[start], [end], [end], [start]], np.float32)
-    part: Floats = quad[[0, 0, 3, 3]] * (1 - along) + quad[[1, 1, 2, 2]] * along
-    return part
-
-
 def placed(reading: Reading, start: float, end: float) -> Reading:
     """A part's reading, with its spans measured along the whole line."""
     return replace(reading, char_spans=reading.char_spans * np.float32(end - start) + np.float32(start))

@@ -38,7 +38,7 @@ class LineDetector:
             ink = Ink(pixels, threads)
         return detect_lines(ink, partial(self._find, pixels, ink))
 
-    def _find(self, pixels: Pixels, ink: Ink, area: Area, zoom: float, min_score: float) -> Quads:
+    def _find(self, pixels: Pixels, ink: Ink, area: Area, zoom: float) -> tuple[Quads, Floats]:
         config = self._config
         height, width = input_side(area.height * zoom), input_side(area.width * zoom)
         heat: Floats | NDArray[np.uint8]
@@ -46,15 +46,15 @@ class LineDetector:
             heat, full = self._heat(area.of(pixels), height, width), 1
         else:
             heat, full = self._tiled_heat(pixels, ink, area, height, width), 255
-        quads, _ = _native.line_boxes(
+        quads, scores = _native.line_boxes(
             heat,
             threshold=config.threshold * full,
-            min_score=max(config.min_score, min_score) * full,
+            min_score=config.min_score * full,
             unclip=config.unclip,
         )
         quads *= area.width / width, area.height / height
         quads += area[:2]
-        return quads.clip(0, ink.whole[2:], out=quads)
+        return quads.clip(0, ink.whole[2:], out=quads), scores / np.float32(full)
 
     def _heat(self, pixels: Pixels, height: int, width: int) -> Floats:
         config, image = self._config, self._network.canvas(height, width)

@@ -7,14 +7,14 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from fleetocr import _native
+from fleetocr import _native, geometry
 from fleetocr.arrays import Floats, Mask, Pixels, Quads
 from fleetocr.models import ctc
 from fleetocr.models.lines import aspect
 from fleetocr.models.networks import Network
 from fleetocr.models.protocols import Reading
 from fleetocr.models.shortcuts import Shortcuts
-from fleetocr.models.splicing import letters, part_of, placed, splice, widest_gap
+from fleetocr.models.splicing import letters, placed, splice, widest_gap
 from fleetocr.threads import Workers
 
 HEIGHT = 48
@@ -23,7 +23,7 @@ LEAST_WIDTH = 48
 FRAME = 8
 SCALE, OFFSET = (2 / 255,) * 3, (-1.0,) * 3
 # A quick read is stretched sideways, or narrow letters would share a frame.
-SHORT, LONG, WORDS = 1.25, 1.0, 8
+QUICK_STRETCH = 1.15
 # Attention takes time quadratic in width, so a wider line is read in pieces that share some columns.
 WIDEST, OVERLAP = 3200, 384
 # In heights of the line.
@@ -88,7 +88,11 @@ class LineRecognizer:
         doubts = [
             doubtful_stretches(reading, aspect(quad)) for reading, quad in zip(readings, quads, strict=True)
         ]
-        parts = [part_of(quad, *doubt.seen) for quad, own in zip(quads, doubts, strict=True) for doubt in own]
+        parts = [
+            geometry.stretch(quad, *doubt.seen)
+            for quad, own in zip(quads, doubts, strict=True)
+            for doubt in own
+        ]
         second = iter(self._read(pixels, parts, allowed, HEIGHT))
         for index, own in enumerate(doubts):
             if own:
@@ -103,22 +107,16 @@ class LineRecognizer:
         crops: list[Crop] = []
         lines: list[list[tuple[float, float]]] = []
         for quad in quads:
-            width = input_width(aspect(quad), height)
+            width = math.ceil(height * aspect(quad) * (1 if height == HEIGHT else QUICK_STRETCH))
             lines.append(pieces_of(width))
             for start, end in lines[-1]:
-                part = quad if len(lines[-1]) == 1 else part_of(quad, start, end)
+                part = quad if len(lines[-1]) == 1 else geometry.stretch(quad, start, end)
                 crops.append(Crop(pixels, part, height, round(width * (end - start))))
         decoded = (
             ctc.decode(frames, self.alphabet, FRAME / crop.width)
             for crop, frames in zip(crops, self._runner.run(crops, allowed), strict=True)
         )
         return [joined([next(decoded) for _ in pieces], pieces) for pieces in lines]
-
-
-def input_width(aspect: float, height: int) -> int:
-    if height == HEIGHT:
-        return math.ceil(height * aspect)
-    return math.ceil(height * (aspect * LONG + (SHORT - LONG) * min(aspect, WORDS)))
 
 
 def pieces_of(width: int) -> list[tuple[float, float]]:
