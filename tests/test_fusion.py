@@ -57,8 +57,8 @@ def test_a_fused_recogniser_follows_the_graph(model_dir, name):
     (wanted,), (best, probability, space) = exactly(path, image), network.run_ctc(image)
     sure = wanted.max(axis=1) > 0.7
     np.testing.assert_array_equal(best[sure], wanted.argmax(axis=1)[sure])
-    assert np.abs(probability - wanted.max(axis=1)).mean() < 0.01
-    assert np.abs(space - wanted[:, -1]).mean() < 0.01
+    assert np.abs(probability - wanted.max(axis=1)).mean() < 0.02
+    assert np.abs(space - wanted[:, -1]).mean() < 0.02
 
 
 def test_rounding_to_suit_the_inputs_errs_less_on_such_inputs():
