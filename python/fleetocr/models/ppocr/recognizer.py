@@ -27,9 +27,9 @@ QUICK_STRETCH = 1.15
 # Attention takes time quadratic in width, so a wider line is read in pieces that share some columns.
 WIDEST, OVERLAP = 3200, 384
 # In heights of the line.
-CONTEXT, CLEAR_GAP = 1.5, 0.55
+CONTEXT, CLEAR_GAP = 1.25, 0.55
 # A line with a character less sure than this is read again.
-SURE = 0.8
+SURE = 0.7
 
 
 class Crop(NamedTuple):
