@@ -79,10 +79,11 @@ def look_closer(ink: Ink, find: Find, quads: Quads, scores: Floats, zoom: float)
     suspect = suspect_boxes(ink, owner, short, long, scores) & ~thin
     missed = small & np.append(suspect, True)[owner]
     outlines = np.concatenate([quads[thin].min(axis=1), quads[thin].max(axis=1)], axis=1)
+    # A box was seen as text, so it outweighs all the bands near it, which may be dots or dashes.
     clues = Clues(
         np.concatenate([outlines, ink.bands[missed]]),
         np.concatenate([short[thin] / BOX_TO_BAND, ink.heights[missed]]),
-        np.concatenate([4 * long[thin], (ink.lengths * (1 + 3 * ink.line_like))[missed]]),
+        np.concatenate([1000 * long[thin], (ink.lengths * (1 + 3 * ink.line_like))[missed]]),
     )
     # The tallest new line that may take each box's place. The last entry is for no box.
     room = np.append(np.select([thin, suspect], [np.inf, short / DWARFED], 0), np.inf)

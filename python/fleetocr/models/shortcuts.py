@@ -9,3 +9,5 @@ class Shortcuts:
     fused: bool = False
     # A recogniser reads each line this high first, and at full height only if it is unsure.
     quick_height: int | None = None
+    # The first read widens a line by this much. Letters need about two frames each, whatever the height.
+    stretch: float = 1.0

@@ -22,8 +22,6 @@ LEAST_WIDTH = 48
 # The input's columns for each frame of output.
 FRAME = 8
 SCALE, OFFSET = (2 / 255,) * 3, (-1.0,) * 3
-# A quick read is stretched sideways, or narrow letters would share a frame.
-QUICK_STRETCH = 1.15
 # Attention takes time quadratic in width, so a wider line is read in pieces that share some columns.
 WIDEST, OVERLAP = 3200, 384
 # In heights of the line.
@@ -82,9 +80,9 @@ class LineRecognizer:
 
     def recognize(self, pixels: Pixels, quads: Quads, allowed: Mask | None = None) -> list[Reading]:
         height = self._shortcuts.quick_height
+        readings = self._read(pixels, quads, allowed, height or HEIGHT, self._shortcuts.stretch)
         if not height:
-            return self._read(pixels, quads, allowed, HEIGHT)
-        readings = self._read(pixels, quads, allowed, height)
+            return readings
         doubts = [
             doubtful_stretches(reading, aspect(quad)) for reading, quad in zip(readings, quads, strict=True)
         ]
@@ -93,7 +91,7 @@ class LineRecognizer:
             for quad, own in zip(quads, doubts, strict=True)
             for doubt in own
         ]
-        second = iter(self._read(pixels, parts, allowed, HEIGHT))
+        second = iter(self._read(pixels, parts, allowed, HEIGHT, 1))
         for index, own in enumerate(doubts):
             if own:
                 first = readings[index]
@@ -102,12 +100,12 @@ class LineRecognizer:
         return readings
 
     def _read(
-        self, pixels: Pixels, quads: Iterable[Floats], allowed: Mask | None, height: int
+        self, pixels: Pixels, quads: Iterable[Floats], allowed: Mask | None, height: int, stretch: float
     ) -> list[Reading]:
         crops: list[Crop] = []
         lines: list[list[tuple[float, float]]] = []
         for quad in quads:
-            width = math.ceil(height * aspect(quad) * (1 if height == HEIGHT else QUICK_STRETCH))
+            width = math.ceil(height * aspect(quad) * stretch)
             lines.append(pieces_of(width))
             for start, end in lines[-1]:
                 part = quad if len(lines[-1]) == 1 else geometry.stretch(quad, start, end)
