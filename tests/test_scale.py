@@ -40,6 +40,15 @@ def test_a_footnote_on_a_600_dpi_scan(reader):
     assert [line.text for line in page.lines] == sheet.texts
 
 
+def test_the_dots_of_dot_matrix_print_are_not_taken_for_small_print(reader):
+    sheet = Sheet(4000, 5000, size=90, face="DejaVuSansMono")
+    for row, text in enumerate(["HARBOUR STREET MARKET", "TOTAL 270.00", "CHANGE 30.00", "THANK YOU"]):
+        sheet.write(1200, 1500 + 130 * row, text)
+    pixels = np.array(sheet.image)
+    pixels[np.arange(5000) % 10 >= 7] = 255
+    assert [line.text for line in reader.read(pixels).lines] == sheet.texts
+
+
 @pytest.mark.parametrize("size", [14, 40])
 def test_faint_text_beside_black(reader, size):
     sheet = Sheet(40 * size, 30 * size, size)

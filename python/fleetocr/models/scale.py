@@ -76,7 +76,7 @@ def look_closer(ink: Ink, find: Find, quads: Quads, scores: Floats, zoom: float)
         return quads
     owners = Owners(quads, ink.whole, zoom / 2)
     owner = owners.at((ink.bands[:, :2] + ink.bands[:, 2:]) / 2)
-    suspect = suspect_boxes(ink, owner, short, long, scores) & ~thin
+    suspect = suspect_boxes(ink, owner, short, scores) & ~thin
     missed = small & np.append(suspect, True)[owner]
     outlines = np.concatenate([quads[thin].min(axis=1), quads[thin].max(axis=1)], axis=1)
     # A box was seen as text, so it outweighs all the bands near it, which may be dots or dashes.
@@ -104,13 +104,13 @@ def look_closer(ink: Ink, find: Find, quads: Quads, scores: Floats, zoom: float)
     return np.concatenate([quads[~replaced], fresh])
 
 
-def suspect_boxes(ink: Ink, owner: NDArray[np.int32], short: Floats, long: Floats, scores: Floats) -> Mask:
-    """Boxes that may be a paragraph of small print, or a labelled part of a diagram, and no large line."""
+def suspect_boxes(ink: Ink, owner: NDArray[np.int32], heights: Floats, scores: Floats) -> Mask:
+    """Boxes that may be a labelled part of a diagram, and no large line."""
     inside = ink.line_like & (owner >= 0)
-    boxes, times_taller = owner[inside], short[owner[inside]] / ink.heights[inside]
-    small_print = np.bincount(boxes, ink.lengths[inside] * (times_taller > DWARFED), len(short))
-    suspect: Mask = (scores < WEAK_BOX) | (small_print > 1.2 * long)
-    suspect[boxes[times_taller > 3 * DWARFED]] = True
+    # The rows of dots in dot-matrix print are bands too, but no letter has this many of them.
+    labelled = owner[inside][heights[owner[inside]] > 20 * ink.heights[inside]]
+    suspect: Mask = scores < WEAK_BOX
+    suspect[labelled] = True
     return suspect
 
 
