@@ -1,8 +1,11 @@
 #include "image/resample.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <cstring>
+#include <memory>
+#include <tuple>
 #include <vector>
 
 #include "image/filter.h"
@@ -19,24 +22,36 @@ bool has_dense_rows(const PixelView& pixels) {
          (pixels.channels == 1 || pixels.channel_stride == 1);
 }
 
-template <int kChannels>
-PixelView pack(const PixelView from, std::vector<uint8_t>& storage) {
-  const ptrdiff_t row_bytes = static_cast<ptrdiff_t>(from.width) * kChannels;
-  storage.resize(from.height * row_bytes);
-  uint8_t* const to = storage.data();
-  // Narrow strips keep a turned picture's columns in cache from one row to the next.
-  const int strip = std::abs(from.pixel_stride) > std::abs(from.row_stride) ? 32 : from.width;
-  for (ptrdiff_t left = 0; left < from.width; left += strip) {
-    const ptrdiff_t right = std::min<ptrdiff_t>(left + strip, from.width);
-    for (ptrdiff_t y = 0; y < from.height; ++y) {
-      for (ptrdiff_t x = left; x < right; ++x) {
-        const uint8_t* const pixel = from.data + y * from.row_stride + x * from.pixel_stride;
-        for (int c = 0; c < kChannels; ++c)
-          to[y * row_bytes + x * kChannels + c] = pixel[c * from.channel_stride];
+// Copies a picture to dense rows. `Packed` holds a pixel's channels, so that each takes one store.
+template <class Packed>
+PixelView pack(const PixelView from, std::unique_ptr<uint8_t[]>& storage) {
+  static_assert(std::endian::native == std::endian::little);
+  constexpr ptrdiff_t kStride = sizeof(Packed);
+  const ptrdiff_t row_bytes = from.width * kStride;
+  storage.reset(new uint8_t[from.height * row_bytes]);
+  uint8_t* const to = storage.get();
+  const auto copy = [=](auto read) {
+    // Narrow strips keep a turned picture's columns in cache from one row to the next.
+    const int strip = std::abs(from.pixel_stride) > std::abs(from.row_stride) ? 16 : from.width;
+    for (ptrdiff_t left = 0; left < from.width; left += strip) {
+      const ptrdiff_t right = std::min<ptrdiff_t>(left + strip, from.width);
+      for (ptrdiff_t y = 0; y < from.height; ++y) {
+        for (ptrdiff_t x = left; x < right; ++x) {
+          const Packed pixel =
+              static_cast<Packed>(read(from.data + y * from.row_stride + x * from.pixel_stride));
+          std::memcpy(to + y * row_bytes + x * kStride, &pixel, kStride);
+        }
       }
     }
+  };
+  if (from.channels == 1) {
+    copy([](const uint8_t* p) { return *p; });
+  } else if (from.channel_stride == 1) {
+    copy([](const uint8_t* p) { return p[0] | p[1] << 8 | p[2] << 16; });
+  } else {
+    copy([step = from.channel_stride](const uint8_t* p) { return p[0] | p[step] << 8 | p[2 * step] << 16; });
   }
-  return {to, from.height, from.width, kChannels, row_bytes, kChannels, 1};
+  return {to, from.height, from.width, from.channels, row_bytes, kStride, 1};
 }
 
 // Gives rows [top, bottom) of the filtered picture, as four floats a pixel.
@@ -47,7 +62,8 @@ class Resampler {
     std::tie(left_, window_.width) = span(across, 0, across.count());
     std::tie(top_, window_.height) = span(down, top, bottom);
     window_.data += top_ * pixels.row_stride + left_ * pixels.pixel_stride;
-    if (!has_dense_rows(window_)) window_ = (pixels.channels == 1 ? pack<1> : pack<3>)(window_, packed_);
+    if (!has_dense_rows(window_))
+      window_ = (pixels.channels == 1 ? pack<uint8_t> : pack<uint32_t>)(window_, packed_);
     blended_.resize(window_.width * window_.pixel_stride + 4);
     first_.reserve(across.count());
     for (const int32_t first : across.first) first_.push_back(first - left_);
@@ -72,7 +88,7 @@ class Resampler {
   const Filter &across_, &down_;
   PixelView window_;
   int left_, top_;
-  std::vector<uint8_t> packed_;
+  std::unique_ptr<uint8_t[]> packed_;
   std::vector<float> blended_;
   std::vector<int32_t> first_;
 };
@@ -87,10 +103,8 @@ class RowWriter {
                                        : LaneMap::kColour;
     map_.channels = out.channels;
     map_.reversed = out.bgr && out.channels == 3;
-    for (int lane = 0; lane < out.channels; ++lane) {
-      map_.scale[lane] = out.scale[map_.reversed ? 2 - lane : lane];
-      map_.offset[lane] = out.offset[map_.reversed ? 2 - lane : lane];
-    }
+    std::copy_n(out.scale, out.channels, map_.scale);
+    std::copy_n(out.offset, out.channels, map_.offset);
   }
 
   float* row() { return row_.data(); }

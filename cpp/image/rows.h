@@ -19,7 +19,7 @@ struct LaneMap {
   int channels;
   // Whether the first lane is the last channel.
   bool reversed;
-  // By lane.
+  // By channel.
   float scale[4], offset[4];
 };
 
@@ -33,10 +33,10 @@ FLEETOCR_PER_ISA(
   void blend_pixels(const float* row, int pixel_stride, const int32_t* first, const float* weights, int taps,
                     int count, float* out);
 
-  // Cubic interpolation in a tile of at least 4 x 4 pixels. Points stop one pixel short of its edges.
+  // Cubic interpolation in a tile of 4 to 2,000 pixels a side. Points stop one pixel short of its edges.
   void sample_cubic(const float* tile, int height, int width, Ray ray, int count, float* out);
 
-  // Clamps levels to [0, 255], in place, and writes them as `map` says. Strides are in bytes.
+  // Clamps levels to [0, 255] and writes them as `map` says. It may change `pixels`. Strides are in bytes.
   void write_pixels(float* pixels, int count, const LaneMap& map, std::byte* out,
                     ptrdiff_t pixel_stride, ptrdiff_t channel_stride);
 )

@@ -36,26 +36,42 @@ void blend_pixels_with(const float* row, ptrdiff_t pixel_stride, const int32_t* 
   }
 }
 
-// For each lane's position, the first of the four samples around it and their weights.
-struct CubicTaps {
-  FLEETOCR_INLINE CubicTaps(Floats position, int size) {
-    position = clamp(position, 1.0f, static_cast<float>(size - 2));
-    const Floats whole = clamp(to_floats(round_to_ints(sub(position, splat(0.5f)))), 1.0f, size - 3.0f);
-    const Floats after = sub(position, whole), before = sub(splat(1), after);
-    const Floats outer = mul(mul(after, before), splat(kCubicSlope));
-    store_ints(first, round_to_ints(sub(whole, splat(1))));
-    store(weights[0], mul(outer, before));
-    store(weights[1], inner_weight(after));
-    store(weights[2], inner_weight(before));
-    store(weights[3], mul(outer, after));
+// Positions in a tile are fixed-point, and their weights are looked up to 1/128 of a pixel.
+constexpr int kPointBits = 20, kPhaseBits = 7;
+
+// The weights of four pixels in a row, each repeated for the pixel's four floats.
+struct CubicTable {
+  constexpr CubicTable() {
+    for (int phase = 0; phase < 1 << kPhaseBits; ++phase) {
+      const float after = static_cast<float>(phase) / (1 << kPhaseBits), before = 1 - after;
+      const auto inner = [](float x) { return ((kCubicSlope + 2) * x - (kCubicSlope + 3)) * x * x + 1; };
+      const float outer = kCubicSlope * after * before;
+      const float taps[] = {outer * before, inner(after), inner(before), outer * after};
+      for (int i = 0; i < 16; ++i) weights[phase][i] = taps[i / 4];
+    }
   }
 
-  static FLEETOCR_INLINE Floats inner_weight(Floats x) {
-    return fma(fma(x, splat(kCubicSlope + 2), splat(-kCubicSlope - 3)), mul(x, x), splat(1));
+  alignas(64) float weights[1 << kPhaseBits][16] = {};
+};
+constexpr CubicTable kCubic;
+
+// Steps along one axis of a tile, and keeps its four taps within that.
+struct Walk {
+  FLEETOCR_INLINE Walk(float start, float stride, int count, int size) {
+    const auto fixed = [&](float x) {
+      const float first_tap = lesser(greater(x - 1, 0.0f), static_cast<float>(size) - 3.01f);
+      return static_cast<int>(first_tap * (1 << kPointBits)) + (1 << (kPointBits - kPhaseBits - 1));
+    };
+    position = fixed(start);
+    step = (fixed(start + stride * static_cast<float>(count - 1)) - position) / greater(count - 1, 1);
   }
 
-  int32_t first[kLanes];
-  float weights[4][kLanes];
+  FLEETOCR_INLINE ptrdiff_t first() const { return position >> kPointBits; }
+  FLEETOCR_INLINE const float* weights() const {
+    return kCubic.weights[(position >> (kPointBits - kPhaseBits)) & ((1 << kPhaseBits) - 1)];
+  }
+
+  int position, step;
 };
 
 }  // namespace
@@ -91,24 +107,19 @@ void blend_pixels(const float* row, int pixel_stride, const int32_t* first, cons
 }
 
 void sample_cubic(const float* tile, int height, int width, Ray ray, int count, float* out) {
-  constexpr float kCounting[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
   const ptrdiff_t row_floats = 4 * static_cast<ptrdiff_t>(width);
-  for (int start = 0; start < count; start += kLanes) {
-    const Floats steps = add(load(kCounting), splat(static_cast<float>(start)));
-    const CubicTaps across(fma(steps, splat(ray.dx), splat(ray.x)), width);
-    const CubicTaps down(fma(steps, splat(ray.dy), splat(ray.y)), height);
-    for (int i = 0; i < lesser(kLanes, count - start); ++i, out += 4) {
-      const float* row = tile + down.first[i] * row_floats + 4 * across.first[i];
-      Four sum = splat_four(0);
-      FLEETOCR_UNROLL for (int y = 0; y < 4; ++y, row += row_floats) {
-        Four part = mul(load_four(row), splat_four(across.weights[0][i]));
-        FLEETOCR_UNROLL for (int x = 1; x < 4; ++x) {
-          part = fma(load_four(row + 4 * x), splat_four(across.weights[x][i]), part);
-        }
-        sum = fma(part, splat_four(down.weights[y][i]), sum);
+  Walk x(ray.x, ray.dx, count, width), y(ray.y, ray.dy, count, height);
+  for (int i = 0; i < count; ++i, x.position += x.step, y.position += y.step) {
+    const float* const corner = tile + y.first() * row_floats + 4 * x.first();
+    Floats sum = splat(0);
+    FLEETOCR_UNROLL for (int at = 0; at < 16; at += kLanes) {
+      Floats column = mul(load(corner + at), splat(y.weights()[0]));
+      FLEETOCR_UNROLL for (int row = 1; row < 4; ++row) {
+        column = fma(load(corner + row * row_floats + at), splat(y.weights()[4 * row]), column);
       }
-      store(out, sum);
+      sum = at ? fma(column, load(x.weights() + at), sum) : mul(column, load(x.weights()));
     }
+    store(out + 4 * i, sum_of_fours(sum));
   }
 }
 
@@ -120,19 +131,27 @@ void write_pixels(float* pixels, int count, const LaneMap& map, std::byte* out, 
   } else if (map.source == LaneMap::kGrey && map.channels == 3) {
     for (float* p = pixels; p < pixels + floats; p += 4) store(p, splat_four(*p));
   }
-  const Four scale = load_four(map.scale), offset = load_four(map.offset);
-  for (float* p = pixels; p < pixels + floats; p += 4) {
-    store(p, fma(min(max(load_four(p), splat_four(0)), splat_four(255)), scale, offset));
+  const auto normalized = [=, reversed = map.reversed, scale = load_four(map.scale),
+                           offset = load_four(map.offset)](ptrdiff_t i) {
+    const Four level = min(max(load_four(pixels + 4 * i), splat_four(0)), splat_four(255));
+    return fma(reversed ? swap_outer_of_three(level) : level, scale, offset);
+  };
+  constexpr ptrdiff_t kFloat = sizeof(float);
+  const int channels = map.channels;
+  ptrdiff_t i = 0;
+  // Where pixels follow each other, each one's spare float is overwritten by the next.
+  if (channels == 3 && channel_stride == kFloat && pixel_stride == 3 * kFloat) {
+    for (; i < count - 1; ++i) {
+      const Four pixel = normalized(i);
+      memcpy(out + i * 3 * kFloat, &pixel, sizeof pixel);
+    }
   }
-  if (map.channels == 1) {
-    for (ptrdiff_t i = 0; i < count; ++i) memcpy(out + i * pixel_stride, pixels + 4 * i, sizeof(float));
-    return;
-  }
-  const ptrdiff_t lane_stride = map.reversed ? -channel_stride : channel_stride;
-  if (map.reversed) out += 2 * channel_stride;
-  for (ptrdiff_t i = 0; i < count; ++i) {
-    FLEETOCR_UNROLL for (int lane = 0; lane < 3; ++lane) {
-      memcpy(out + i * pixel_stride + lane * lane_stride, pixels + 4 * i + lane, sizeof(float));
+  for (; i < count; ++i) {
+    float pixel[4];
+    store(pixel, normalized(i));
+    FLEETOCR_UNROLL for (int channel = 0; channel < 3; ++channel) {
+      if (channel < channels)
+        memcpy(out + i * pixel_stride + channel * channel_stride, pixel + channel, kFloat);
     }
   }
 }

@@ -42,6 +42,10 @@ FLEETOCR_INLINE float sum_of_lanes(Floats x) { return _mm512_reduce_add_ps(x); }
 FLEETOCR_INLINE float max_of_lanes(Floats x) { return _mm512_reduce_max_ps(x); }
 FLEETOCR_INLINE bool any_greater(Floats a, Floats b) { return _mm512_cmp_ps_mask(a, b, _CMP_GT_OQ) != 0; }
 
+FLEETOCR_INLINE Four sum_of_fours(Floats x) {
+  const __m256 half = _mm256_add_ps(_mm512_castps512_ps256(x), _mm512_extractf32x8_ps(x, 1));
+  return _mm_add_ps(_mm256_castps256_ps128(half), _mm256_extractf128_ps(half, 1));
+}
 FLEETOCR_INLINE Floats load_bytes(const uint8_t* from) {
   return _mm512_cvtepi32_ps(_mm512_cvtepu8_epi32(_mm_loadu_si128(reinterpret_cast<const __m128i*>(from))));
 }

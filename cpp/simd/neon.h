@@ -36,6 +36,10 @@ FLEETOCR_INLINE bool any_greater(Floats a, Floats b) { return vmaxvq_u32(vcgtq_f
 using Four = Floats;
 FLEETOCR_INLINE Four splat_four(float x) { return splat(x); }
 FLEETOCR_INLINE Four load_four(const float* from) { return load(from); }
+FLEETOCR_INLINE Four swap_outer_of_three(Four x) {
+  return vcopyq_laneq_f32(vcopyq_laneq_f32(x, 0, x, 2), 2, x, 0);
+}
+FLEETOCR_INLINE Four sum_of_fours(Floats x) { return x; }
 
 FLEETOCR_INLINE Floats load_bytes(const uint8_t* from) {
   uint32_t word;

@@ -55,6 +55,9 @@ FLEETOCR_INLINE bool any_greater(Floats a, Floats b) { return max_of_lanes(sub(a
 using Four = Floats;
 FLEETOCR_INLINE Four splat_four(float x) { return splat(x); }
 FLEETOCR_INLINE Four load_four(const float* from) { return load(from); }
+FLEETOCR_INLINE Four swap_outer_of_three(Four x) { return {{x.lane[2], x.lane[1], x.lane[0], x.lane[3]}}; }
+// Adds up the runs of four lanes in a vector.
+FLEETOCR_INLINE Four sum_of_fours(Floats x) { return x; }
 
 FLEETOCR_INLINE Floats load_bytes(const uint8_t* from) {
   return FLEETOCR_LANES(Floats, static_cast<float>(from[i]));

@@ -14,5 +14,6 @@ FLEETOCR_INLINE Four mul(Four a, Four b) { return _mm_mul_ps(a, b); }
 FLEETOCR_INLINE Four fma(Four a, Four b, Four c) { return _mm_fmadd_ps(a, b, c); }
 FLEETOCR_INLINE Four min(Four a, Four b) { return _mm_min_ps(a, b); }
 FLEETOCR_INLINE Four max(Four a, Four b) { return _mm_max_ps(a, b); }
+FLEETOCR_INLINE Four swap_outer_of_three(Four x) { return _mm_shuffle_ps(x, x, _MM_SHUFFLE(3, 0, 1, 2)); }
 
 }  // namespace fleetocr::FLEETOCR_TARGET

@@ -27,20 +27,6 @@ struct Planes {
   PlaneStack stack;
 };
 
-struct Picture {
-  explicit Picture(Random& random) {
-    const int height = random.between(1, 90), width = random.between(1, 200),
-              channels = random.one_of({1, 3});
-    const ptrdiff_t step = channels + random.one_of({0, 0, 1, 3});
-    bytes.resize((height * width - 1) * step + channels);
-    for (uint8_t& byte : bytes) byte = static_cast<uint8_t>(random.between(0, 255));
-    view = {bytes.data(), height, width, channels, width * step, step, 1};
-  }
-
-  std::vector<uint8_t> bytes;
-  PixelView view;
-};
-
 struct Input {
   explicit Input(Random& random) {
     const int height = random.between(1, 70), width = random.between(1, 150),

@@ -21,9 +21,10 @@ Matrix matrix(Random& random, int inputs, int outputs, bool int8) {
   const Values bias = random.values(outputs);
   if (!int8) return {random.values(inputs * outputs, -scale, scale), bias};
   // Within what AVX2's 16-bit sums allow: one weight of full range in each run, and small ones.
+  constexpr int kSmall = (INT16_MAX / kMaxCode - 127) / (kNarrowRun / 2 - 1);
   std::vector<int8_t> bytes(inputs * outputs);
   for (int i = 0; i < inputs * outputs; ++i) {
-    const int most = i % inputs % kNarrowRun == i / inputs % kNarrowRun ? 127 : 18;
+    const int most = i % inputs % kNarrowRun == i / inputs % kNarrowRun ? 127 : kSmall;
     bytes[i] = static_cast<int8_t>(random.between(-most, most));
   }
   return {bytes, random.values(outputs, scale / 60, scale / 30), bias};

@@ -7,6 +7,8 @@
 #include <random>
 #include <vector>
 
+#include "image/views.h"
+
 namespace fleetocr::test {
 
 using Values = std::vector<float>;
@@ -36,6 +38,23 @@ class Random {
 
  private:
   std::mt19937 engine_;
+};
+
+// Noise in one of several layouts. Its buffer ends at its last byte, so AddressSanitizer sees any reading
+// past it.
+struct Picture {
+  explicit Picture(Random& random) {
+    const int height = random.between(1, 90), width = random.between(1, 200),
+              channels = random.one_of({1, 3});
+    const ptrdiff_t step = channels + random.one_of({0, 0, 1, 3});
+    bytes.resize((height * width - 1) * step + channels);
+    for (uint8_t& byte : bytes) byte = static_cast<uint8_t>(random.between(0, 255));
+    view = {bytes.data(), height, width, channels, width * step, step, 1};
+    if (random.between(0, 3) == 0) view = {bytes.data(), width, height, channels, step, width * step, 1};
+  }
+
+  std::vector<uint8_t> bytes;
+  PixelView view;
 };
 
 // For trials whose results mean nothing. They must only finish, and satisfy the sanitizers.

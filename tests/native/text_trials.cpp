@@ -5,6 +5,7 @@
 #include "simd/dispatch.h"
 #include "text/boxes.h"
 #include "text/ctc.h"
+#include "text/ink.h"
 
 namespace fleetocr::test {
 namespace {
@@ -35,7 +36,19 @@ Values find_lines(Random& random) {
   return corners;
 }
 
+Values find_ink(Random& random) {
+  const Picture picture(random);
+  const int height = picture.view.height, strips = strip_count(picture.view.width);
+  std::vector<uint8_t> contrast(height * strips);
+  measure_contrast(picture.view, contrast.data(), 2);
+  Values result(contrast.begin(), contrast.end());
+  for (uint8_t& cell : contrast) cell = random.between(0, 5) ? cell : 0;
+  for (const Band& band : find_bands(contrast.data(), height, strips)) result.push_back(float(band.height));
+  return result;
+}
+
 const Trial trials[] = {
+    {"ink", 0, find_ink},
     {"CTC decoding", 1e-5f, [](Random& random) { return decode(random, false); }},
     {"CTC decoding of NaN", kAnyResult, [](Random& random) { return decode(random, true); }},
     {"line boxes in noise and NaN", 0, find_lines},

@@ -161,7 +161,10 @@ class Session:
         session = self._ort or self._opened()
         self._calls_in_flight.append(None)
         try:
-            with self._choices[0].turn:
+            # Even an idle `with` would be a third of what this class adds to a call.
+            if (choice := self._choices[0]).name == "cpu":
+                return method(session, self._output_names, feed)
+            with choice.turn:
                 return method(session, self._output_names, feed)
         except ORT_ERRORS as error:
             raise self._failure("failed to run", error) from error
