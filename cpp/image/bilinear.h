@@ -10,6 +10,12 @@ namespace fleetocr {
 
 constexpr int kWidestVector = 16;
 
+// Floats at any strides, in bytes, and at any alignment.
+struct Plane {
+  std::byte* data;
+  ptrdiff_t row_stride, column_stride;
+};
+
 struct DenseRows {
   float* data;
   ptrdiff_t stride;
@@ -24,8 +30,7 @@ struct Interpolation {
 
 // clang-format off
 FLEETOCR_PER_ISA(
-  // Strides are in bytes.
-  void copy_floats(const std::byte* from, ptrdiff_t from_stride, std::byte* to, ptrdiff_t to_stride, int count);
+  void copy_plane(Plane from, Plane to, int height, int width);
 
   // Fills the arrays of an Interpolation whose outputs are `step` apart, over two source samples or more.
   void place_samples(int source_size, double step, int count, int32_t* first, float* fraction);

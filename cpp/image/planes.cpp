@@ -15,19 +15,18 @@ namespace {
 constexpr ptrdiff_t kFloat = sizeof(float);
 constexpr int kBandRows = 32;
 
-// Floats at any strides, in bytes, and at any alignment.
-struct Plane {
-  std::byte* data;
-  ptrdiff_t row_stride, column_stride;
+Plane at(const Plane& plane, ptrdiff_t y, ptrdiff_t x = 0) {
+  return {plane.data + y * plane.row_stride + x * plane.column_stride, plane.row_stride, plane.column_stride};
+}
 
-  Plane at(ptrdiff_t y, ptrdiff_t x = 0) const {
-    return {data + y * row_stride + x * column_stride, row_stride, column_stride};
-  }
-  bool is_dense() const {
-    return column_stride == kFloat && (reinterpret_cast<uintptr_t>(data) | row_stride) % kFloat == 0;
-  }
-  DenseRows dense() const { return {reinterpret_cast<float*>(data), row_stride / kFloat}; }
-};
+bool is_dense(const Plane& plane) {
+  return plane.column_stride == kFloat &&
+         (reinterpret_cast<uintptr_t>(plane.data) | plane.row_stride) % kFloat == 0;
+}
+
+DenseRows dense(const Plane& plane) {
+  return {reinterpret_cast<float*>(plane.data), plane.row_stride / kFloat};
+}
 
 Plane plane_of(const PlaneStack& stack, ptrdiff_t index) {
   return {stack.data + index / stack.channels * stack.batch_stride +
@@ -54,12 +53,8 @@ void copy(const Plane from, const Plane to, int height, int width) {
     return plane.row_stride && std::abs(plane.column_stride) > std::abs(plane.row_stride);
   };
   const int strip = is_transposed(from) || is_transposed(to) ? 8 : width;
-  const auto copy_floats = FLEETOCR_DISPATCH(copy_floats);
   for (int left = 0; left < width; left += strip) {
-    for (int y = 0; y < height; ++y) {
-      copy_floats(from.at(y, left).data, from.column_stride, to.at(y, left).data, to.column_stride,
-                  std::min(strip, width - left));
-    }
+    FLEETOCR_DISPATCH(copy_plane)(at(from, 0, left), at(to, 0, left), height, std::min(strip, width - left));
   }
 }
 
@@ -117,14 +112,14 @@ void pad_hw_end(const PlaneStack& from, const PlaneStack& to, float value, int t
   const Plane filler{reinterpret_cast<std::byte*>(&value), 0, 0};
   for_each_run(to, threads, [&](ptrdiff_t index, int top, int bottom) {
     const Plane source = plane_of(from, index), target = plane_of(to, index);
-    const int band = source.is_dense() && target.is_dense() ? 1 : kBandRows;
+    const int band = is_dense(source) && is_dense(target) ? 1 : kBandRows;
     for (int y = top; y < bottom; y += band) {
       const int rows = std::min(band, bottom - y), kept = std::clamp(from.height - y, 0, rows);
       if (kept) {
-        copy(source.at(y), target.at(y), kept, from.width);
-        copy(filler, target.at(y, from.width), kept, to.width - from.width);
+        copy(at(source, y), at(target, y), kept, from.width);
+        copy(filler, at(target, y, from.width), kept, to.width - from.width);
       }
-      if (kept < rows) copy(filler, target.at(y + kept), rows - kept, to.width);
+      if (kept < rows) copy(filler, at(target, y + kept), rows - kept, to.width);
     }
   });
 }
@@ -140,8 +135,8 @@ void resize_bilinear(const PlaneStack& original, const PlaneStack& to, int threa
 
   for_each_run(to, threads, [&](ptrdiff_t index, int top, int bottom) {
     const Plane source = plane_of(from, index), target = plane_of(to, index);
-    const bool read_in_place = source.is_dense(),
-               write_in_place = target.is_dense() && to.width == across.count;
+    const bool read_in_place = is_dense(source),
+               write_in_place = is_dense(target) && to.width == across.count;
     const int band = read_in_place && write_in_place
                          ? to.height
                          : static_cast<int>(std::clamp<int64_t>(int64_t{kBandRows} * to.height / from.height,
@@ -150,12 +145,12 @@ void resize_bilinear(const PlaneStack& original, const PlaneStack& to, int threa
     for (int y = top; y < bottom; y += band) {
       const Interpolation down = rows.between(y, std::min(y + band, bottom));
       const int source_rows = down.first[down.count - 1] + 2 - down.first[0];
-      const Plane in = read_in_place ? source.at(down.first[0]) : packed.rows(source_rows, from.width);
-      const Plane out = write_in_place ? target.at(y) : unpacked.rows(down.count, across.count);
-      if (!read_in_place) copy(source.at(down.first[0]), in, source_rows, from.width);
-      interpolate(in.dense(), out.dense(), across, down,
-                  carried.rows(1, across.count + 2 * kWidestVector).dense().data);
-      if (!write_in_place) copy(out, target.at(y), down.count, to.width);
+      const Plane in = read_in_place ? at(source, down.first[0]) : packed.rows(source_rows, from.width);
+      const Plane out = write_in_place ? at(target, y) : unpacked.rows(down.count, across.count);
+      if (!read_in_place) copy(at(source, down.first[0]), in, source_rows, from.width);
+      interpolate(dense(in), dense(out), across, down,
+                  dense(carried.rows(1, across.count + 2 * kWidestVector)).data);
+      if (!write_in_place) copy(out, at(target, y), down.count, to.width);
     }
   });
 }
