@@ -126,9 +126,7 @@ FLEETOCR_INLINE void copy_at(const Plane from, ptrdiff_t from_column, const Plan
   for (ptrdiff_t y = 0; y < height;) {
     const std::byte* const __restrict source = from.data + y * from.row_stride;
     std::byte* const __restrict target = to.data + y * to.row_stride;
-    if (from_column == kFloat && to_column == kFloat) {
-      memcpy(target, source, width * kFloat);
-    } else if (const ptrdiff_t row = to.row_stride; y + 4 <= height) {
+    if (const ptrdiff_t row = to.row_stride; y + 4 <= height) {
       copy_four_rows(source, from.row_stride, from_column, target, target + row, target + 2 * row,
                      target + 3 * row, to_column, width);
       y += 3;
@@ -146,6 +144,8 @@ void copy_plane(const Plane from, const Plane to, int height, int width) {
   if (to.column_stride != kFloat)
     return copy_at(from, from.column_stride, to, to.column_stride, height, width);
   switch (from.column_stride) {
+    case kFloat:
+      return copy_at(from, kFloat, to, kFloat, height, width);
     case 0:
       return copy_at(from, 0, to, kFloat, height, width);
     case -kFloat:
