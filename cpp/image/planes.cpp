@@ -14,7 +14,6 @@ namespace {
 
 constexpr ptrdiff_t kFloat = sizeof(float);
 constexpr int kBandRows = 32;
-constexpr ptrdiff_t kFloatsInCache = 1 << 22;
 
 Plane at(const Plane& plane, ptrdiff_t y, ptrdiff_t x = 0) {
   return {plane.data + y * plane.row_stride + x * plane.column_stride, plane.row_stride, plane.column_stride};
@@ -110,12 +109,10 @@ PlaneStack with_neighbours(PlaneStack stack) {
 }  // namespace
 
 void pad_hw_end(const PlaneStack& from, const PlaneStack& to, float value, int threads) {
-  // A row at a time is quicker while the data stays in cache.
-  const int dense_band = to.batch * to.channels * to.height * to.width > kFloatsInCache ? 4 : 1;
   const Plane filler{reinterpret_cast<std::byte*>(&value), 0, 0};
   for_each_run(to, threads, [&](ptrdiff_t index, int top, int bottom) {
     const Plane source = plane_of(from, index), target = plane_of(to, index);
-    const int band = is_dense(source) && is_dense(target) ? dense_band : kBandRows;
+    const int band = is_dense(source) && is_dense(target) ? 4 : kBandRows;
     for (int y = top; y < bottom; y += band) {
       const int rows = std::min(band, bottom - y), kept = std::clamp(from.height - y, 0, rows);
       if (kept) {

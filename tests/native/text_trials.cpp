@@ -26,11 +26,13 @@ Values decode(Random& random, bool spoil) {
   return result;
 }
 
-Values find_lines(Random& random) {
+Values find_boxes(Random& random) {
   const int height = random.one_of({1, 2, 40, 2000}), width = random.between(1, 4000 / height);
   const Values heat = random.spoiled(random.values(height * width, 0, random.uniform(0.3f, 2)));
   Values corners;
-  for (const Box& box : line_boxes({heat.data(), height, width, width}, 0.3f, 0.3f, 1.5f)) {
+  const bool words = random.between(0, 1);
+  const HeatMap map{heat.data(), height, words ? width / 2 : width, width};
+  for (const Box& box : words ? word_boxes(map, 0.4f, 0.4f, 0.7f) : line_boxes(map, 0.3f, 0.3f, 1.5f)) {
     for (const auto [x, y] : box.rectangle.corners()) corners.insert(corners.end(), {float(x), float(y)});
   }
   return corners;
@@ -51,7 +53,7 @@ const Trial trials[] = {
     {"ink", 0, find_ink},
     {"CTC decoding", 1e-5f, [](Random& random) { return decode(random, false); }},
     {"CTC decoding of NaN", kAnyResult, [](Random& random) { return decode(random, true); }},
-    {"line boxes in noise and NaN", 0, find_lines},
+    {"boxes in noise and NaN", 0, find_boxes},
 };
 
 }  // namespace
