@@ -72,6 +72,13 @@ def test_weak_text_is_not_taken_for_blank(reader, image):
     assert reader.read(image).text.replace(" ", "") == "Paleletters"
 
 
+@pytest.mark.parametrize("colours", [{}, {"ink": "white", "paper": "navy"}])
+def test_text_that_touches_the_edges_is_found_whole(reader, colours):
+    image = draw("TOTAL 1234", 30, margin=0, **colours)
+    xs = [x for quad in reader.detect(image) for x, _ in quad]
+    assert min(xs) <= 2 and max(xs) >= image.width - 2
+
+
 def test_exact_reads_a_line_with_an_allowlist():
     assert make(exact=True).read(draw("4250"), allowlist="0123456789").text == "4250"
 

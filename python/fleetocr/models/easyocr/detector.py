@@ -88,10 +88,9 @@ class WordDetector:
         canvas = self._network.canvas(*block.shape)
         view = np.array(block.view.corners, np.float32)
         _native.warp_normalize(pixels, view, canvas, SCALE, OFFSET)
-        quads = (
-            self._words_in_canvas(canvas, options, threads) * ((view[2] - view[0]) / block.shape[::-1])
-            + view[0]
-        )
+        step = (view[2] - view[0]) / block.shape[::-1]
+        _extend_paper(canvas, *((corner - view[0]) / step for corner in ((0, 0), pixels.shape[1::-1])))
+        quads = self._words_in_canvas(canvas, options, threads) * step + view[0]
         (x, y), (left, right, top, bottom) = quads.mean(axis=1).T, block.territory
         kept: Quads = quads[(left <= x) & (x < right) & (top <= y) & (y < bottom)]
         return kept
@@ -105,3 +104,13 @@ class WordDetector:
             min_score=options.text_threshold,
         )
         return quads * HEAT_STEP
+
+
+def _extend_paper(canvas: Floats, page_start: Floats, page_end: Floats) -> None:
+    """Paint what lies off the page in its rim's usual colour. Repeated edge pixels would smear letters."""
+    left, top = np.floor(page_start).clip(0).astype(int)
+    right, bottom = np.ceil(page_end).astype(int)
+    page = canvas[top:bottom, left:right]
+    if page.shape != canvas.shape:
+        paper = np.median(np.concatenate([page[0], page[-1], page[:, 0], page[:, -1]]), axis=0)
+        canvas[:top] = canvas[bottom:] = canvas[:, :left] = canvas[:, right:] = paper
