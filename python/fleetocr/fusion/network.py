@@ -14,6 +14,8 @@ from fleetocr.runtime import Session
 
 # Fresh pages cost as much as a layer, so workspaces are reused. A larger one than this is given back.
 LARGEST_KEPT_WORKSPACE = 96 << 20
+# So are the others, once this many runs in a row have needed under a quarter of the largest.
+MOST_SMALL_RUNS = 32
 
 
 def native_matrix(matrix: plans.Matrix) -> _native.Matrix:
@@ -64,6 +66,7 @@ class FusedNetwork:
         self._remainder = None if plan.remainder is None else Session(plan.remainder.tobytes(), threads=1)
         self._head = None if plan.head is None else native_matrix(plan.head)
         self._workspaces: deque[NDArray[np.uint8]] = deque()
+        self._small_runs = self._largest_kept = 0
 
     @property
     def path(self) -> str:
@@ -80,6 +83,7 @@ class FusedNetwork:
         maps = schedule.run(image, workspace)[None]
         if workspace.nbytes <= LARGEST_KEPT_WORKSPACE:
             self._workspaces.append(workspace)
+            self._largest_kept = max(self._largest_kept, workspace.nbytes)
         if self._remainder is None:
             return maps.transpose(0, 3, 1, 2)
         output: Floats = self._remainder.run(maps)[0]
@@ -97,4 +101,10 @@ class FusedNetwork:
             workspace = self._workspaces.pop()
         except IndexError:
             return np.empty(size, np.uint8)
-        return workspace if workspace.nbytes >= size else np.empty(size, np.uint8)
+        self._small_runs = self._small_runs + 1 if 4 * size < self._largest_kept else 0
+        if self._small_runs > MOST_SMALL_RUNS:
+            self._workspaces.clear()
+            self._small_runs = self._largest_kept = 0
+        elif workspace.nbytes >= size:
+            return workspace
+        return np.empty(size, np.uint8)
