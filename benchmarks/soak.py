@@ -15,7 +15,7 @@ WARM_UP = 500
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--reads", type=int, default=10_000)
-    parser.add_argument("--longest-side", type=int, default=320)
+    parser.add_argument("--longest-side", type=int, default=160)
     parser.add_argument("--exact", action="store_true")
     arguments = parser.parse_args()
     harness.prepare()
@@ -27,6 +27,8 @@ def main():
             usages[f"{until:,} reads"], done = load.usage(), until
         load.read_huge_page(reader, 10_000, 7_000)
         usages["then a 10000x7000 page"] = load.usage()
+        load.serve(reader, Path(folder), range(100), arguments.longest_side)
+        usages["then 100 more reads"] = load.usage()
     usages["then close()"] = load.usage()
     start = next(iter(usages.values())).resident_mb
     rows = [

@@ -49,5 +49,6 @@ def serve(reader, folder, requests, longest_side):
 def read_huge_page(reader, width, height):
     pixels = np.full((height, width, 3), 255, np.uint8)
     patch = np.asarray(draw("A huge page", 90))
-    pixels[500 : 500 + patch.shape[0], 500 : 500 + patch.shape[1]] = patch
-    assert reader.read(pixels).text == "A huge page"
+    for top, left in ((500, 500), (height - 500, width - 900)):
+        pixels[top : top + patch.shape[0], left : left + patch.shape[1]] = patch
+    assert [line.text for line in reader.read(pixels).lines] == ["A huge page"] * 2

@@ -295,6 +295,7 @@ def test_a_short_soak(start, tmp_path):
         after = load.usage()
         assert after.resident_mb < 1.05 * before.resident_mb and after[1:] == before[1:], (before, after)
         load.read_huge_page(reader, 8000, 6000)
-        assert load.usage().resident_mb < after.resident_mb + 40, (after, load.usage())
+        load.serve(reader, folder, range(50), 200)
+        assert load.usage().resident_mb < after.resident_mb + 30, (after, load.usage())
     """
     succeeds(start(script, tmp_path))
