@@ -14,6 +14,7 @@ from typing import Any, Literal, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
+from fleetocr import heap
 from fleetocr.alphabet import Alphabet
 from fleetocr.arrays import Mask, Quads
 from fleetocr.errors import Error, InputError, OptionError
@@ -23,6 +24,7 @@ from fleetocr.sources import PendingPage, Source, SourceOptions, each_page, only
 from fleetocr.threads import Workers
 
 CLOSED = "This Reader is closed"
+HUGE_PAGE = 30_000_000
 
 
 class Reader:
@@ -202,6 +204,8 @@ def _read_page(
     pixels, dpi = pending.decode()
     decoding = perf_counter() - start
     page = pipeline.read(pixels, allowed, min_confidence)
+    if page.width * page.height > HUGE_PAGE:
+        heap.trim()
     timings = page.timings._replace(decode=decoding)
     return replace(page, source=pending.path, number=pending.number, dpi=dpi, timings=timings)
 
