@@ -156,6 +156,7 @@ class Reader:
         """Free the threads and the models."""
         self._pipeline = None
         self._workers.close()
+        heap.trim()
 
     def __enter__(self) -> Self:
         return self
