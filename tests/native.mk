@@ -36,13 +36,14 @@ test-sanitize-quick: $(VENV)/tools
 	$(NATIVE)/sanitize/tests/native/parity $(SEEDS)
 
 # Python is not built with the sanitizer, so that and the C++ runtime that it hooks must be loaded first.
+# It aborts where `new` would throw, so the tests that exhaust memory are left out.
 test-sanitize: $(VENV)/dev
 	PATH="$(abspath $(BIN)):$$PATH" CXXFLAGS="$(SANITIZE)" $(INSTALL) --no-build-isolation --no-deps --upgrade \
 	  --target $(NATIVE)/site --config-settings=build-dir=$(NATIVE)/extension \
 	  --config-settings=cmake.build-type=Debug --config-settings=install.strip=false .
 	PYTHONPATH=$(NATIVE)/site ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1 \
 	  LD_PRELOAD="$$($(CXX) -print-file-name=libasan.so) $$($(CXX) -print-file-name=libstdc++.so)" \
-	  $(BIN)/python -m pytest --quiet --capture=sys $(TESTS)
+	  $(BIN)/python -m pytest --quiet --capture=sys -k "not out_of_memory" $(TESTS)
 
 # ThreadSanitizer's memory layout clashes with the address randomisation of recent kernels.
 test-threads: $(VENV)/tools
