@@ -109,10 +109,15 @@ def test_a_cache_that_cannot_be_written_is_done_without(fuse, plans):
 
 
 def test_an_entry_under_another_name_is_not_used(plans):
-    cache.cached("one", lambda: 1)
+    cache.cached("one", lambda: 1, int)
     (path,) = plans.iterdir()
     path.rename(path.with_name(path.name.replace("one", "two")))
-    assert cache.cached("two", lambda: 2) == 2
+    assert cache.cached("two", lambda: 2, int) == 2
+
+
+def test_an_entry_that_cannot_be_used_is_made_again(plans):
+    cache.cached("key", lambda: "no number", str)
+    assert cache.cached("key", lambda: "7", int) == cache.cached("key", lambda: "8", int) == 7
 
 
 def test_a_plan_that_fails_its_check_is_not_used(fuse, monkeypatch):

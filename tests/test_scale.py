@@ -102,6 +102,25 @@ def test_a_huge_drawing_loses_no_label_and_repeats_none(reader):
     assert_all_read(reader, sheet)
 
 
+@pytest.mark.parametrize("lines", [1, 2, 3])
+def test_scattered_notes_are_not_taken_for_large_lines(reader, lines):
+    sheet = Sheet(10000, 7000, size=12)
+    for number in range(12):
+        sheet.paragraph(
+            300 + number % 4 * 2900, 300 + number // 4 * 3000, 200 + 30 * number, lines, seed=number
+        )
+    page = reader.read(sheet.image)
+    assert len(page.lines) == len(sheet.texts)
+    assert (Counter(sheet.text.split()) - Counter(page.text.split())).total() <= 1
+
+
+def test_the_stop_that_ends_a_line_is_kept(reader):
+    sheet = Sheet(2000, 900, size=40, face="DejaVuSerif")
+    for row in range(12):
+        sheet.write(60, 40 + 68 * row, prose(4 + row % 5, row) + ".,"[row % 2])
+    assert_all_read(reader, sheet)
+
+
 def test_a_line_across_tiles_is_found_once(reader):
     sheet = Sheet(2600, 900, size=13)
     sheet.paragraph(20, 20, 2560, 24, leading=2.8)

@@ -44,8 +44,8 @@ def locate(text: str, quad: "Quad", packed: bytes) -> Iterator[tuple[Located, li
     if not text.isascii():
         reach = np.where([is_cjk(character) for character in text], max(reach, 0.5 * height), reach)
     middles = centres[:-1] + steps / 2
-    starts = np.maximum(np.append(inset, middles), centres - reach)
-    ends = np.minimum(np.append(middles, 1 - inset), centres + reach)
+    starts = np.maximum(np.concatenate([[inset], middles]), centres - reach)
+    ends = np.minimum(np.concatenate([middles, [1 - inset]]), centres + reach)
 
     corners = np.array(quad)
     top = corners[:2] + MARGIN * (corners[:1:-1] - corners[:2])

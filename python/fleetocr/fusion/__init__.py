@@ -27,5 +27,7 @@ def fuse(path: Path, sha256: str, samples: Callable[[], Sequence[Floats]]) -> Fu
 
         return checked_plan(path, samples())
 
-    plan = cached(f"{sha256}-{isa}", build, CLASSES)
-    return plan if isinstance(plan, str) else FusedNetwork(plan)
+    def use(plan: Plan | str) -> FusedNetwork | str:
+        return plan if isinstance(plan, str) else FusedNetwork(plan)
+
+    return cached(f"{sha256}-{isa}", build, use, CLASSES)

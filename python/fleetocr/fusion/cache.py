@@ -17,20 +17,27 @@ from fleetocr import __version__
 from fleetocr.files import cache_dir, writing_atomically
 
 Value = TypeVar("Value")
+Result = TypeVar("Result")
 
+# Raise this when the planner changes between releases.
+REVISION = 1
 DTYPES = {name: np.dtype(name) for name in ("float32", "int8", "uint8")}
 
 
-def cached(key: str, make: Callable[[], Value], classes: Iterable[type] = ()) -> Value:
-    """The value stored under `key`, or else make's. It may hold JSON's types, arrays and these classes."""
-    path = cache_dir() / "plans" / f"{key}-{__version__}.plan"
-    with suppress(OSError, ValueError):
-        value: Value = decode(path.read_bytes(), path.name, classes)
-        return value
+def cached(
+    key: str, make: Callable[[], Value], use: Callable[[Value], Result], classes: Iterable[type] = ()
+) -> Result:
+    """Use the value stored under `key`, or else store and use make's.
+
+    A value holds JSON's types, arrays and these dataclasses. One that `use` refuses counts as damaged.
+    """
+    path = cache_dir() / "plans" / f"{key}-{__version__}-{REVISION}.plan"
+    with suppress(OSError, ValueError, TypeError, LookupError):
+        return use(decode(path.read_bytes(), path.name, classes))
     value = make()
     with suppress(OSError), writing_atomically(path) as file:
         file.write(encode(value, path.name))
-    return value
+    return use(value)
 
 
 def encode(value: object, name: str) -> bytes:

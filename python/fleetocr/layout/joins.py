@@ -63,7 +63,7 @@ def _spaces(pixels: Pixels, quads: Quads) -> list[list[Gap]]:
     """The blank stretches inside each line, in pixels from its start."""
     lengths, heights = geometry.sizes(quads)
     widths = (COLUMNS * lengths / heights).astype(int)
-    bounds = np.append(0, np.cumsum(widths))
+    bounds = np.concatenate([[0], np.cumsum(widths)])
     strips = np.empty((ROWS, bounds[-1], 1), np.float32)
     # The top and the bottom may hold an underline, or the tails of other lines.
     middles = quads + 0.2 * (quads[:, ::-1] - quads)

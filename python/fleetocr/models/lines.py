@@ -1,12 +1,13 @@
 """Sharing a page's lines among threads."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import TypeVar
 
-from fleetocr.arrays import Floats, Quads
+from fleetocr.arrays import Floats
 from fleetocr.threads import Workers
 
+Line = TypeVar("Line")
 Result = TypeVar("Result")
 
 
@@ -16,8 +17,10 @@ def aspect(quad: Floats) -> float:
     return max(math.dist(a, b), math.dist(d, c), 1) / max(math.dist(a, d), math.dist(b, c), 1)
 
 
-def read_widest_first(workers: Workers, quads: Quads, read: Callable[[Floats], Result]) -> list[Result]:
-    """Starting with the slowest lines lets the threads finish together. Results are in the quads' order."""
-    order = sorted(range(len(quads)), key=lambda index: -aspect(quads[index]))
-    results = dict(zip(order, workers.map(read, [quads[index] for index in order]), strict=True))
-    return [results[index] for index in range(len(quads))]
+def widest_first(
+    workers: Workers, lines: Sequence[Line], width: Callable[[Line], float], read: Callable[[Line], Result]
+) -> list[Result]:
+    """Starting with the slowest lines lets the threads finish together. Results are in the lines' order."""
+    order = sorted(range(len(lines)), key=lambda index: -width(lines[index]))
+    results = dict(zip(order, workers.map(read, [lines[index] for index in order]), strict=True))
+    return [results[index] for index in range(len(lines))]

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from fleetocr import geometry
 from fleetocr.arrays import Quads
 from fleetocr.models.ink import Area
 
@@ -21,13 +22,27 @@ class Owners:
         pen = ImageDraw.Draw(image)
         for index, corners in enumerate((quads * scale).reshape(-1, 8).tolist()):
             pen.polygon(corners, index)
-        self._map, self._scale = np.asarray(image), scale
+        self._map, self._scale, self._count = np.asarray(image), scale, len(quads)
 
     def at(self, points: NDArray[Any]) -> NDArray[np.int32]:
         """An index for each (x, y), or -1."""
         cells = np.clip(points * self._scale, 0, np.subtract(self._map.shape[::-1], 1)).astype(int)
         indices: NDArray[np.int32] = self._map[cells[..., 1], cells[..., 0]]
         return indices
+
+    def beneath(self, quads: Quads) -> NDArray[np.int32]:
+        """The indices under the start, the middle and the end of other quads: 3 x N."""
+        along = np.array([-0.35, 0, 0.35])[:, None, None]
+        return self.at(quads.mean(axis=1) + along * geometry.directions(quads))
+
+    def totals(self, indices: NDArray[np.int32], amounts: NDArray[Any] | None = None) -> NDArray[Any]:
+        """For each quad, the sum of the amounts at its index, or else their count."""
+        return np.bincount(indices + 1, amounts, self._count + 1)[1:]
+
+
+def per_owner(values: NDArray[Any], for_none: float) -> NDArray[Any]:
+    """A value for each quad, with one more that the index -1 finds."""
+    return np.concatenate([values, [for_none]])
 
 
 def clusters(rectangles: NDArray[Any]) -> Iterator[NDArray[np.intp]]:

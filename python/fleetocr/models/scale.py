@@ -9,12 +9,11 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from fleetocr import geometry
 from fleetocr.arrays import Floats, Mask, Quads
 from fleetocr.models.ink import STRIP, Area, Ink, quantile
-from fleetocr.models.regions import Owners, clusters
+from fleetocr.models.regions import Owners, clusters, per_owner
 
 # Takes an area and a zoom. Gives quads in the whole picture's pixels, and their scores.
 Find = Callable[[Area, float], tuple[Quads, Floats]]
@@ -31,11 +30,9 @@ MOST_ZOOM = 2.0
 LOWEST_BAND = 6
 # Seen close up, specks and textures score under the first. Seen from afar, diagrams score under the second.
 SURE_OF_BOX, WEAK_BOX = 0.75, 0.62
-# A line this many times lower than a box is not a piece of that box's text.
-DWARFED = 4
 
-# Pixels of the first pass: the least, those for a picture of few lines, and the most if its text is sparse.
-LEAST_PASS = 200_000
+# Pixels of the first pass: what costs little, what a picture of few lines gets, and the most for sparse text.
+CHEAP_PASS = 200_000
 PHOTO_PASS = 450_000
 SPARSE_PASS = 1_300_000
 # Closer looks end once they have spent this many pixels in vain, beyond four times those well spent.
@@ -54,9 +51,10 @@ def first_zoom(ink: Ink, area: Area) -> float:
     if lengths.sum() <= 0.35 * ink.lengths.sum():
         return min(math.sqrt(PHOTO_PASS / area.size), MOST_ZOOM)
     zoom = BAND_HEIGHT / quantile(heights, lengths, 0.25)
-    if np.dot(heights, lengths.astype(float)) < area.size / 30:
+    if (heights * lengths.astype(float)).sum() < area.size / 30:
         zoom = min(zoom, math.sqrt(SPARSE_PASS / area.size))
-    return min(max(zoom, math.sqrt(LEAST_PASS / area.size)), MOST_ZOOM)
+    # A small picture can afford some room for text that is smaller than its body.
+    return min(max(zoom, min(math.sqrt(CHEAP_PASS / area.size), max(1.3 * zoom, 1))), MOST_ZOOM)
 
 
 class Clues(NamedTuple):
@@ -69,15 +67,22 @@ class Clues(NamedTuple):
 
 def look_closer(ink: Ink, find: Find, quads: Quads, scores: Floats, zoom: float) -> Quads:
     """Add the lines that were too small to find at `zoom`, and replace those that were barely found."""
-    short, long = np.sort(geometry.sizes(quads), axis=0)
+    short, long = sides(quads)
     thin = (short * zoom < LEAST_BOX_HEIGHT) & (1.3 * zoom < MOST_ZOOM)
     small = (ink.heights >= LOWEST_BAND) & (ink.heights * zoom < LEAST_BAND_HEIGHT)
     if not small.any() and not thin.any():
         return quads
     owners = Owners(quads, ink.whole, zoom / 2)
     owner = owners.at((ink.bands[:, :2] + ink.bands[:, 2:]) / 2)
-    suspect = suspect_boxes(ink, owner, short, scores) & ~thin
-    missed = small & np.append(suspect, True)[owner]
+
+    # From afar a paragraph of small print passes for one line, and so does a labelled part of a diagram.
+    times_taller = per_owner(short, 0)[owner] / ink.heights * ink.line_like
+    small_print = owners.totals(owner, ink.lengths * (times_taller > 3))
+    blurred = small_print > 0.6 * long
+    thin &= ~blurred
+    shapes = ((scores < WEAK_BOX) | (owners.totals(owner, times_taller > 20) > 0)) & ~thin & ~blurred
+
+    missed = small & per_owner(blurred | shapes, True)[owner]
     outlines = np.concatenate([quads[thin].min(axis=1), quads[thin].max(axis=1)], axis=1)
     # A box was seen as text, so it outweighs all the bands near it, which may be dots or dashes.
     clues = Clues(
@@ -85,33 +90,27 @@ def look_closer(ink: Ink, find: Find, quads: Quads, scores: Floats, zoom: float)
         np.concatenate([short[thin] / BOX_TO_BAND, ink.heights[missed]]),
         np.concatenate([1000 * long[thin], (ink.lengths * (1 + 3 * ink.line_like))[missed]]),
     )
-    # The tallest new line that may take each box's place. The last entry is for no box.
-    room = np.append(np.select([thin, suspect], [np.inf, short / DWARFED], 0), np.inf)
+    # The tallest new line that may take each box's place.
+    room = per_owner(np.select([thin, blurred, shapes], [np.inf, short / 1.5, short / 4], 0), np.inf)
 
     def find_new(area: Area, closer: float) -> Quads:
         found, sureness = find(area, closer)
-        limit = room[beneath(found, owners)].min(axis=0)
+        limit = room[owners.beneath(found)].min(axis=0)
         # Pieces of large letters may pass for small letters, but not for lines of them.
-        fits = (np.min(geometry.sizes(found), axis=0) < limit) & (are_lines(found) | np.isinf(limit))
-        new: Quads = found[fits & (sureness >= SURE_OF_BOX)]
+        fits = (sides(found)[0] < limit) & (are_lines(found) | np.isinf(limit))
+        new: Quads = found[fits & (sureness >= np.where(are_lines(found, 3), WEAK_BOX, SURE_OF_BOX))]
         return new
 
     fresh = follow(clues, ink.whole, find_new)
-    replaced = np.isin(np.arange(len(quads)), beneath(fresh, owners))
-    if len(fresh) > 4 * max((~suspect).sum(), 2):
+    under = owners.beneath(fresh)
+    # The rows of dots in dot-matrix print look like small print too, until they fail to be lines.
+    proven = owners.totals(under[1], sides(fresh)[1] * are_lines(fresh, 3)) > 0.6 * small_print
+    kept = ~per_owner(blurred & ~proven, False)[under].any(axis=0)
+    replaced = owners.totals(under[:, kept].ravel()) > 0
+    if kept.sum() > 4 * max((~(blurred | shapes)).sum(), 2):
         # The first pass was far too coarse for this picture, and saw text in its shapes.
-        replaced |= suspect & (scores < WEAK_BOX)
-    return np.concatenate([quads[~replaced], fresh])
-
-
-def suspect_boxes(ink: Ink, owner: NDArray[np.int32], heights: Floats, scores: Floats) -> Mask:
-    """Boxes that may be a labelled part of a diagram, and no large line."""
-    inside = ink.line_like & (owner >= 0)
-    # The rows of dots in dot-matrix print are bands too, but no letter has this many of them.
-    labelled = owner[inside][heights[owner[inside]] > 20 * ink.heights[inside]]
-    suspect: Mask = scores < WEAK_BOX
-    suspect[labelled] = True
-    return suspect
+        replaced |= shapes & (scores < WEAK_BOX)
+    return np.concatenate([quads[~replaced], fresh[kept]])
 
 
 def follow(clues: Clues, whole: Area, find_new: Callable[[Area, float], Quads]) -> Quads:
@@ -124,7 +123,7 @@ def follow(clues: Clues, whole: Area, find_new: Callable[[Area, float], Quads]) 
         # A large place is likelier a photograph than small print, so its best clue must prove it first.
         sample = Area.around(around[[group[clues.weights[group].argmax()]]]).within(area)
         sample = sample._replace(right=min(sample.right, sample.left + round(256 / zoom)))
-        if area.size * zoom**2 > PATIENCE and not are_lines(find_new(sample, zoom)).any():
+        if area.size * zoom**2 > PATIENCE and not are_lines(find_new(sample, zoom), 3).any():
             patience -= sample.size * zoom**2
         else:
             found.append(find_new(area, zoom))
@@ -134,13 +133,12 @@ def follow(clues: Clues, whole: Area, find_new: Callable[[Area, float], Quads]) 
     return np.concatenate(found)
 
 
-def beneath(quads: Quads, owners: Owners) -> NDArray[np.int32]:
-    """The first pass's boxes under three points along each quad: 3 x N."""
-    along = np.array([-0.35, 0, 0.35])[:, None, None]
-    return owners.at(quads.mean(axis=1) + along * geometry.directions(quads))
+def sides(quads: Quads) -> tuple[Floats, Floats]:
+    """Each quad's shorter side and its longer one."""
+    lengths, heights = geometry.sizes(quads)
+    return np.minimum(lengths, heights), np.maximum(lengths, heights)
 
 
-def are_lines(quads: Quads) -> Mask:
-    short, long = np.sort(geometry.sizes(quads), axis=0)
-    elongated: Mask = long >= 1.5 * short
-    return elongated
+def are_lines(quads: Quads, aspect: float = 1.5) -> Mask:
+    short, long = sides(quads)
+    return long >= aspect * short

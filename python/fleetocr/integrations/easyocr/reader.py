@@ -15,7 +15,7 @@ from fleetocr.models.easyocr.detector import Detection
 from fleetocr.models.easyocr.grouping import Box, Corners, Grouping
 from fleetocr.models.easyocr.recognizer import Retry
 from fleetocr.models.fetch import ModelDir
-from fleetocr.models.lines import read_widest_first
+from fleetocr.models.lines import aspect, widest_first
 from fleetocr.models.loading import load_files
 from fleetocr.models.registry import choose
 from fleetocr.runtime.devices import first_usable
@@ -212,7 +212,7 @@ class Reader:
             return max((read(np.roll(quad, -turn, axis=0)) for turn in turns), key=lambda found: found[1])
 
         quads = np.array(level + tilted, np.float32).reshape(-1, 4, 2)
-        readings = read_widest_first(self._workers, quads, read_best_way_up)
+        readings = widest_first(self._workers, list(quads), aspect, read_best_way_up)
         results = [(box, *reading) for box, reading in zip(level + tilted, readings, strict=True)]
         if output_format == "free_merge" and detail != 0 and not paragraph:
             return output.merge_tilted(results[: len(level)], results[len(level) :])

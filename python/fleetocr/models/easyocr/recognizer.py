@@ -12,7 +12,7 @@ from fleetocr.models import ctc
 from fleetocr.models.easyocr import strips
 from fleetocr.models.easyocr.strips import HEIGHT, Grey
 from fleetocr.models.easyocr_catalog import Script
-from fleetocr.models.lines import read_widest_first
+from fleetocr.models.lines import aspect, widest_first
 from fleetocr.models.networks import Network
 from fleetocr.models.protocols import Reading
 from fleetocr.threads import Workers
@@ -67,7 +67,7 @@ class LineRecognizer:
             scan = self.scan(pixels, quad, allowed, Retry())
             return ctc.decode(scan.frames, self.alphabet, scan.frame_width)
 
-        return read_widest_first(self._workers, quads, read)
+        return widest_first(self._workers, list(quads), aspect, read)
 
     def scan(self, pixels: Pixels, quad: Floats, allowed: Mask | None, retry: Retry) -> Scan:
         """With no `allowed`, the classes are those of the chosen languages."""

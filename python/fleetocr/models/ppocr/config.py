@@ -35,7 +35,7 @@ def _remembered(files: NetworkFiles, read: Callable[[Path], Value]) -> Value:
     """Importing and parsing YAML would be a third of a warm start."""
     if not files.known:
         return read(files.config)
-    return cached(f"{files.sha256}-config", lambda: read(files.config), [DetectorConfig])
+    return cached(f"{files.sha256}-config", lambda: read(files.config), lambda value: value, [DetectorConfig])
 
 
 def read_detector_config(path: Path) -> DetectorConfig:

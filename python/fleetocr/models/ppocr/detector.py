@@ -7,7 +7,7 @@ from itertools import pairwise, product
 import numpy as np
 from numpy.typing import NDArray
 
-from fleetocr import _native
+from fleetocr import _native, geometry
 from fleetocr.arrays import Floats, Pixels, Quads
 from fleetocr.models.ink import Area, Ink
 from fleetocr.models.networks import Network
@@ -22,6 +22,8 @@ LARGEST_INPUT = 1_800_000
 TILE_SIDE = 1216
 # What a tile sees beyond the part that it answers for.
 TILE_MARGIN = 2 * STRIDE
+# A full stop is too faint at the detector's scale to lengthen its box, so lines run on by this many heights.
+TAIL = 0.2
 
 
 def input_side(side: float) -> int:
@@ -52,6 +54,9 @@ class LineDetector:
             min_score=config.min_score * full,
             unclip=config.unclip,
         )
+        lengths, heights = geometry.sizes(quads)
+        reach = TAIL * np.where(lengths > 2 * heights, heights / lengths, 0)
+        quads[:, 1:3] += (reach[:, None] * geometry.directions(quads))[:, None]
         quads *= area.width / width, area.height / height
         quads += area[:2]
         return quads.clip(0, ink.whole[2:], out=quads), scores / np.float32(full)

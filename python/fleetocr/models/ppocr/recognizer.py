@@ -10,7 +10,7 @@ import numpy as np
 from fleetocr import _native, geometry
 from fleetocr.arrays import Floats, Mask, Pixels, Quads
 from fleetocr.models import ctc
-from fleetocr.models.lines import aspect
+from fleetocr.models.lines import aspect, widest_first
 from fleetocr.models.networks import Network
 from fleetocr.models.protocols import Reading
 from fleetocr.models.shortcuts import Shortcuts
@@ -67,9 +67,7 @@ class ThreadedCrops:
         if len(crops) == 1:
             with self._workers.borrow() as threads:
                 return [frames_of(crops[0], threads)]
-        order = sorted(range(len(crops)), key=lambda index: -crops[index].width)
-        frames = dict(zip(order, self._workers.map(frames_of, [crops[at] for at in order]), strict=True))
-        return [frames[index] for index in range(len(crops))]
+        return widest_first(self._workers, crops, lambda crop: crop.width, frames_of)
 
 
 class LineRecognizer:
