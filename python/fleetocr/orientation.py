@@ -45,7 +45,7 @@ def is_upside_down(recognizer: Recognizer, pixels: Pixels, quads: Quads, reading
     lengths, heights = geometry.sizes(quads)
     weights = np.where(lengths > 1.5 * heights, lengths / heights, 0)
     confidences = np.array([reading.confidence for reading in readings])
-    counts = np.array([len(reading.text) for reading in readings])
+    counts = np.array([len(reading.text) - reading.text.count(" ") for reading in readings])
     # Upside-down lines lose characters, while those that remain may look sure. So may a short word.
     confidences[counts < 0.6 * weights] = 0
     plain = (confidences > PLAIN_LINE) & (counts >= 6)

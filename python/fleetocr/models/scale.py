@@ -20,9 +20,11 @@ Find = Callable[[Area, float], tuple[Quads, Floats]]
 
 # The height at which the network should see a band, and the heights under which it misses bands and
 # misplaces boxes.
-BAND_HEIGHT = 9.0
-LEAST_BAND_HEIGHT = 5.5
+BAND_HEIGHT = 8.25
+LEAST_BAND_HEIGHT = 5.25
 LEAST_BOX_HEIGHT = 10.0
+# A closer look costs little, and its band may be all capitals or figures.
+CLOSER_BAND_HEIGHT = 10.0
 # A box is about this much taller than its band.
 BOX_TO_BAND = 2.0
 MOST_ZOOM = 2.0
@@ -37,6 +39,7 @@ PHOTO_PASS = 450_000
 SPARSE_PASS = 1_300_000
 # Closer looks end once they have spent this many pixels in vain, beyond four times those well spent.
 PATIENCE = 40_000
+MANY_LINES = 6
 
 
 def detect_lines(ink: Ink, find: Find) -> Quads:
@@ -88,45 +91,55 @@ def look_closer(ink: Ink, find: Find, quads: Quads, scores: Floats, zoom: float)
     clues = Clues(
         np.concatenate([outlines, ink.bands[missed]]),
         np.concatenate([short[thin] / BOX_TO_BAND, ink.heights[missed]]),
-        np.concatenate([1000 * long[thin], (ink.lengths * (1 + 3 * ink.line_like))[missed]]),
+        np.concatenate([10_000 * long[thin], (ink.lengths * (1 + 30 * ink.line_like))[missed]]),
     )
     # The tallest new line that may take each box's place.
     room = per_owner(np.select([thin, blurred, shapes], [np.inf, short / 1.5, short / 4], 0), np.inf)
 
-    def find_new(area: Area, closer: float) -> Quads:
+    def find_new(area: Area, closer: float, least_score: float) -> Quads:
         found, sureness = find(area, closer)
         limit = room[owners.beneath(found)].min(axis=0)
         # Pieces of large letters may pass for small letters, but not for lines of them.
         fits = (sides(found)[0] < limit) & (are_lines(found) | np.isinf(limit))
-        new: Quads = found[fits & (sureness >= np.where(are_lines(found, 3), WEAK_BOX, SURE_OF_BOX))]
+        new: Quads = found[fits & (sureness >= np.where(are_lines(found, 3), WEAK_BOX, least_score))]
         return new
 
-    fresh = follow(clues, ink.whole, find_new)
+    many = max(MANY_LINES, 2 * int((~shapes & ~blurred).sum()))
+    fresh = follow(clues, ink.whole, find_new, many)
     under = owners.beneath(fresh)
     # The rows of dots in dot-matrix print look like small print too, until they fail to be lines.
     proven = owners.totals(under[1], sides(fresh)[1] * are_lines(fresh, 3)) > 0.6 * small_print
     kept = ~per_owner(blurred & ~proven, False)[under].any(axis=0)
     replaced = owners.totals(under[:, kept].ravel()) > 0
-    if kept.sum() > 4 * max((~(blurred | shapes)).sum(), 2):
+    if kept.sum() > many:
         # The first pass was far too coarse for this picture, and saw text in its shapes.
         replaced |= shapes & (scores < WEAK_BOX)
     return np.concatenate([quads[~replaced], fresh[kept]])
 
 
-def follow(clues: Clues, whole: Area, find_new: Callable[[Area, float], Quads]) -> Quads:
-    """The new lines at the clues, likeliest first."""
+def follow(clues: Clues, whole: Area, find_new: Callable[[Area, float, float], Quads], many: int) -> Quads:
+    """The new lines at the clues, likeliest first.
+
+    After `many` lines the picture is known for one of small print, such as a drawing. Then every clue is
+    followed, at the zoom that served, and a doubtful speck is likelier a lone figure than dirt.
+    """
     around = clues.rectangles + np.maximum(clues.heights, STRIP / 2)[:, None] * [-3, -2, 3, 2]
     found, patience = [np.empty((0, 4, 2), np.float32)], float(PATIENCE)
+    zooms_of_lines: list[float] = []
     for group in sorted(clusters(around), key=lambda group: -clues.weights[group].max()):
         area = Area.around(around[group]).within(whole)
-        zoom = min(BAND_HEIGHT / quantile(clues.heights[group], clues.weights[group], 0.4), MOST_ZOOM)
+        zoom = min(CLOSER_BAND_HEIGHT / quantile(clues.heights[group], clues.weights[group], 0.4), MOST_ZOOM)
+        if len(zooms_of_lines) >= many:
+            found.append(find_new(area, max(zoom, sorted(zooms_of_lines[:many])[many // 2]), 0))
+            continue
         # A large place is likelier a photograph than small print, so its best clue must prove it first.
         sample = Area.around(around[[group[clues.weights[group].argmax()]]]).within(area)
         sample = sample._replace(right=min(sample.right, sample.left + round(256 / zoom)))
-        if area.size * zoom**2 > PATIENCE and not are_lines(find_new(sample, zoom), 3).any():
+        if area.size * zoom**2 > PATIENCE and not are_lines(find_new(sample, zoom, SURE_OF_BOX), 3).any():
             patience -= sample.size * zoom**2
         else:
-            found.append(find_new(area, zoom))
+            found.append(find_new(area, zoom, 0 if area.size > whole.size / 2 else SURE_OF_BOX))
+            zooms_of_lines += [zoom] * int(are_lines(found[-1], 3).sum())
             patience += area.size * zoom**2 * (4 if are_lines(found[-1]).any() else -1)
         if patience < 0:
             break

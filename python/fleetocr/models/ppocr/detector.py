@@ -30,6 +30,16 @@ def input_side(side: float) -> int:
     return max(1, math.ceil(side / STRIDE - 0.3)) * STRIDE
 
 
+def add_tails(quads: Quads, heat: Floats | NDArray[np.uint8], threshold: float) -> None:
+    """Lengthen each line, unless another starts just after it and would lend it a letter."""
+    lengths, heights = geometry.sizes(quads)
+    step = geometry.directions(quads) * (heights / lengths)[:, None]
+    ahead = quads[:, 1:3].mean(axis=1) + np.array([0.2, 0.5, 0.8])[:, None, None] * step
+    x, y = ahead.clip(0, np.subtract(heat.shape[::-1], 1)).astype(int).T
+    free = (lengths > 2 * heights) & (heat[y, x] <= threshold).all(axis=1)
+    quads[free, 1:3] += TAIL * step[free, None]
+
+
 class LineDetector:
     def __init__(self, network: Network, config: DetectorConfig, workers: Workers) -> None:
         self._network, self._config, self._workers = network, config, workers
@@ -54,9 +64,7 @@ class LineDetector:
             min_score=config.min_score * full,
             unclip=config.unclip,
         )
-        lengths, heights = geometry.sizes(quads)
-        reach = TAIL * np.where(lengths > 2 * heights, heights / lengths, 0)
-        quads[:, 1:3] += (reach[:, None] * geometry.directions(quads))[:, None]
+        add_tails(quads, heat, config.threshold * full)
         quads *= area.width / width, area.height / height
         quads += area[:2]
         return quads.clip(0, ink.whole[2:], out=quads), scores / np.float32(full)
