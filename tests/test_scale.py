@@ -98,7 +98,7 @@ def test_a_huge_drawing_loses_no_label_and_repeats_none(reader):
         )
         sheet.pen.rectangle((x - 40, y - 60, x + 380, y + 90), outline="black", width=2)
         sheet.pen.line((x + 380, y, x + 700, y + choose.randrange(-300, 300)), "black", 2)
-        sheet.write(x, y, f"{prose(2, number)} {number + 200}" if number % 4 else str(number + 200))
+        sheet.write(x, y, f"{prose(2, number)} {number + 200}" if number % 4 else str(number * 7))
     assert_all_read(reader, sheet)
 
 

@@ -96,12 +96,13 @@ def look_closer(ink: Ink, find: Find, quads: Quads, scores: Floats, zoom: float)
     # The tallest new line that may take each box's place.
     room = per_owner(np.select([thin, blurred, shapes], [np.inf, short / 1.5, short / 4], 0), np.inf)
 
-    def find_new(area: Area, closer: float, least_score: float) -> Quads:
+    def find_new(area: Area, closer: float, lenient: bool) -> Quads:
         found, sureness = find(area, closer)
         limit = room[owners.beneath(found)].min(axis=0)
         # Pieces of large letters may pass for small letters, but not for lines of them.
-        fits = (sides(found)[0] < limit) & (are_lines(found) | np.isinf(limit))
-        new: Quads = found[fits & (sureness >= np.where(are_lines(found, 3), WEAK_BOX, least_score))]
+        fits = (sides(found)[0] < limit) & (are_lines(found) | np.isinf(limit) | lenient)
+        sure = sureness >= np.where(are_lines(found, 3), WEAK_BOX, SURE_OF_BOX)
+        new: Quads = found[fits & (sure | lenient)]
         return new
 
     many = max(MANY_LINES, 2 * int((~shapes & ~blurred).sum()))
@@ -117,7 +118,7 @@ def look_closer(ink: Ink, find: Find, quads: Quads, scores: Floats, zoom: float)
     return np.concatenate([quads[~replaced], fresh[kept]])
 
 
-def follow(clues: Clues, whole: Area, find_new: Callable[[Area, float, float], Quads], many: int) -> Quads:
+def follow(clues: Clues, whole: Area, find_new: Callable[[Area, float, bool], Quads], many: int) -> Quads:
     """The new lines at the clues, likeliest first.
 
     After `many` lines the picture is known for one of small print, such as a drawing. Then every clue is
@@ -130,15 +131,15 @@ def follow(clues: Clues, whole: Area, find_new: Callable[[Area, float, float], Q
         area = Area.around(around[group]).within(whole)
         zoom = min(CLOSER_BAND_HEIGHT / quantile(clues.heights[group], clues.weights[group], 0.4), MOST_ZOOM)
         if len(zooms_of_lines) >= many:
-            found.append(find_new(area, max(zoom, sorted(zooms_of_lines[:many])[many // 2]), 0))
+            found.append(find_new(area, max(zoom, sorted(zooms_of_lines[:many])[many // 2]), True))
             continue
         # A large place is likelier a photograph than small print, so its best clue must prove it first.
         sample = Area.around(around[[group[clues.weights[group].argmax()]]]).within(area)
         sample = sample._replace(right=min(sample.right, sample.left + round(256 / zoom)))
-        if area.size * zoom**2 > PATIENCE and not are_lines(find_new(sample, zoom, SURE_OF_BOX), 3).any():
+        if area.size * zoom**2 > PATIENCE and not are_lines(find_new(sample, zoom, False), 3).any():
             patience -= sample.size * zoom**2
         else:
-            found.append(find_new(area, zoom, 0 if area.size > whole.size / 2 else SURE_OF_BOX))
+            found.append(find_new(area, zoom, area.size > whole.size / 2))
             zooms_of_lines += [zoom] * int(are_lines(found[-1], 3).sum())
             patience += area.size * zoom**2 * (4 if are_lines(found[-1]).any() else -1)
         if patience < 0:
