@@ -12,7 +12,7 @@ import harness
 from engines import Engine, peak_mb, reset_peak
 from harness import FLEETOCR, command, race, timed
 
-REGION = {"width": 475, "height": 58, "size": 15}
+REGION = {"width": 475, "height": 58, "size": 15, "lines": 1}
 PAGE = {"width": 640, "height": 400, "size": 20}
 PEER_SCRIPT = """import sys, faster_paddle
 for box in faster_paddle.OcrEngine(model_size="small").ocr(open(sys.argv[1], "rb").read())["bounds"].values():

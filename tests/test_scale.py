@@ -169,3 +169,9 @@ def test_a_band_follows_strokes_and_ignores_rules():
     pixels[10:22, 36:150:5] = 0
     pixels[40:45] = 0
     assert _native.survey_ink(pixels, 1)[1].tolist() == [[32, 10, 160, 22, 12]]
+
+
+@pytest.mark.parametrize("length", [1e9, 3e38])
+def test_an_endless_quad_is_refused(reader, length):
+    with pytest.raises(fleetocr.OptionError, match="times as long"):
+        reader.recognize(draw("Total"), [[(0, 0), (length, 0), (length, 20), (0, 20)]])

@@ -14,7 +14,7 @@ from typing import Any, Literal, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from fleetocr import heap
+from fleetocr import geometry, heap
 from fleetocr.alphabet import Alphabet
 from fleetocr.arrays import Mask, Quads
 from fleetocr.errors import Error, InputError, OptionError
@@ -25,6 +25,8 @@ from fleetocr.threads import Workers
 
 CLOSED = "This Reader is closed"
 HUGE_PAGE = 30_000_000
+# In heights of the line, which is what the time to read it grows with.
+LONGEST_LINE = 20_000
 
 
 class Reader:
@@ -45,6 +47,7 @@ class Reader:
     ) -> None:
         from fleetocr.models.loading import load
         from fleetocr.models.registry import choose
+        from fleetocr.sources.images import load_common_decoders
 
         self._options: dict[str, Any] = {
             "model": model,
@@ -54,6 +57,7 @@ class Reader:
             "exact": exact,
             "model_dir": model_dir and os.path.abspath(os.path.expanduser(model_dir)),
         }
+        load_common_decoders()
         self._workers = Workers(threads)
         spec = choose(model, languages)
         with self._workers.working():
@@ -228,4 +232,9 @@ def _as_quads(quads: ArrayLike) -> Quads:
         raise OptionError(expected) from error
     if array.shape != (0,) and (array.shape[1:] != (4, 2) or not np.isfinite(array).all()):
         raise OptionError(f"{expected}; got shape {array.shape}")
-    return array.reshape(-1, 4, 2)
+    array = array.reshape(-1, 4, 2)
+    with np.errstate(over="ignore", invalid="ignore"):
+        lengths, heights = geometry.sizes(array)
+        if not (lengths / heights <= LONGEST_LINE).all():
+            raise OptionError(f"a line may be at most {LONGEST_LINE:,} times as long as it is high")
+    return array

@@ -34,6 +34,12 @@ SUBFILE_TYPE_TAG = 254
 THUMBNAIL_OR_MASK = 0b101
 
 
+def load_common_decoders() -> None:
+    """Importing them takes longer than reading a small picture."""
+    for format_name in ("PNG", "JPEG"):
+        importlib.import_module(f"PIL.{PLUGINS[format_name]}ImagePlugin")
+
+
 def find_opener(header: bytes) -> Opener | None:
     """Choose a decoder by the file's first bytes, whatever its name."""
     if header[4:8] == b"ftyp" and HEIC_BRANDS & {header[at : at + 4] for at in range(8, 40, 4)}:
