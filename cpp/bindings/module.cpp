@@ -1,6 +1,8 @@
 #include <pybind11/pybind11.h>
 #include <pybind11/stl.h>
 
+#include <cstdlib>
+
 #include "parallel/pool.h"
 #include "simd/dispatch.h"
 
@@ -16,6 +18,7 @@ void bind_text(py::module_& module);
 
 PYBIND11_MODULE(_native, module) {
   using namespace fleetocr;
+  if (const char* forced = std::getenv("FLEETOCR_ISA"); forced && *forced) use_isa(forced);
   module.def("supported_isas", supported_isas);
   module.def("active_isa", active_isa);
   module.def("use_isa", use_isa, py::arg("name"));

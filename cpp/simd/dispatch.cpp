@@ -117,7 +117,8 @@ void use_isa(const std::string& name) {
   }
   std::string choices;
   for (const std::string& choice : supported_isas()) choices += (choices.empty() ? "" : ", ") + choice;
-  throw std::invalid_argument("this CPU cannot run the instruction set '" + name + "'; it runs " + choices);
+  throw std::invalid_argument("this CPU has no instruction set '" + name + "'; FLEETOCR_ISA may be " +
+                              choices);
 }
 
 }  // namespace fleetocr
