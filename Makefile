@@ -41,6 +41,7 @@ accuracy: $(VENV)/dev
 bench: $(VENV)/dev $(PEERS)/installed
 	$(BIN)/python benchmarks/compare.py $(CORPUS) --peer-python $(PEERS)/bin/python --json build/compare.json
 	$(BIN)/python benchmarks/scaling.py --peer-python $(PEERS)/bin/python
+	$(BIN)/python benchmarks/reading.py
 	$(BIN)/python benchmarks/jobs.py
 	$(BIN)/python benchmarks/kernels.py
 
