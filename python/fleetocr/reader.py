@@ -24,7 +24,6 @@ from fleetocr.sources import PendingPage, Source, SourceOptions, each_page, only
 from fleetocr.threads import Workers
 
 CLOSED = "This Reader is closed"
-HUGE_PAGE = 30_000_000
 # In heights of the line, which is what the time to read it grows with.
 LONGEST_LINE = 20_000
 
@@ -209,8 +208,7 @@ def _read_page(
     pixels, dpi = pending.decode()
     decoding = perf_counter() - start
     page = pipeline.read(pixels, allowed, min_confidence)
-    if page.width * page.height > HUGE_PAGE:
-        heap.trim()
+    heap.after_page(page.width * page.height)
     timings = page.timings._replace(decode=decoding)
     return replace(page, source=pending.path, number=pending.number, dpi=dpi, timings=timings)
 
