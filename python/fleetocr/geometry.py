@@ -3,6 +3,10 @@
 import numpy as np
 
 from fleetocr.arrays import Floats, Quads
+from fleetocr.errors import OptionError
+
+# In heights of the line, which is what the time to read it grows with.
+LONGEST_LINE = 20_000
 
 
 def directions(quads: Quads) -> Floats:
@@ -14,6 +18,14 @@ def sizes(quads: Quads) -> tuple[Floats, Floats]:
     """Each quad's length and height, taken as at least a pixel."""
     down = (quads[:, 3] - quads[:, 0] + quads[:, 2] - quads[:, 1]) / 2
     return np.maximum(np.hypot(*directions(quads).T), 1), np.maximum(np.hypot(*down.T), 1)
+
+
+def check_proportions(quads: Quads) -> None:
+    """A tall quad counts too, as it is also read sideways."""
+    with np.errstate(over="ignore", invalid="ignore"):
+        lengths, heights = sizes(quads)
+        if not (np.maximum(lengths / heights, heights / lengths) <= LONGEST_LINE).all():
+            raise OptionError(f"a line may be at most {LONGEST_LINE:,} times as long as it is thick")
 
 
 def turned(quads: Quads, quarters: int) -> Quads:

@@ -24,8 +24,6 @@ from fleetocr.sources import PendingPage, Source, SourceOptions, each_page, only
 from fleetocr.threads import Workers
 
 CLOSED = "This Reader is closed"
-# In heights of the line, which is what the time to read it grows with.
-LONGEST_LINE = 20_000
 
 
 class Reader:
@@ -231,8 +229,5 @@ def _as_quads(quads: ArrayLike) -> Quads:
     if array.shape != (0,) and (array.shape[1:] != (4, 2) or not np.isfinite(array).all()):
         raise OptionError(f"{expected}; got shape {array.shape}")
     array = array.reshape(-1, 4, 2)
-    with np.errstate(over="ignore", invalid="ignore"):
-        lengths, heights = geometry.sizes(array)
-        if not (lengths / heights <= LONGEST_LINE).all():
-            raise OptionError(f"a line may be at most {LONGEST_LINE:,} times as long as it is high")
+    geometry.check_proportions(array)
     return array

@@ -18,6 +18,8 @@ class SourceOptions:
     bgr: bool = False
     dpi: float | None = None
     password: str | None = None
+    # Stretch a picture whose pixels are not square, such as a fax.
+    square_pixels: bool = True
 
     def __post_init__(self) -> None:
         if self.dpi is not None and not (isinstance(self.dpi, Real) and 0 < self.dpi < math.inf):
