@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import fleetocr
-from drawing import draw
+from drawing import corners, draw
 from fleetocr.errors import DeviceError
 from fleetocr.models import ppocr
 from fleetocr.models.batching import Batcher
@@ -32,8 +32,8 @@ def shapes():
         )
         patch.setattr(gpu, "FIELDS", ((96, 160), (256, 448), (288, 1088)))
         patch.setattr(gpu, "FIELD_PIXELS", 40_000)
-        patch.setattr(gpu, "FIRST_READS", gpu.Buckets((256, 640, gpu.WIDEST), 1280))
-        patch.setattr(gpu, "SECOND_READS", gpu.Buckets((528, gpu.WIDEST), 528))
+        patch.setattr(gpu, "LINE_WIDTHS", (256, 640, gpu.WIDEST))
+        patch.setattr(gpu, "BATCH_COLUMNS", 1280)
         yield seen
 
 
@@ -77,11 +77,12 @@ def test_many_lines_keep_their_order_across_batches(loaded, shapes, monkeypatch)
 
 def test_the_edited_graph_summarises_as_the_cpu_does(model_dir):
     path = model_dir / "PP-OCRv6_small_rec_onnx/inference.onnx"
-    pixels = np.asarray(draw("Total 18.50").convert("RGB").resize((528, 48)))
-    crop = gpu.Crop(pixels, np.float32([[0, 0], [528, 0], [528, 48], [0, 48]]), 48, 528)
+    unpadded = gpu.LINE_WIDTHS[1]
+    pixels = np.asarray(draw("Total 18.50").convert("RGB").resize((unpadded, 48)))
+    crop = gpu.Crop(pixels, np.float32(corners((0, 0, unpadded, 48))), unpadded)
     [probabilities] = Session(path).run(gpu._drawn(crop)[None])[0]
     classes = probabilities.shape[1]
-    crops = gpu.BatchedCrops(Session(gpu.summarizing_graph(path, classes, any_height=True)), classes, 32)
+    crops = gpu.BatchedCrops(Session(gpu.summarizing_graph(path, classes)), classes)
     for allowed in None, np.arange(classes) % 3 != 1, np.arange(classes) == 0:
         expected = gpu.ctc.summarize(probabilities, allowed, classes - 1)
         np.testing.assert_allclose(crops.run([crop], allowed)[0], expected, atol=1e-3)

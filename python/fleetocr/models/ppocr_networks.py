@@ -37,7 +37,7 @@ SMALL_RECOGNIZER = _official(
     revision="b8f84f0b80c529de40b4fbb3544b84fa7233a513",
     onnx="5435fd747c9e0efe15a96d0b378d5bd157e9492ed8fd80edf08f30d02fa24634",
     config="ab078671bb49f06228eadccd34f1bb501e157f7a047095ffb943ba81512c77d1",
-    shortcuts=Shortcuts(fused=True, quick_height=32, stretch=1.15),
+    shortcuts=Shortcuts(fused=True),
 )
 MEDIUM_DETECTOR = _official(
     "PP-OCRv6_medium_det",

@@ -7,7 +7,5 @@ from dataclasses import dataclass
 class Shortcuts:
     # Run on native int8 layers.
     fused: bool = False
-    # A recogniser reads each line this high first, and at full height only if it is unsure.
-    quick_height: int | None = None
-    # The first read widens a line by this much. Letters need about two frames each, whatever the height.
+    # A recogniser sees a line at this share of its width.
     stretch: float = 1.0

@@ -6,7 +6,6 @@ from fleetocr.models.networks import open_network
 from fleetocr.models.ppocr.config import alphabet_of, detector_config_of
 from fleetocr.models.ppocr.detector import LineDetector
 from fleetocr.models.ppocr.recognizer import HEIGHT, LineRecognizer, ThreadedCrops
-from fleetocr.models.shortcuts import Shortcuts
 from fleetocr.runtime.devices import Device
 from fleetocr.threads import Workers
 
@@ -25,7 +24,7 @@ def load(
     frames = open_network(
         recognizer, (1, 3, HEIGHT, None), (1, None, len(alphabet)), device=device, exact=exact, threads=1
     )
-    shortcuts = recognizer.spec.shortcuts if isinstance(frames, FusedNetwork) else Shortcuts()
+    stretch = recognizer.spec.shortcuts.stretch if isinstance(frames, FusedNetwork) else 1.0
     return LineDetector(heat, config, workers), LineRecognizer(
-        ThreadedCrops(frames, workers), alphabet, shortcuts
+        ThreadedCrops(frames, workers), alphabet, stretch
     )

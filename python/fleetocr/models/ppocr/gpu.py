@@ -35,18 +35,10 @@ FIELDS = (
 )
 # Small fields share a batch of about this many pixels.
 FIELD_PIXELS = 250_000
-
-
-class Buckets(NamedTuple):
-    """The widths to which lines are padded, and the columns that a batch holds in all."""
-
-    widths: tuple[int, ...]
-    columns: int
-
-
-# So many columns keep the probabilities of 18,710 classes within WebGPU's least buffer limit, 128 MiB.
-FIRST_READS = Buckets((128, 256, 416, 640, 1056, 1600, WIDEST), 12_800)
-SECOND_READS = Buckets((256, 528, 1056, WIDEST), 3_200)
+# The widths to which lines are padded.
+LINE_WIDTHS = (128, 256, 416, 640, 1056, 1600, WIDEST)
+# So many columns in a batch keep the probabilities of 18,710 classes within WebGPU's least buffer, 128 MiB.
+BATCH_COLUMNS = 12_800
 # How many columns of crops one caller draws ahead, which bounds memory on a huge page.
 COLUMNS_AHEAD = 100_000
 
@@ -55,15 +47,15 @@ def load(
     detector: NetworkFiles, recognizer: NetworkFiles, *, device: Device, workers: Workers
 ) -> tuple[LineDetector, LineRecognizer]:
     """For the published files, whose graphs are known to take batches."""
-    alphabet, shortcuts = alphabet_of(recognizer), recognizer.spec.shortcuts
+    alphabet = alphabet_of(recognizer)
     # What ORT leaves to the CPU is arithmetic on shapes, which needs no threads.
     heat = BatchedDetector(Session(detector.onnx, device=device, threads=1))
-    graph = summarizing_graph(recognizer.onnx, len(alphabet), any_height=bool(shortcuts.quick_height))
-    crops = BatchedCrops(Session(graph, device=device, threads=1), len(alphabet), shortcuts.quick_height)
+    graph = summarizing_graph(recognizer.onnx, len(alphabet))
+    crops = BatchedCrops(Session(graph, device=device, threads=1), len(alphabet))
     heat.warm()
     crops.warm()
     return LineDetector(heat, detector_config_of(detector), workers), LineRecognizer(
-        crops, alphabet, shortcuts
+        crops, alphabet, recognizer.spec.shortcuts.stretch
     )
 
 
@@ -109,41 +101,36 @@ class Shape(NamedTuple):
     """What the lines of a batch have in common. `allowed` is the bytes of their mask."""
 
     lines: int
-    height: int
     width: int
     allowed: bytes
 
 
 class BatchedCrops:
-    def __init__(self, session: Session, classes: int, quick_height: int | None) -> None:
+    def __init__(self, session: Session, classes: int) -> None:
         self._session = session
-        self._buckets = {HEIGHT: SECOND_READS, quick_height or HEIGHT: FIRST_READS}
         self._every_class = np.ones(classes, bool).tobytes()
         self._batcher = Batcher(self._run_batch, lambda shape: shape.lines)
         self.path = f"ONNX Runtime on {self._session.device}, because of the device option, in batches"
 
     def warm(self) -> None:
-        for height, buckets in self._buckets.items():
-            for width in buckets.widths:
-                self._run_batch(self._shape(height, width, self._every_class), [])
+        for width in LINE_WIDTHS:
+            self._run_batch(self._shape(width, self._every_class), [])
 
     def run(self, crops: Sequence[Crop], allowed: Mask | None) -> list[ctc.Frames]:
         mask = self._every_class if allowed is None else allowed.tobytes()
         frames: dict[int, ctc.Frames] = {}
         for group in _groups(crops):
-            lines = (
-                (self._shape(crops[at].height, crops[at].width, mask), _drawn(crops[at])) for at in group
-            )
+            lines = ((self._shape(crops[at].width, mask), _drawn(crops[at])) for at in group)
             frames.update(zip(group, self._batcher.run(lines), strict=True))
         return [frames[at] for at in range(len(crops))]
 
-    def _shape(self, height: int, width: int, allowed: bytes) -> Shape:
-        widths, columns = self._buckets[height]
-        width = next(bucket for bucket in widths if bucket >= width)
-        return Shape(max(1, columns // width), height, width, allowed)
+    @staticmethod
+    def _shape(width: int, allowed: bytes) -> Shape:
+        padded = next(bucket for bucket in LINE_WIDTHS if bucket >= width)
+        return Shape(max(1, BATCH_COLUMNS // padded), padded, allowed)
 
     def _run_batch(self, shape: Shape, lines: list[Floats]) -> list[ctc.Frames]:
-        batch = _batch(lines, shape.lines, shape.height, shape.width)
+        batch = _batch(lines, shape.lines, HEIGHT, shape.width)
         allowed = np.frombuffer(shape.allowed, bool).astype(np.float32)
         best, peak, space, total = self._session.run(batch, allowed)
         total = np.maximum(total, np.finfo(np.float32).tiny)
@@ -162,7 +149,7 @@ def _batch(images: list[Floats], count: int, height: int, width: int) -> Floats:
 
 
 def _drawn(crop: Crop) -> Floats:
-    line = np.empty((3, crop.height, max(crop.width, LEAST_WIDTH)), np.float32)
+    line = np.empty((3, HEIGHT, max(crop.width, LEAST_WIDTH)), np.float32)
     crop.draw(line.transpose(1, 2, 0))
     return line
 

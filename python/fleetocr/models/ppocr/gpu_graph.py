@@ -7,10 +7,10 @@ import onnx
 from onnx import TensorProto, helper, numpy_helper
 
 # The opset in which each operator's axes moved from an attribute to an input.
-_AXES_ARE_INPUT = {"ReduceSum": 13, "ReduceMax": 18, "ReduceMean": 18}
+_AXES_ARE_INPUT = {"ReduceSum": 13, "ReduceMax": 18}
 
 
-def summarizing_graph(path: Path, classes: int, *, any_height: bool) -> bytes:
+def summarizing_graph(path: Path, classes: int) -> bytes:
     """Takes lines, and 1 or 0 for whether each class is allowed.
 
     For each frame it gives the likeliest allowed class, its probability, the space's, and the total allowed.
@@ -23,25 +23,10 @@ def summarizing_graph(path: Path, classes: int, *, any_height: bool) -> bytes:
         graph.initializer.append(numpy_helper.from_array(np.array(value, np.int64), name))
         return name
 
-    def reduce(operator: str, source: str, result: str, axis: int, *, keep: bool = False) -> onnx.NodeProto:
+    def reduce(operator: str, source: str, result: str, axis: int) -> onnx.NodeProto:
         if opset < _AXES_ARE_INPUT[operator]:
-            return helper.make_node(operator, [source], [result], axes=[axis], keepdims=keep)
-        return helper.make_node(
-            operator, [source, constant(f"{result}.axes", [axis])], [result], keepdims=keep
-        )
-
-    if any_height:
-        # The last pool spans all the rows of a full-height line, and a lower line has fewer.
-        at = max(index for index, node in enumerate(graph.node) if node.op_type == "AveragePool")
-        pool = graph.node[at]
-        rows = reduce("ReduceMean", pool.input[0], "fleetocr.row", 2, keep=True)
-        pool.input[0] = rows.output[0]
-        for attribute in pool.attribute:
-            if attribute.name in ("kernel_shape", "strides"):
-                attribute.ints[0] = 1
-        graph.node.insert(at, rows)
-        graph.input[0].type.tensor_type.shape.dim[2].dim_param = "height"
-        del graph.value_info[:]
+            return helper.make_node(operator, [source], [result], axes=[axis], keepdims=0)
+        return helper.make_node(operator, [source, constant(f"{result}.axes", [axis])], [result], keepdims=0)
 
     allowed, masked, best, peak, space, total = (
         f"fleetocr.{name}" for name in ("allowed", "masked", "best", "peak", "space", "total")

@@ -1,11 +1,9 @@
 """Reading lines with PP-OCR's CTC network."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple, Protocol
-
-import numpy as np
 
 from fleetocr import _native, geometry
 from fleetocr.arrays import Floats, Mask, Pixels, Quads
@@ -13,8 +11,7 @@ from fleetocr.models import ctc
 from fleetocr.models.lines import aspect, widest_first
 from fleetocr.models.networks import Network
 from fleetocr.models.protocols import Reading
-from fleetocr.models.shortcuts import Shortcuts
-from fleetocr.models.splicing import letters, placed, splice, widest_gap
+from fleetocr.models.splicing import placed, splice, widest_gap
 from fleetocr.threads import Workers
 
 HEIGHT = 48
@@ -24,18 +21,13 @@ FRAME = 8
 SCALE, OFFSET = (2 / 255,) * 3, (-1.0,) * 3
 # Attention takes time quadratic in width, so a wider line is read in pieces that share some columns.
 WIDEST, OVERLAP = 3200, 384
-# In heights of the line.
-CONTEXT, CLEAR_GAP = 1.25, 0.55
-# A line with a character less sure than this is read again.
-SURE = 0.7
 
 
 class Crop(NamedTuple):
-    """A quad of a picture, and the size at which the network sees it."""
+    """A quad of a picture, and the width at which the network sees it."""
 
     pixels: Pixels
     quad: Floats
-    height: int
     width: int
 
     def draw(self, canvas: Floats) -> None:
@@ -60,7 +52,7 @@ class ThreadedCrops:
 
     def run(self, crops: Sequence[Crop], allowed: Mask | None) -> list[ctc.Frames]:
         def frames_of(crop: Crop, threads: int = 1) -> ctc.Frames:
-            canvas = self._network.canvas(crop.height, max(crop.width, LEAST_WIDTH))
+            canvas = self._network.canvas(HEIGHT, max(crop.width, LEAST_WIDTH))
             crop.draw(canvas)
             return ctc.Frames(*self._network.run_ctc(canvas, allowed, threads))
 
@@ -71,43 +63,20 @@ class ThreadedCrops:
 
 
 class LineRecognizer:
-    def __init__(self, runner: CropRunner, alphabet: Sequence[str], shortcuts: Shortcuts) -> None:
-        self._runner, self._shortcuts = runner, shortcuts
+    def __init__(self, runner: CropRunner, alphabet: Sequence[str], stretch: float) -> None:
+        self._runner, self._stretch = runner, stretch
         self.alphabet = alphabet
         self.path = runner.path
 
     def recognize(self, pixels: Pixels, quads: Quads, allowed: Mask | None = None) -> list[Reading]:
-        height = self._shortcuts.quick_height
-        readings = self._read(pixels, quads, allowed, height or HEIGHT, self._shortcuts.stretch)
-        if not height:
-            return readings
-        doubts = [
-            doubtful_stretches(reading, aspect(quad)) for reading, quad in zip(readings, quads, strict=True)
-        ]
-        parts = [
-            geometry.stretch(quad, *doubt.seen)
-            for quad, own in zip(quads, doubts, strict=True)
-            for doubt in own
-        ]
-        second = iter(self._read(pixels, parts, allowed, HEIGHT, 1))
-        for index, own in enumerate(doubts):
-            if own:
-                first = readings[index]
-                pieces = [piece for doubt in own for piece in (placed(next(second), *doubt.seen), first)]
-                readings[index] = splice([first, *pieces], [cut for doubt in own for cut in doubt.replaced])
-        return readings
-
-    def _read(
-        self, pixels: Pixels, quads: Iterable[Floats], allowed: Mask | None, height: int, stretch: float
-    ) -> list[Reading]:
         crops: list[Crop] = []
         lines: list[list[tuple[float, float]]] = []
         for quad in quads:
-            width = math.ceil(height * aspect(quad) * stretch)
+            width = math.ceil(HEIGHT * aspect(quad) * self._stretch)
             lines.append(pieces_of(width))
             for start, end in lines[-1]:
                 part = quad if len(lines[-1]) == 1 else geometry.stretch(quad, start, end)
-                crops.append(Crop(pixels, part, height, round(width * (end - start))))
+                crops.append(Crop(pixels, part, round(width * (end - start))))
         decoded = (
             ctc.decode(frames, self.alphabet, FRAME / crop.width)
             for crop, frames in zip(crops, self._runner.run(crops, allowed), strict=True)
@@ -131,28 +100,3 @@ def joined(readings: list[Reading], pieces: list[tuple[float, float]]) -> Readin
         edge = (end - start) / 4
         cuts.append(widest_gap(reading, start + edge, end - edge))
     return splice(readings, cuts)
-
-
-class Doubt(NamedTuple):
-    """A stretch of a line to read again, and the wider one that the network sees for context."""
-
-    replaced: tuple[float, float]
-    seen: tuple[float, float]
-
-
-def doubtful_stretches(reading: Reading, aspect: float) -> list[Doubt]:
-    if reading.text and reading.char_confidences.min() >= SURE:
-        return []
-    context = CONTEXT / aspect
-    _, centres = letters(reading)
-    unsure = reading.char_spans[reading.char_confidences < SURE].mean(axis=1)
-    # Two reads may place a letter a frame apart, so they meet only where letters stand well apart.
-    gaps = ((centres[1:] + centres[:-1]) / 2)[np.diff(centres) * aspect >= CLEAR_GAP]
-    cuts = np.concatenate([[-np.inf], gaps, [np.inf]])
-    starts = cuts[np.searchsorted(cuts, unsure - context / 2) - 1]
-    ends = cuts[np.searchsorted(cuts, unsure + context / 2)]
-    stretches: list[tuple[float, float]] = [] if reading.text else [(-math.inf, math.inf)]
-    for start, end in zip(starts.tolist(), ends.tolist(), strict=True):
-        merges = stretches and start - stretches[-1][1] < 2 * context
-        stretches.append((stretches.pop()[0] if merges else start, end))
-    return [Doubt((start, end), (max(start - context, 0), min(end + context, 1))) for start, end in stretches]
