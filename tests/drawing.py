@@ -1,6 +1,7 @@
 """Pictures of known text, for tests and benchmarks."""
 
 import io
+import os
 import random
 from functools import cache
 
@@ -9,6 +10,9 @@ from PIL import Image, ImageDraw, ImageFont
 from rapidfuzz.distance import Levenshtein
 
 import weights
+
+# Moves all text right and down by this many pixels. A test that then fails rests on a marginal reading.
+SHIFT = int(os.environ.get("FLEETOCR_TEST_SHIFT", "0"))
 
 VOCABULARY = (  # noqa: SIM905
     "the of and to a in that was for with as on by at from they which were their when there been would more "
@@ -29,6 +33,7 @@ def draw(text, size=32, face="DejaVuSans", *, margin=20, ink="black", paper="whi
     """A picture just large enough for `text`, which may have several lines."""
     options = {"font": font(size, face), "spacing": size // 2}
     left, top, right, bottom = ImageDraw.Draw(Image.new("L", (1, 1))).textbbox((0, 0), text, **options)
+    left, top = left - SHIFT, top - SHIFT
     image = Image.new(mode, (int(right - left) + 2 * margin, int(bottom - top) + 2 * margin), paper)
     ImageDraw.Draw(image).text((margin - left, margin - top), text, ink, **options)
     return image
@@ -49,6 +54,7 @@ class Sheet:
 
     def write(self, x, y, text, size=None, *, face=None, ink="black", anchor="la"):
         """Write one line, and return the box of its ink: left, top, right, bottom."""
+        x, y = x + SHIFT, y + SHIFT
         options = {"font": font(size or self.size, face or self.face), "anchor": anchor}
         self.pen.text((x, y), text, ink, **options)
         self.texts.append(text)
@@ -74,6 +80,7 @@ class Sheet:
         return y
 
     def _justified(self, x, y, width, words):
+        x, y = x + SHIFT, y + SHIFT
         face = font(self.size, self.face)
         gap = (width - sum(map(face.getlength, words))) / (len(words) - 1)
         _, top, _, bottom = self.pen.textbbox((x, y), " ".join(words), face)
