@@ -69,7 +69,7 @@ def test_a_huge_page_loses_no_small_text(reader):
     ids=["faint", "coloured", "inverted", "blurred"],
 )
 def test_weak_text_is_not_taken_for_blank(reader, image):
-    assert reader.read(image).text.replace(" ", "") == "Paleletters"
+    assert reader.read(image).text.split() == ["Pale", "letters"]
 
 
 @pytest.mark.parametrize("colours", [{}, {"ink": "white", "paper": "navy"}])

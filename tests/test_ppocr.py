@@ -4,11 +4,11 @@ import shutil
 
 import numpy as np
 import pytest
-from PIL import Image, ImageDraw, ImageFont
 
-import weights
+from drawing import Sheet, corners
 from fleetocr.errors import ModelError
 from fleetocr.models.loading import load
+from fleetocr.models.ppocr.detector import add_headroom
 from fleetocr.models.registry import choose
 from fleetocr.threads import Workers
 
@@ -26,10 +26,10 @@ def family(model_dir):
 
 @pytest.fixture(scope="module")
 def page():
-    image = Image.new("RGB", (620, 260), "white")
+    sheet = Sheet(620, 260, 28, mode="RGB")
     for text, corner in LINES.items():
-        ImageDraw.Draw(image).text(corner, text, "black", ImageFont.truetype(weights.font(), 28))
-    return np.asarray(image)
+        sheet.write(*corner, text)
+    return np.asarray(sheet.image)
 
 
 def test_lines_are_found_and_read_where_they_stand(family, page):
@@ -49,6 +49,22 @@ def test_only_allowed_classes_are_read(family, page):
     texts = [reading.text for reading in recognizer.recognize(page, detector.detect(page), allowed)]
     assert any(text.endswith("42.50") for text in texts)
     assert set("".join(texts)) <= set("0123456789.")
+
+
+@pytest.mark.parametrize(
+    ("box", "wanted"),
+    [
+        ((0, 20, 90, 32), (0, 19, 90, 33)),
+        ((0, 20, 90, 36), (0, 20, 90, 36)),
+        ((0, 20, 90, 28), (0, 20, 90, 28)),
+        ((0, 20, 10, 32), (0, 20, 10, 32)),
+    ],
+    ids=["a little low", "roomy", "left for a closer look", "a lone character"],
+)
+def test_only_a_line_that_is_a_little_low_gets_headroom(box, wanted):
+    quads = np.float32([corners(box)])
+    add_headroom(quads)
+    np.testing.assert_allclose(quads[0], corners(wanted), atol=1e-4)
 
 
 def test_a_blank_page_has_no_lines(family):

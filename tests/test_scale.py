@@ -86,7 +86,7 @@ def test_a_long_screenshot_loses_no_line_and_repeats_none(reader):
     sheet = Sheet(600, 15000, size=14)
     for row, y in enumerate(range(10, 14970, 97)):
         sheet.write(20 + row % 3 * 90, y, f"Message {row + 100} was sent")
-    assert list(filter(None, reader.read(sheet.image).text.splitlines())) == sheet.texts
+    assert [line.text for line in reader.read(sheet.image).lines] == sheet.texts
 
 
 def test_a_huge_drawing_loses_no_label_and_repeats_none(reader):
