@@ -1,6 +1,5 @@
 """PDF pages to pixels."""
 
-import io
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -11,14 +10,9 @@ from PIL import Image
 from drawing import draw, encode
 from fleetocr import InputError
 from fleetocr.sources import SourceOptions, each_page, only_page
+from pdfs import add_page, form, picture, saved
 
 pytestmark = pytest.mark.filterwarnings("error")
-
-
-def saved(pdf, **options):
-    buffer = io.BytesIO()
-    pdf.save(buffer, **options)
-    return buffer.getvalue()
 
 
 def drawn(*sizes):
@@ -71,7 +65,8 @@ def test_passwords():
         render(data, password="guess")
 
 
-def test_what_was_typed_into_a_form_is_drawn():
+@pytest.mark.parametrize("xfa", [False, True])
+def test_what_was_typed_into_a_form_is_drawn(xfa):
     pdf = drawn((200, 100))
     name = pikepdf.Name
     field = pdf.make_indirect(
@@ -82,6 +77,8 @@ def test_what_was_typed_into_a_form_is_drawn():
     field.Rect = [50, 50, 190, 90]
     pdf.pages[0].Annots = [field]
     pdf.Root.AcroForm = pikepdf.Dictionary(Fields=[field], NeedAppearances=True)
+    if xfa:
+        pdf.Root.AcroForm.XFA = pdf.make_stream(b"<xdp/>")
     assert render(saved(pdf), dpi=72).pixels[10:50, 50:190].min() < 60
 
 
@@ -100,3 +97,71 @@ def test_many_threads_may_render():
 
     with ThreadPoolExecutor(8) as threads:
         assert list(threads.map(widths, range(8))) == [list(range(72, 112))] * 8
+
+
+@pytest.mark.parametrize("kind", ["Mask", "SMask"])
+@pytest.mark.parametrize("in_form", [False, True])
+def test_a_mask_is_rendered_as_finely_as_it_is_stored(kind, in_form):
+    pdf, text = pikepdf.new(), draw("Total 42").convert("1", dither=None).resize((200, 75))
+    mask = picture(pdf, text, ImageMask=True) if kind == "Mask" else picture(pdf, text, Decode=[1, 0])
+    ink = picture(pdf, Image.new("RGB", (2, 2)), **{kind: mask})
+    if in_form:
+        # Masks of under 500 pixels would count as icons.
+        mask.write(text.resize((600, 225)).tobytes())
+        mask.Width, mask.Height = 600, 225
+        add_page(pdf, (144, 54), "2 0 0 2 0 0 cm /X Do", X=form(pdf, "72 0 0 27 0 0 cm /I Do", I=ink))
+    else:
+        add_page(pdf, (48, 18), "48 0 0 18 0 0 cm /I Do", I=ink)
+    pixels, dpi = render(saved(pdf))
+    assert dpi == 300
+    assert ((pixels[:, :, 0] > 127) == np.asarray(text.resize(pixels.shape[1::-1]))).mean() > 0.99
+
+
+def test_letters_cut_out_of_a_coarse_picture_are_not_rendered_coarsely():
+    pdf = pikepdf.new()
+    outline = "0 0 m 9 0 l 9 9 l 20 9 l 20 20 l 0 20 l 5 9 l h W n"
+    for clip in ("", outline):
+        add_page(pdf, (72, 72), f"{clip} 72 0 0 72 0 0 cm /I Do", I=picture(pdf, Image.new("L", (2, 2))))
+    assert [page.decode().dpi for page in each_page(saved(pdf), SourceOptions(), None)] == [72, 200]
+
+
+@pytest.mark.parametrize("packing", list(pikepdf.ObjectStreamMode.__members__.values()))
+def test_a_page_in_larger_units_is_the_same_page(packing):
+    def page(unit, **options):
+        pdf = pikepdf.new()
+        text = f"{1 / unit} 0 0 {1 / unit} 0 0 cm BT /F 12 Tf 20 30 Td (Total 42) Tj ET"
+        add_page(pdf, (288 / unit, 144 / unit), text).UserUnit = unit
+        return render(saved(pdf, object_stream_mode=packing), **options)
+
+    for options in ({}, {"dpi": 100}):
+        got, wanted = page(8, **options), page(1, **options)
+        assert got.dpi == wanted.dpi
+        assert np.array_equal(got.pixels, wanted.pixels)
+
+
+@pytest.mark.parametrize(("size", "dpi"), [(10, 200), (3, 384), (0.1, 600)])
+def test_small_type_gets_enough_pixels(size, dpi):
+    pdf = pikepdf.new()
+    add_page(pdf, (400, 400), f"BT /F {size} Tf 20 30 Td (Total 42) Tj ET")
+    assert render(saved(pdf)).dpi == pytest.approx(dpi)
+
+
+def test_a_huge_page_is_rendered_in_bands_and_in_colour_only_if_it_has_any():
+    pdf = pikepdf.new()
+    for ink in ("0 g", "1 0 0 rg"):
+        add_page(pdf, (14400, 14400), f"{ink} 0 0 7200 14400 re f")
+    pages = each_page(saved(pdf), SourceOptions(), None)
+    for page, ink in zip(pages, ([0], [255, 0, 0]), strict=True):
+        pixels = page.decode().pixels
+        assert pixels.shape == (8000, 8000, len(ink))
+        assert (pixels[:, 3990] == ink).all() and (pixels[:, 4010] == 255).all()
+
+
+def test_a_large_file_is_fetched_in_pieces(tmp_path):
+    noise = Image.fromarray(np.random.default_rng(0).integers(0, 256, (1500, 1500), np.uint8))
+    pdf = pikepdf.new()
+    for _ in range(3):
+        add_page(pdf, (360, 360), "360 0 0 360 0 0 cm /I Do", I=picture(pdf, noise))
+    pdf.save(tmp_path / "large.pdf")
+    for page in each_page(tmp_path / "large.pdf", SourceOptions(), None):
+        assert np.array_equal(page.decode().pixels[:, :, 0], np.asarray(noise))

@@ -177,6 +177,52 @@ def test_a_tiff_may_mix_sizes_modes_orientations_and_thumbnails():
     assert found == [((20, 40, 1), 10), ((60, 20, 1), 30), ((20, 70, 3), 40)]
 
 
+@pytest.mark.parametrize("compression", ["raw", "tiff_lzw"])
+def test_a_later_page_never_writes_to_an_earlier_one(compression):
+    pages = [Image.new("L", (30, 20), level) for level in (10, 20, 30, 40)]
+    for page in pages[1::2]:
+        page.encoderinfo = {"tiffinfo": {0x0112: 3}}
+    data = encode(pages[0], "TIFF", save_all=True, append_images=pages[1:], compression=compression)
+    assert [np.unique(page).tolist() for page in all_pages(data)] == [[10], [20], [30], [40]]
+
+
+def test_a_tiffs_transparency_mask_is_no_page():
+    first, mask, last = shades(10, 20, 30)
+    mask.encoderinfo = {"tiffinfo": {254: 4}}
+    data = encode(first, "TIFF", save_all=True, append_images=[mask, last])
+    photometric = struct.pack("<HHIH", 262, 3, 1, 1)
+    before, between, after, rest = data.split(photometric)
+    data = before + photometric + between + struct.pack("<HHIH", 262, 3, 1, 4) + after + photometric + rest
+    assert [page[0, 0, 0] for page in all_pages(data)] == [10, 30]
+
+
+@pytest.mark.parametrize(
+    ("dpi", "orientation", "shape"),
+    [
+        ((204, 98), 1, (102, 204)),
+        ((100, 200), 1, (49, 408)),
+        ((204, 98), 6, (204, 102)),
+        ((204, 196), 1, (49, 204)),
+        ((300, 1), 1, (49, 204)),
+    ],
+)
+@pytest.mark.parametrize("format", ["TIFF", "PNG"])
+def test_pixels_that_are_not_square_are_stretched(format, dpi, orientation, shape):
+    exif = Image.Exif()
+    exif[0x0112] = orientation
+    data = encode(Image.new("1", (204, 49)), format, dpi=dpi, exif=exif)
+    assert pixels(data).shape[:2] == pixels(Image.open(io.BytesIO(data))).shape[:2] == shape
+    assert sorted(pixels(data, square_pixels=False).shape) == [1, 49, 204]
+
+
+@pytest.mark.parametrize("fault", [np.s_[3, 3], np.s_[3:5, 3:6], np.s_[:, 3], np.s_[::7, ::5]])
+def test_a_sensors_faults_do_not_darken_the_picture(fault):
+    deep, wanted = GREY.astype(np.uint16) << 2, GREY.copy()
+    deep[fault], wanted[fault] = 65535, 255
+    assert distance(pixels(deep), wanted) == 0
+    assert distance(pixels(Image.fromarray(deep.astype(np.float32))), wanted) < 15
+
+
 def test_a_phone_jpeg_with_a_second_image_is_one_page():
     data = encode(PICTURE, "MPO", save_all=True, append_images=[PICTURE.reduce(4)])
     assert distance(pixels(data), RGB) < 4

@@ -1,5 +1,7 @@
 """The exceptions that fleetocr raises."""
 
+CUT_SHORT = "it is damaged or cut short"
+
 
 class Error(Exception):
     """The base of every error that fleetocr raises."""
@@ -15,6 +17,10 @@ class InputError(Error):
     # The path, if one was given, and the page if the fault lies in one page of several.
     source: str | None = None
     number: int | None = None
+
+
+class OutOfMemoryError(InputError, MemoryError):
+    """One page needs more memory than there is."""
 
 
 class ModelError(Error):

@@ -1,7 +1,7 @@
 """The public way in: a loaded pair of models, and the calls that use them."""
 
 import os
-from collections.abc import Callable, Container, Generator, Iterable, Sequence
+from collections.abc import Callable, Generator, Iterable, Sequence
 from concurrent.futures import CancelledError
 from contextlib import closing
 from copy import copy
@@ -20,7 +20,7 @@ from fleetocr.arrays import Mask, Quads
 from fleetocr.errors import Error, InputError, OptionError
 from fleetocr.pipeline import Pipeline
 from fleetocr.results import Line, Page, Quad
-from fleetocr.sources import PendingPage, Source, SourceOptions, each_page, only_page
+from fleetocr.sources import PendingPage, Source, SourceOptions, each_page, only_page, release
 from fleetocr.threads import Workers
 
 CLOSED = "This Reader is closed"
@@ -157,6 +157,7 @@ class Reader:
         """Free the threads and the models."""
         self._pipeline = None
         self._workers.close()
+        release()
         heap.trim()
 
     def __enter__(self) -> Self:
@@ -205,19 +206,23 @@ def _read_page(
     start = perf_counter()
     pixels, dpi = pending.decode()
     decoding = perf_counter() - start
-    page = pipeline.read(pixels, allowed, min_confidence)
+    try:
+        page = pipeline.read(pixels, allowed, min_confidence)
+    except MemoryError:
+        with pending.naming_faults():
+            raise
     heap.after_page(page.width * page.height)
     timings = page.timings._replace(decode=decoding)
     return replace(page, source=pending.path, number=pending.number, dpi=dpi, timings=timings)
 
 
-def _page_numbers(pages: int | Iterable[int] | None) -> Container[int] | None:
+def _page_numbers(pages: int | Iterable[int] | None) -> range | frozenset[int] | None:
     if pages is None or (isinstance(pages, range) and pages and min(pages[0], pages[-1]) >= 1):
         return pages
     numbers = list(pages) if isinstance(pages, Iterable) else [pages]
     if not numbers or not all(isinstance(number, Integral) and number >= 1 for number in numbers):
         raise OptionError(f"pages must be page numbers that count from 1, such as [1, 3]; got {pages!r}")
-    return frozenset(numbers)
+    return frozenset(map(int, numbers))
 
 
 def _as_quads(quads: ArrayLike) -> Quads:

@@ -4,24 +4,34 @@ Opening a source reads only its header. Decoding is left to `PendingPage.decode`
 """
 
 import io
+import math
 import os
 import re
 import sys
-from collections.abc import Container, Iterable, Iterator
-from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Set
+from contextlib import AbstractContextManager, ExitStack, contextmanager
+from dataclasses import dataclass, replace
 from typing import IO, TYPE_CHECKING, Any, TypeAlias, Union
 
 import numpy as np
 
-from fleetocr.errors import InputError
+from fleetocr.errors import CUT_SHORT, InputError, OutOfMemoryError
 from fleetocr.sources.document import Document, OnePicture, Picture, SourceOptions
 from fleetocr.sources.ndarrays import array_pixels
 
 if TYPE_CHECKING:
     from PIL import Image
 
-__all__ = ["PendingPage", "Picture", "Source", "SourceOptions", "count_pages", "each_page", "only_page"]
+__all__ = [
+    "PendingPage",
+    "Picture",
+    "Source",
+    "SourceOptions",
+    "count_pages",
+    "each_page",
+    "only_page",
+    "release",
+]
 
 Source: TypeAlias = Union[
     str, os.PathLike[str], bytes, bytearray, memoryview, IO[bytes], "Image.Image", np.ndarray[Any, Any]
@@ -39,41 +49,63 @@ class PendingPage:
     name: str
 
     def decode(self) -> Picture:
-        with _naming(self.name, self.path, self.number if self.document.page_count > 1 else None):
+        with self.naming_faults():
+            if self.number > self.document.page_count:
+                raise InputError(self.document.damage)
             return self.document.decode(self.number - 1)
+
+    def naming_faults(self) -> AbstractContextManager[None]:
+        return _naming(self.name, self.path, self.number if _count(self.document) > 1 else None)
 
 
 def only_page(source: Source, options: SourceOptions) -> PendingPage:
-    page = _first_page(source, options, copy=False)
-    if (count := page.document.page_count) > 1:
-        with _naming(page.name, page.path):
+    page = first_page(source, options)
+    with _naming(page.name, page.path):
+        if page.document.damage:
+            raise InputError(page.document.damage)
+        if (count := page.document.page_count) > 1:
             raise InputError(f"it has {count} pages; use read_many, which gives each of them")
     return page
 
 
 def count_pages(source: Source, *, password: str | None = None) -> int:
-    return _first_page(source, SourceOptions(password=password), copy=False).document.page_count
+    return _count(first_page(source, SourceOptions(password=password)).document)
 
 
 def each_page(
-    sources: Source | Iterable[Source], options: SourceOptions, numbers: Container[int] | None
+    sources: Source | Iterable[Source], options: SourceOptions, numbers: range | Set[int] | None
 ) -> Iterator[PendingPage | InputError]:
     """The chosen pages of each source, or in their place the reason why it cannot be opened."""
     single = _is_source(sources) or not isinstance(sources, Iterable)
     each: Iterable[Any] = [sources] if single else sources  # type: ignore[assignment]
+    ends = (numbers[0], numbers[-1]) if isinstance(numbers, range) else numbers
+    highest = math.inf if ends is None else max(ends)
     for source in each:
         try:
             # The caller may refill a frame buffer, or seek in an image, while its page still waits.
-            first = _first_page(source, options, copy=not single)
+            first = first_page(source, options, copy=not single)
             count = first.document.page_count
             chosen = [number for number in range(1, count + 1) if numbers is None or number in numbers]
+            if first.document.damage and highest > count:
+                chosen.append(count + 1)
             if not chosen:
                 with _naming(first.name, first.path):
                     raise InputError(f"it has none of the pages asked for; its last is page {count}")
         except InputError as error:
             yield error
         else:
-            yield from (PendingPage(first.document, number, first.path, first.name) for number in chosen)
+            yield from (replace(first, number=number) for number in chosen)
+
+
+def release() -> None:
+    """End the PDF renderers that are not at work. They start again when they are needed."""
+    if renderers := sys.modules.get("fleetocr.sources.pdf.renderers"):
+        renderers.stop_idle()
+
+
+def _count(document: Document) -> int:
+    """All that a damaged file has lost counts as one page, which fails in its turn."""
+    return document.page_count + bool(document.damage)
 
 
 def _is_source(value: object) -> bool:
@@ -85,7 +117,7 @@ def _is_pil_image(value: object) -> bool:
     return "PIL.Image" in sys.modules and isinstance(value, sys.modules["PIL.Image"].Image)
 
 
-def _first_page(source: Any, options: SourceOptions, *, copy: bool) -> PendingPage:
+def first_page(source: Any, options: SourceOptions, *, copy: bool = False) -> PendingPage:
     path = os.fsdecode(source) if isinstance(source, str | os.PathLike) else None
     name = path or getattr(source, "filename", None) or getattr(source, "name", None)
     name = name if isinstance(name, str) else f"the given {type(source).__name__}"
@@ -100,7 +132,7 @@ def _open(source: Any, path: str | None, options: SourceOptions, copy: bool) -> 
     if _is_pil_image(source):
         from fleetocr.sources.images import open_pil_image
 
-        return open_pil_image(source)
+        return open_pil_image(source, options)
     if path is not None and re.match(r"[A-Za-z][\w+.-]+://|data:\w+/", path):
         raise InputError("URLs are not fetched; download the file and pass its bytes")
     with ExitStack() as on_failure:
@@ -140,12 +172,10 @@ def _open_file(file: IO[bytes], options: SourceOptions) -> Document:
     if not header:
         raise InputError("it is empty")
     if not header.startswith(b"%PDF-") and (opener := find_opener(header)):
-        return ImageFile(file, opener)
+        return ImageFile(file, opener, options)
     if b"%PDF-" in header:
-        try:
-            from fleetocr.sources.pdf import PdfFile
-        except (ImportError, OSError) as error:
-            raise InputError(f"PDFium cannot be loaded ({error})") from error
+        from fleetocr.sources.pdf.file import PdfFile
+
         return PdfFile(file, options)
     raise InputError(f"it is not a PDF or an image in a known format ({FORMAT_NAMES})")
 
@@ -155,17 +185,19 @@ def _naming(name: str, path: str | None, number: int | None = None) -> Iterator[
     """Raise whatever goes wrong as an InputError that names the file. Decoders raise many kinds."""
     try:
         yield
-    except MemoryError:
-        raise
+    except MemoryError as cause:
+        raise _named(OutOfMemoryError, "there is not enough memory", name, path, number) from cause
     except InputError as error:
-        raise _named_error(str(error), name, path, number) from error.__cause__
+        raise _named(InputError, str(error), name, path, number) from error.__cause__
     except Exception as cause:
-        reason = getattr(cause, "strerror", None) or f"it is damaged or cut short ({cause})"
-        raise _named_error(reason, name, path, number) from cause
+        reason = getattr(cause, "strerror", None) or f"{CUT_SHORT} ({cause})"
+        raise _named(InputError, reason, name, path, number) from cause
 
 
-def _named_error(reason: str, name: str, path: str | None, number: int | None) -> InputError:
+def _named(
+    kind: type[InputError], reason: str, name: str, path: str | None, number: int | None
+) -> InputError:
     place = name if len(name) < 500 else f"{name[:60]}..."
-    error = InputError(f"Cannot read {f'page {number} of ' if number else ''}{place}: {reason}")
+    error = kind(f"Cannot read {f'page {number} of ' if number else ''}{place}: {reason}")
     error.source, error.number = path, number
     return error

@@ -11,6 +11,11 @@ from fleetocr.arrays import Pixels
 from fleetocr.errors import InputError, OptionError
 
 PILLOW_DEFAULT_LIMIT = 178_956_970
+# Each row costs Pillow a pointer, and a long thin picture is one endless line.
+LONGEST_SIDE = 1_000_000
+# Real pages take more room than this, however well they are compressed.
+LEAST_BYTES_PER_PAGE = 4
+MOST_PIXELS_PER_BYTE = 250_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,6 +42,8 @@ class Document(Protocol):
     """An open source. It lets go of its file when the last reference to it goes."""
 
     page_count: int
+    # Why the pages after these are lost, if any are.
+    damage: str | None
 
     def decode(self, index: int) -> Picture: ...
 
@@ -45,6 +52,7 @@ class Document(Protocol):
 class OnePicture:
     pixels: Callable[[], Pixels]
     page_count: int = 1
+    damage: str | None = None
 
     def decode(self, index: int) -> Picture:
         return Picture(self.pixels())
@@ -67,3 +75,12 @@ def check_size(width: int, height: int) -> None:
             f"{width}x{height} pixels is over the limit of {limit / 1e6:.3g} megapixels, "
             "which is twice PIL.Image.MAX_IMAGE_PIXELS"
         )
+    if max(width, height) > LONGEST_SIDE:
+        raise InputError(f"{width}x{height} pixels is over the limit of {LONGEST_SIDE:,} on a side")
+
+
+def check_page_count(pages: int, file_bytes: int, pixels_each: int = 0) -> None:
+    """A few bytes can name one page a million times, or repeat a huge frame."""
+    too_large = (pages - 1) * pixels_each > max(pixel_limit(), MOST_PIXELS_PER_BYTE * file_bytes)
+    if pages * LEAST_BYTES_PER_PAGE > file_bytes or too_large:
+        raise InputError(f"its {pages:,} pages are over the limit for a file of {file_bytes:,} bytes")

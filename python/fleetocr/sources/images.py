@@ -1,16 +1,21 @@
 """Image files and PIL images."""
 
 import importlib
+import math
+import os
 import threading
 import weakref
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from typing import IO, Any, TypeAlias
 
+import numpy as np
 from PIL import Image
 
-from fleetocr.errors import InputError
-from fleetocr.sources.document import OnePicture, Picture, check_size
+from fleetocr.arrays import Pixels
+from fleetocr.errors import CUT_SHORT, InputError
+from fleetocr.sources import gif, jpeg, tiff
+from fleetocr.sources.document import OnePicture, Picture, SourceOptions, check_page_count, check_size
 from fleetocr.sources.pillow import muted, orientation_of, pixels_of
 
 Opener: TypeAlias = Callable[[IO[bytes], str], Any]
@@ -29,9 +34,6 @@ PLUGINS = {
 }
 FORMAT_NAMES = "PNG, JPEG, TIFF, WebP, BMP, GIF, PNM, JPEG 2000, AVIF, HEIC"
 HEIC_BRANDS = {b"heic", b"heix", b"heim", b"heis", b"hevc", b"hevx"}
-
-SUBFILE_TYPE_TAG = 254
-THUMBNAIL_OR_MASK = 0b101
 
 
 def load_common_decoders() -> None:
@@ -65,47 +67,70 @@ def _heic_opener() -> Opener:
     return opener
 
 
-def open_pil_image(image: Image.Image) -> OnePicture:
+def open_pil_image(image: Image.Image, options: SourceOptions) -> OnePicture:
     """Its current frame, copied at once: the image stays the caller's to change."""
     check_size(*image.size)
-    with muted():
-        pixels = pixels_of(image)
+    with muted(), _decoding(image):
+        pixels = pixels_of(image, square=options.square_pixels)
     return OnePicture(lambda: pixels)
 
 
 class ImageFile:
-    def __init__(self, file: IO[bytes], opener: Opener) -> None:
+    def __init__(self, file: IO[bytes], opener: Opener, options: SourceOptions) -> None:
         weakref.finalize(self, file.close)
+        self._file, self._square = file, options.square_pixels
+        self._size = file.seek(0, os.SEEK_END)
         self._lock = threading.Lock()
+        file.seek(0)
         with muted():
             self._image = opener(file, "")
-            self._frames = self._page_frames()
-        self.page_count = len(self._frames)
+            pixels_each = math.prod(self._image.size)
+            self._frames, whole = self._page_frames()
+        self.page_count, self.damage = len(self._frames), None if whole else CUT_SHORT
+        check_page_count(self.page_count, self._size, pixels_each)
 
-    def _page_frames(self) -> list[int]:
+    def _page_frames(self) -> tuple[Sequence[int], bool]:
         image = self._image
+        if image.format == "TIFF":
+            return tiff.page_frames(image, self._file)
+        if image.format == "GIF":
+            count, whole = gif.count_frames(self._file)
+            return range(count), whole
         # A phone's JPEG holds previews and depth maps after the picture.
         if image.format == "MPO" or not getattr(image, "is_animated", False):
-            return [image.tell()]
-        if image.format != "TIFF":
-            return list(range(image.n_frames))
-        frames = []
-        with suppress(EOFError):
-            while True:
-                if not image.tag_v2.get(SUBFILE_TYPE_TAG, 0) & THUMBNAIL_OR_MASK:
-                    frames.append(image.tell())
-                image.seek(image.tell() + 1)
-        return frames or [0]
+            return [image.tell()], True
+        return range(image.n_frames), True
 
     def decode(self, index: int) -> Picture:
-        with self._lock, muted():
+        with self._lock, muted(), _decoding(self._image):
             image = self._image
-            image.seek(self._frames[index])
-            check_size(*image.size)
             if image.format == "TIFF":
-                # Pillow turns a TIFF while it loads it, so the size that it decodes is another.
-                in_place = orientation_of(image) == 1
+                tiff.seek(image, self._frames[index], self._size)
             else:
-                # The frames of an animation are drawn over each other.
-                in_place = image.format in ("JPEG", "MPO", "PNG", "BMP", "PPM") and self.page_count == 1
-            return Picture(pixels_of(image, decode_in_place=in_place))
+                image.seek(self._frames[index])
+            check_size(*image.size)
+            if image.format in ("JPEG", "MPO"):
+                return Picture(self._whole_jpeg())
+            # Pillow decodes the next frame into the memory of the last, and turns a TIFF while it loads it.
+            in_place = self.page_count == 1 and (
+                image.format in ("PNG", "BMP", "PPM")
+                or (image.format == "TIFF" and orientation_of(image) == 1)
+            )
+            return Picture(pixels_of(image, decode_in_place=in_place, square=self._square))
+
+    def _whole_jpeg(self) -> Pixels:
+        image = self._image
+        self._file.seek(0)
+        jpeg.check_scans(data := self._file.read())
+        if not jpeg.is_whole(data):
+            raise InputError(CUT_SHORT)
+        pixels = pixels_of(image, decode_in_place=True, square=self._square)
+        # After an early end marker the rest is mid-grey.
+        ends_in_grey = np.all(np.equal(image.getpixel((-1, -1)), 128)) and "progressive" not in image.info
+        if ends_in_grey and not jpeg.fills_its_rows(data.removesuffix(jpeg.END)):
+            raise InputError(CUT_SHORT)
+        return pixels
+
+
+def _decoding(image: Image.Image) -> AbstractContextManager[None]:
+    return tiff.catching_errors() if image.format == "TIFF" else nullcontext()

@@ -12,6 +12,7 @@ from fleetocr.sources.document import check_size
 # In order of preference. Grey serves a picture that has both dark and light text.
 BACKGROUNDS = (255, 0, 128)
 LEAST_CONTRAST = 64
+FAULTY_ROWS = 4
 
 
 def array_pixels(array: NDArray[Any], *, bgr: bool = False) -> Pixels:
@@ -39,12 +40,22 @@ def to_8_bits(array: NDArray[Any]) -> Pixels:
     pixels = np.empty(array.shape, np.uint8)
     if array.dtype.kind == "f" or array.min() < 0:
         finite = np.nan_to_num(array.astype(np.float32), copy=False, posinf=0, neginf=0)
-        finite -= finite.min()
-        return np.multiply(finite, 255 / (finite.max() or 1), out=pixels, casting="unsafe")
-    for channels in (np.s_[:, :, :3], np.s_[:, :, 3:]):
-        spare_bits = max(0, int(array[channels].max(initial=0)).bit_length() - 8)
-        np.right_shift(array[channels], spare_bits, out=pixels[channels], casting="unsafe")
+        finite += _brightest(-finite)
+        finite *= 255 / (_brightest(finite) or finite.max() or 1)
+        return np.clip(finite, 0, 255, out=pixels, casting="unsafe")
+    for channels in (np.s_[:, :, :3], np.s_[:, :, 3:])[: 1 + (array.shape[2] > 3)]:
+        spare_bits = max(0, int(_brightest(array[channels])).bit_length() - 8)
+        np.minimum(array[channels] >> spare_bits, 255, out=pixels[channels], casting="unsafe")
     return pixels
+
+
+def _brightest(array: NDArray[Any]) -> float:
+    """The highest level but for a sensor's faults, which are one pixel thin or only a few rows high."""
+    if min(array.shape[:2]) <= FAULTY_ROWS + 1:
+        return float(array.max())
+    thick = np.minimum(array[1:], array[:-1])
+    thick = np.minimum(thick[:, 1:], thick[:, :-1])
+    return float(np.sort(thick.max(axis=(1, 2)))[-1 - FAULTY_ROWS])
 
 
 def _without_alpha(rgba: Pixels) -> Pixels:

@@ -11,16 +11,45 @@ import numpy as np
 from PIL import Image
 
 from fleetocr.arrays import Pixels
+from fleetocr.sources.document import check_size
 from fleetocr.sources.ndarrays import array_pixels, to_8_bits
 
 ORIENTATION_TAG = 0x0112
+TRANSPOSED = (5, 6, 7, 8)
+# A fine fax, at 204 x 196 dpi, reads well as it is. The coarsest is 408 x 98, and stranger figures are junk.
+NEARLY_SQUARE, MOST_ASPECT, LEAST_DPI = 1.1, 4.5, 30
 
 # The modes that need no conversion: bytes per pixel in Pillow's memory, and how many of them count.
 LAYOUTS = {"1": (1, 1), "L": (1, 1), "RGB": (4, 3), "RGBX": (4, 3), "RGBA": (4, 4)}
 
 
-def pixels_of(image: Image.Image, *, decode_in_place: bool = False) -> Pixels:
+def pixels_of(image: Image.Image, *, decode_in_place: bool = False, square: bool = False) -> Pixels:
     """The image as a viewer shows it. `decode_in_place` is for an image of our own that is not yet loaded."""
+    aspect = pixel_aspect(image) if square else 1
+    pixels = _stored_pixels(image, decode_in_place)
+    return pixels if aspect == 1 else _stretched(pixels, aspect)
+
+
+def pixel_aspect(image: Image.Image) -> float:
+    """A pixel's height over its width, once the image is upright."""
+    # An edited image has no format. It keeps the file's resolution, though it may have been resized.
+    across, down = map(float, image.info.get("dpi", (1, 1)) if image.format else (1, 1))
+    if not (
+        min(across, down) >= LEAST_DPI and NEARLY_SQUARE < max(across / down, down / across) < MOST_ASPECT
+    ):
+        return 1
+    return down / across if orientation_of(image) in TRANSPOSED else across / down
+
+
+def _stretched(pixels: Pixels, aspect: float) -> Pixels:
+    height, width, channels = pixels.shape
+    size = round(width * max(1, 1 / aspect)), round(height * max(1, aspect))
+    check_size(*size)
+    image = Image.fromarray(pixels if channels == 3 else pixels[:, :, 0])
+    return pixels_of(image.resize(size, Image.Resampling.BICUBIC))
+
+
+def _stored_pixels(image: Image.Image, decode_in_place: bool) -> Pixels:
     decoded = None
     if decode_in_place and image.mode in LAYOUTS:
         decoded, memory = _shared_memory(image)
@@ -68,7 +97,7 @@ def _shared_memory(image: Image.Image) -> tuple[Pixels, Any]:
 
 
 def _upright(pixels: Pixels, orientation: object) -> Pixels:
-    if orientation in (5, 6, 7, 8):
+    if orientation in TRANSPOSED:
         pixels = pixels.transpose(1, 0, 2)
     if orientation in (2, 3, 6, 7):
         pixels = pixels[:, ::-1]

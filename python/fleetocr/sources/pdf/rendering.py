@@ -1,0 +1,111 @@
+"""An open PDF, inside a renderer."""
+
+import ctypes
+import io
+import math
+from bisect import bisect_left
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from typing import IO, Any
+
+import pypdfium2 as pdfium
+import pypdfium2.raw as raw
+
+from fleetocr.errors import CUT_SHORT, InputError
+from fleetocr.sources.pdf import resolution, salvage
+from fleetocr.sources.pdf.structure import PageFacts, open_structure
+
+# A larger page is rendered in bands, so that only the caller holds all of it.
+BAND_PIXELS = 40_000_000
+WHITE = 0xFFFFFFFF
+
+
+class OpenPdf:
+    def __init__(self, view: Callable[[], IO[bytes]], password: str | None) -> None:
+        """`view` opens the file anew, since each library keeps its own position in it."""
+        self.damage: str | None = None
+        self._whole_pages = None
+        if salvage.is_cut_short(view()):
+            mended, self._whole_pages = salvage.whole_pages(view().read())
+            if not self._whole_pages:
+                raise InputError(CUT_SHORT)
+            view, self.damage = lambda: io.BytesIO(mended), CUT_SHORT
+        self._pdf = _open(view(), password)
+        self.page_count = self._whole_pages or _pages_present(self._pdf)
+        if self.page_count < len(self._pdf):
+            self.damage = self.damage or f"{CUT_SHORT}: it should have {len(self._pdf):,} pages"
+        self._structure = open_structure(view(), password, self.page_count)
+        if self._structure and self._structure.page_count > self.page_count:
+            self.damage = self.damage or f"it is damaged: it counts {self.page_count} pages but holds more"
+
+    def close(self) -> None:
+        self._pdf.close()
+        if self._structure:
+            self._structure.close()
+
+    def render(
+        self, index: int, dpi: float | None, pixel_limit: float
+    ) -> Iterator[tuple[dict[str, Any], Any]]:
+        """Bands of rows, each with its place in the whole."""
+        facts = self._structure.check_page(index, pixel_limit) if self._structure else PageFacts()
+        with closing(self._pdf[index]) as page:
+            # What was lost may be the key to its encryption.
+            if (self._whole_pages or facts.suspect) and not raw.FPDFPage_CountObjects(page):
+                raise InputError(CUT_SHORT)
+            dpi, grey = resolution.choose(page, facts, dpi, pixel_limit)
+            width, height = resolution.size_at(page, facts, dpi)
+            grey = grey or (width * height > BAND_PIXELS and self._looks_grey(page, width, height))
+            channels = 1 if grey else 4
+            whole = {"shape": (height, width, channels), "dpi": round(dpi, 4)}
+            rows = math.ceil(BAND_PIXELS / width)
+            for top in range(0, height, rows):
+                bottom = min(top + rows, height)
+                pixels = self._band(page, width, height, range(top, bottom), channels)
+                yield whole | {"top": top, "bottom": bottom}, pixels
+
+    def _looks_grey(self, page: Any, width: int, height: int) -> bool:
+        """A smaller rendering shows any colour. Without any, a huge page takes a quarter of the memory."""
+        width, height = (math.ceil(side / 8) for side in (width, height))
+        pixels = bytes(self._band(page, width, height, range(height), 4))
+        return pixels[0::4] == pixels[1::4] == pixels[2::4]
+
+    def _band(self, page: Any, width: int, height: int, rows: range, channels: int) -> Any:
+        pixels = (ctypes.c_ubyte * (width * len(rows) * channels))()
+        kind, flags = (
+            (raw.FPDFBitmap_Gray, raw.FPDF_GRAYSCALE)
+            if channels == 1
+            else (raw.FPDFBitmap_BGRx, raw.FPDF_REVERSE_BYTE_ORDER)
+        )
+        if not (bitmap := raw.FPDFBitmap_CreateEx(width, len(rows), kind, pixels, width * channels)):
+            raise InputError(f"PDFium cannot render it at {width}x{height} pixels")
+        raw.FPDFBitmap_FillRect(bitmap, 0, 0, width, len(rows), WHITE)
+        placed = bitmap, page, 0, -rows.start, width, height, 0, flags | raw.FPDF_ANNOT
+        raw.FPDF_RenderPageBitmap(*placed)
+        if self._pdf.formenv:
+            raw.FPDF_FFLDraw(self._pdf.formenv, *placed)
+        raw.FPDFBitmap_Destroy(bitmap)
+        return pixels
+
+
+def _open(file: IO[bytes], password: str | None) -> Any:
+    try:
+        pdf = pdfium.PdfDocument(file, password=password, autoclose=True)
+    except pdfium.PdfiumError as error:
+        if error.err_code != raw.FPDF_ERR_PASSWORD:
+            raise
+        raise InputError(
+            "the password is wrong" if password else "it is encrypted; give its password"
+        ) from None
+    # Without this, what was typed into a form's fields is not drawn.
+    pdf.init_forms()
+    return pdf
+
+
+def _pages_present(pdf: Any) -> int:
+    """PDFium believes the count that a file states."""
+
+    def is_missing(index: int) -> bool:
+        return not raw.FPDF_GetPageSizeByIndexF(pdf, index, raw.FS_SIZEF())
+
+    stated = len(pdf)
+    return bisect_left(range(stated), True, key=is_missing) if is_missing(stated - 1) else stated

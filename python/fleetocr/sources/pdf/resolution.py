@@ -1,0 +1,145 @@
+"""How finely a page is rendered: enough for all that it holds, and no more."""
+
+import ctypes
+import math
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import pypdfium2.raw as raw
+
+from fleetocr.errors import InputError
+from fleetocr.sources.pdf.structure import PageFacts, check_image_size
+
+POINTS_PER_INCH = 72
+USUAL_DPI = 200.0
+# A page larger than A0 gets fewer dots, unless what it holds needs them.
+USUAL_PIXELS = 64_000_000
+
+# A finer picture shows no more text. But no scanner gives four times this, so such a page's size is false.
+FINEST_PICTURE_DPI, MOST_REDUCTION = 300.0, 4
+COARSEST_SCAN_DPI = 72.0
+# A picture of fewer pixels along its longer side is an icon or a logo.
+LEAST_PICTURE_SIDE = 500
+
+# Small type gets this many pixels to the em, up to the greater of a resolution and a count of pixels.
+PIXELS_PER_EM = 16
+FINEST_TYPE_DPI, FINEST_TYPE_PIXELS = 600.0, 4_000_000
+
+
+class Content(NamedTuple):
+    """Something visible. `across` and `down` are how many of the page's units one of its own spans."""
+
+    handle: Any
+    kind: int
+    across: float
+    down: float
+
+
+def choose(page: Any, facts: PageFacts, asked: float | None, pixel_limit: float) -> tuple[float, bool]:
+    """The dots per inch, and whether the page is all grey."""
+    contents = list(_visible(page, raw.FPDFPage_CountObjects, raw.FPDFPage_GetObject, (1, 0, 0, 1)))
+    annotated = raw.FPDFPage_GetAnnotCount(page) > 0
+    units_per_inch = POINTS_PER_INCH / facts.user_unit
+    square_inches = math.prod(page.get_size()) / units_per_inch**2
+
+    def dpi_for(pixels: float) -> float:
+        return math.sqrt(pixels / square_inches)
+
+    pictures = [
+        _picture(item, facts, pixel_limit) for item in contents if item.kind == raw.FPDF_PAGEOBJ_IMAGE
+    ]
+    if len(contents) == len(pictures) == 1 and not annotated and _is_plain(contents[0].handle):
+        dpi = _enough_for_picture(round(pictures[0].per_unit * units_per_inch, 2))
+        dpi, grey = (
+            max(dpi, min(COARSEST_SCAN_DPI, dpi_for(USUAL_PIXELS))),
+            _is_grey(contents[0].handle, page),
+        )
+    else:
+        finest = max((one.per_unit for one in pictures if one.side >= LEAST_PICTURE_SIDE), default=0)
+        smallest = min(map(_type_size, contents), default=math.inf)
+        dpi = max(
+            min(USUAL_DPI, dpi_for(USUAL_PIXELS)),
+            _enough_for_picture(round(finest * units_per_inch, 2)),
+            min(PIXELS_PER_EM / smallest * units_per_inch, max(FINEST_TYPE_DPI, dpi_for(FINEST_TYPE_PIXELS))),
+        )
+        grey = not contents and not annotated
+    dpi = min(asked or dpi, dpi_for(pixel_limit))
+    while math.prod(size_at(page, facts, dpi)) > pixel_limit:
+        dpi *= 0.999
+    return dpi, grey
+
+
+def size_at(page: Any, facts: PageFacts, dpi: float) -> tuple[int, int]:
+    # Sides are rounded up, and 792 points at 150 dpi must not come to a hair over 1650 pixels.
+    scale = dpi * facts.user_unit / POINTS_PER_INCH * (1 - 1e-7)
+    width, height = (max(1, math.ceil(side * scale)) for side in page.get_size())
+    return width, height
+
+
+def _visible(parent: Any, count: Any, get: Any, outer: tuple[float, ...]) -> Iterator[Content]:
+    matrix, (a, b, c, d) = raw.FS_MATRIX(), outer
+    for index in range(count(parent)):
+        kind = raw.FPDFPageObj_GetType(handle := get(parent, index))
+        if kind in (raw.FPDF_PAGEOBJ_PATH, raw.FPDF_PAGEOBJ_SHADING):
+            yield Content(handle, kind, 0, 0)
+        elif raw.FPDFTextObj_GetTextRenderMode(handle) != raw.FPDF_TEXTRENDERMODE_INVISIBLE:
+            raw.FPDFPageObj_GetMatrix(handle, matrix)
+            across = matrix.a * a + matrix.b * c, matrix.a * b + matrix.b * d
+            down = matrix.c * a + matrix.d * c, matrix.c * b + matrix.d * d
+            yield Content(handle, kind, math.hypot(*across), math.hypot(*down))
+            if kind == raw.FPDF_PAGEOBJ_FORM:
+                inner = (*across, *down)
+                yield from _visible(handle, raw.FPDFFormObj_CountObjects, raw.FPDFFormObj_GetObject, inner)
+
+
+class _Picture(NamedTuple):
+    side: int
+    per_unit: float
+
+
+def _picture(item: Content, facts: PageFacts, pixel_limit: float) -> _Picture:
+    """Its longer side in pixels, and how many go to a unit of the page. Its mask may be finer."""
+    stored = ctypes.c_uint(), ctypes.c_uint()
+    raw.FPDFImageObj_GetImagePixelSize(item.handle, *stored)
+    size = stored[0].value, stored[1].value
+    check_image_size(*size, pixel_limit)
+    width, height = facts.masked_sizes.get(size, size)
+    per_unit = max(width / item.across, height / item.down) if min(item.across, item.down) > 0 else 0
+    return _Picture(max(width, height), per_unit)
+
+
+def _enough_for_picture(own_dpi: float) -> float:
+    return max(min(own_dpi, FINEST_PICTURE_DPI), own_dpi / MOST_REDUCTION)
+
+
+def _is_plain(picture: Any) -> bool:
+    """Letters can also be cut out of a coarse picture, by a clipping path or the page's soft mask."""
+    clip = raw.FPDFPageObj_GetClipPath(picture)
+    segments = (
+        raw.FPDFClipPath_CountPathSegments(clip, at) for at in range(raw.FPDFClipPath_CountPaths(clip))
+    )
+    return not raw.FPDFPageObj_HasTransparency(picture) and max(segments, default=0) <= 5
+
+
+def _is_grey(picture: Any, page: Any) -> bool:
+    metadata = raw.FPDF_IMAGEOBJ_METADATA()
+    if raw.FPDFImageObj_GetImageMetadata(picture, page, metadata) and not metadata.bits_per_pixel:
+        raise InputError("it is damaged: its picture cannot be decoded")
+    return bool(metadata.colorspace == raw.FPDF_COLORSPACE_DEVICEGRAY)
+
+
+def _type_size(item: Content) -> float:
+    """The em of a run of text in the page's units, or infinity for anything else."""
+    if item.kind != raw.FPDF_PAGEOBJ_TEXT:
+        return math.inf
+    size, left, bottom, right, top = (ctypes.c_float() for _ in range(5))
+    raw.FPDFTextObj_GetFontSize(item.handle, size)
+    raw.FPDFPageObj_GetBounds(item.handle, left, bottom, right, top)
+    thickness = min(right.value - left.value, top.value - bottom.value)
+    # A Type 3 font's stated size says nothing of its letters, so the ink's thickness is a lower bound.
+    matrix = raw.FS_MATRIX()
+    raw.FPDFPageObj_GetMatrix(item.handle, matrix)
+    own_scale = math.hypot(matrix.c, matrix.d)
+    if thickness <= 0 or own_scale <= 0:
+        return math.inf
+    return max(abs(size.value), thickness / own_scale) * item.down or math.inf

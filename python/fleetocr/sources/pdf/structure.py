@@ -1,0 +1,141 @@
+"""What PDFium does not tell of a page: its unit, its pictures' masks, and whether its streams are whole.
+
+PDFium draws as much of a damaged stream as it can, and reports nothing.
+"""
+
+import zlib
+from dataclasses import dataclass, field
+from decimal import Decimal
+from typing import Any
+
+import pikepdf
+from pikepdf import Array, Dictionary, Name, Stream
+
+from fleetocr.errors import InputError
+from fleetocr.sources import jpeg
+
+# Forms that draw each other many times over. PDFium keeps about a kilobyte for each.
+MOST_DRAWN_FORMS = 500_000
+SYNC_FLUSH = b"\0\0\xff\xff"
+
+
+@dataclass
+class PageFacts:
+    # In points.
+    user_unit: float = 1.0
+    # For the width and height of a picture that has a mask, those of the finer of the two.
+    masked_sizes: dict[tuple[int, int], tuple[int, int]] = field(default_factory=dict)
+    # Its contents could not be found as the file says.
+    suspect: bool = False
+
+
+def check_image_size(width: int, height: int, pixel_limit: float) -> None:
+    if width * height > pixel_limit:
+        limit = f"{pixel_limit / 1e6:.3g} megapixels"
+        raise InputError(f"it holds a picture of {width}x{height} pixels, over the limit of {limit}")
+
+
+class Structure:
+    def __init__(self, pdf: pikepdf.Pdf) -> None:
+        self._pdf = pdf
+        self._pages: list[Any] = [page.obj for page in pdf.pages]
+        self.page_count = len(self._pages)
+        self._whole: set[tuple[int, int]] = set()
+
+    def close(self) -> None:
+        self._pdf.close()
+
+    def check_page(self, index: int, pixel_limit: float) -> PageFacts:
+        page, facts = self._pages[index], PageFacts()
+        if isinstance(unit := page.get("/UserUnit"), int | Decimal) and unit > 0:
+            facts.user_unit = float(unit)
+        self._pdf.get_warnings()
+        contents = page.get("/Contents")
+        for stream in contents if isinstance(contents, Array) else [contents]:
+            self._check_stream(stream, "its contents are")
+        facts.suspect = bool(self._pdf.get_warnings())
+        counts: dict[tuple[int, int], int] = {}
+
+        def forms_drawn_by(holder: Any, outer: Any) -> int:
+            resources, total = holder.get("/Resources", outer), 0
+            for drawn in _drawn_by(holder, resources):
+                if drawn.objgen not in counts:
+                    counts[drawn.objgen] = 0
+                    if drawn.get("/Subtype") == Name.Form:
+                        self._check_stream(drawn, "a drawing on it is")
+                        counts[drawn.objgen] = 1 + forms_drawn_by(drawn, resources)
+                    else:
+                        self._check_picture(drawn, facts, pixel_limit)
+                total += counts[drawn.objgen]
+            return total
+
+        if forms_drawn_by(page, None) > MOST_DRAWN_FORMS:
+            raise InputError(f"it draws more forms than the limit of {MOST_DRAWN_FORMS:,}")
+        return facts
+
+    def _check_picture(self, picture: Any, facts: PageFacts, pixel_limit: float) -> None:
+        layers = [
+            picture,
+            *(mask for key in ("/Mask", "/SMask") if isinstance(mask := picture.get(key), Stream)),
+        ]
+        sizes: list[tuple[Any, Any]] = [(layer.get("/Width"), layer.get("/Height")) for layer in layers]
+        if not all(isinstance(side, int) for size in sizes for side in size):
+            return
+        for layer, (width, height) in zip(layers, sizes, strict=True):
+            check_image_size(width, height, pixel_limit)
+            self._check_stream(layer, "a picture on it is")
+        widths, heights = zip(*sizes, facts.masked_sizes.get(sizes[0], (0, 0)), strict=True)
+        facts.masked_sizes[sizes[0]] = max(widths), max(heights)
+
+    def _check_stream(self, stream: Any, subject: str) -> None:
+        if isinstance(stream, Stream) and stream.objgen not in self._whole:
+            if not _is_whole(stream):
+                raise InputError(f"{subject} damaged or cut short")
+            self._whole.add(stream.objgen)
+
+
+def open_structure(file: Any, password: str | None, page_count: int) -> Structure | None:
+    """None for a file that only PDFium can open, or whose pages the two would number differently."""
+    try:
+        structure = Structure(pikepdf.open(file, password=password or ""))
+    except (pikepdf.PdfError, pikepdf.PasswordError, RuntimeError, ValueError):
+        return None
+    return structure if structure.page_count >= page_count else None
+
+
+def _drawn_by(holder: Any, resources: Any) -> list[Any]:
+    """The pictures and forms that a page or a form draws, as often as it draws them."""
+    named = resources.get("/XObject") if isinstance(resources, Dictionary) else None
+    if not isinstance(named, Dictionary):
+        return []
+    try:
+        calls = pikepdf.parse_content_stream(holder, "Do")
+    except (pikepdf.PdfError, TypeError):
+        return []
+    drawn = (named.get(name) for call in calls for name in call.operands[:1] if isinstance(name, Name))
+    return [item for item in drawn if isinstance(item, Stream)]
+
+
+def _is_whole(stream: Any) -> bool:
+    filters = stream.get("/Filter")
+    filters = list(filters) if isinstance(filters, Array) else [filters]
+    if filters[:1] == [Name.FlateDecode]:
+        return _inflates_to_its_end(stream.read_raw_bytes())
+    if filters == [Name.DCTDecode]:
+        jpeg.check_scans(data := stream.read_raw_bytes())
+        return jpeg.is_whole(data)
+    if filters == [Name.JPXDecode]:
+        data = stream.read_raw_bytes()
+        return bool(data.rfind(b"\xff\xd9") > data.rfind(b"\xff\x90\x00\x0a"))
+    return True
+
+
+def _inflates_to_its_end(data: bytes) -> bool:
+    """Some writers leave out the checksum or the last, empty block, and lose nothing by it."""
+    inflater, step = zlib.decompressobj(-zlib.MAX_WBITS), 1 << 15
+    try:
+        for start in range(2, len(data), step):
+            inflater.decompress(data[start : start + step])
+    except zlib.error:
+        return False
+    return inflater.eof or len(data) <= 2 or data.rstrip(b"\r\n").endswith(SYNC_FLUSH)
