@@ -77,7 +77,7 @@ def open_pil_image(image: Image.Image, options: SourceOptions) -> OnePicture:
 
 class ImageFile:
     def __init__(self, file: IO[bytes], opener: Opener, options: SourceOptions) -> None:
-        weakref.finalize(self, file.close)
+        weakref.finalize(self, file.close).atexit = False
         self._file, self._square = file, options.square_pixels
         self._size = file.seek(0, os.SEEK_END)
         self._lock = threading.Lock()

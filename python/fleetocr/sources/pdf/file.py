@@ -21,7 +21,7 @@ _keys = itertools.count()
 
 class PdfFile:
     def __init__(self, file: IO[bytes], options: SourceOptions) -> None:
-        weakref.finalize(self, file.close)
+        weakref.finalize(self, file.close).atexit = False
         self._file, self._options = file, options
         self._size = file.seek(0, os.SEEK_END)
         self._key = next(_keys)
