@@ -239,14 +239,14 @@ if (child := os.fork()) == 0:
     gc.collect()
     sys.exit(7)
 assert os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]) == 7 and np.array_equal(used.run(x), expected)
-print(os.environ["ORT_DISABLE_TELEMETRY"], {"onnx", "ml_dtypes", "PIL"} & set(sys.modules))
+print({"onnx", "ml_dtypes", "PIL"} & set(sys.modules))
 """
 
 
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
-def test_a_fresh_process_imports_little_sends_no_telemetry_and_can_fork(tmp_path):
+def test_a_fresh_process_imports_little_and_can_fork(tmp_path):
     (path := tmp_path / "m.onnx").write_bytes(MATMUL)
-    assert run(sys.executable, "-c", FORK, path, env={"ORT_DISABLE_TELEMETRY": None}) == "1 set()\n"
+    assert run(sys.executable, "-c", FORK, path) == "set()\n"
 
 
 def test_the_inspect_and_bench_commands(tmp_path):

@@ -1,5 +1,10 @@
 """Fast OCR for images and scanned PDFs."""
 
+import os as _os
+
+# ONNX Runtime uploads telemetry unless this is set when it loads, and the program may load it before we do.
+_os.environ["ORT_DISABLE_TELEMETRY"] = _os.environ.get("ORT_DISABLE_TELEMETRY") or "1"
+
 from fleetocr.errors import Error, InputError, ModelError, OptionError
 from fleetocr.formats.json import load_json
 from fleetocr.reader import Reader, read

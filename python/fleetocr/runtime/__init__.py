@@ -2,8 +2,7 @@
 
 import os
 
-# ONNX Runtime uploads telemetry unless this is set when it loads.
-os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+import onnxruntime
 
 from fleetocr.runtime.devices import Device, available_devices
 from fleetocr.runtime.extraction import extract_array, extract_scalar, extract_strings
@@ -19,3 +18,7 @@ __all__ = [
     "extract_scalar",
     "extract_strings",
 ]
+
+# The variable does not reach Windows' TraceLogging, nor an ONNX Runtime that was loaded before it was set.
+if os.environ.get("ORT_DISABLE_TELEMETRY") != "0":
+    onnxruntime.disable_telemetry_events()
