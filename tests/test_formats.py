@@ -113,6 +113,27 @@ def test_markup_in_text_and_names_stays_text():
     assert unquote(properties(find(document, "ocr_page")[0])["image"][1:-1]) == MARKUP
 
 
+@pytest.mark.parametrize(
+    ("source", "image"),
+    [("a b/c.png", "a b/c.png"), ("é/中 1%.png", "%C3%A9/%E4%B8%AD%201%25.png"), ("caf\udce9", "caf%E9")],
+)
+def test_the_image_of_hocr_is_ascii(source, image):
+    [page] = find(Page((), 100, 50, source=source).to_hocr(), "ocr_page")
+    assert properties(page)["image"] == f'"{image}"'
+
+
+@pytest.mark.parametrize(
+    ("drop", "pitch", "outlined"), [(0, 30, False), (0, 8, False), (60, 100, False), (60, 30, True)]
+)
+def test_hocr_has_a_polygon_only_where_a_box_cannot_serve(drop, pitch, outlined):
+    quads = [((10, y), (410, y + drop), (408, y + drop + 20), (8, y + 20)) for y in (10, 10 + pitch)]
+    if not drop:
+        quads = [((10, y), (410, y), (410, y + 20), (10, y + 20)) for y in (10, 10 + pitch)]
+    page = Page(tuple(Line("Hi", 1.0, quad) for quad in quads), 500, 300)
+    for line, quad in zip(find(page.to_hocr(), "ocr_line"), quads, strict=True):
+        assert properties(line).get("poly") == (" ".join(map(str, np.ravel(quad))) if outlined else None)
+
+
 @pytest.mark.parametrize("degrees", [0, 7, -9, 90])
 def test_hocr_check_passes(reader, sheet, degrees):
     checker = shutil.which("hocr-check", path=Path(sys.executable).parent) or pytest.skip("needs hocr-tools")

@@ -2,6 +2,7 @@
 
 import html
 import math
+import os
 import re
 from collections.abc import Iterable, Iterator
 from itertools import chain, count
@@ -47,7 +48,7 @@ def _page(page: Page, ids: Iterator[int]) -> Iterator[str]:
         yield tag("p", "ocr_par", outline) + "\n"
         for line in lines:
             box = next(line_boxes)
-            yield tag("span", "ocr_line", box, *_line_properties(line, box))
+            yield tag("span", "ocr_line", box, *_line_properties(line, box, size))
             end = 0
             for word in line.words:
                 start = line.text.find(word.text, end)
@@ -66,15 +67,16 @@ def _page(page: Page, ids: Iterator[int]) -> Iterator[str]:
 
 def _page_properties(page: Page) -> Iterator[str]:
     if name := page.source:
-        # hOCR cannot escape its own delimiters, but it takes a URL in place of a path.
-        plain = name.isprintable() and not {'"', ";"} & set(name)
+        # hOCR wants a Unix path in ASCII and cannot escape its own delimiters, but it takes a URL instead.
+        name = name.replace(os.sep, "/")
+        plain = name.isascii() and name.isprintable() and not {'"', ";"} & set(name)
         yield f'image "{name if plain else quote(name, errors="surrogateescape")}"'
     yield f"ppageno {page.number - 1}"
     if page.dpi:
         yield f"scan_res {page.dpi:.0f} {page.dpi:.0f}"
 
 
-def _line_properties(line: Line, box: Box) -> Iterator[str]:
+def _line_properties(line: Line, box: Box, size: tuple[int, int]) -> Iterator[str]:
     turn, tilt = direction(line.quad)
     if turn:
         yield f"textangle {360 - turn}"
@@ -82,7 +84,11 @@ def _line_properties(line: Line, box: Box) -> Iterator[str]:
         (x, top), _, _, (_, bottom) = line.quad
         slope = math.tan(math.radians(tilt))
         yield f"baseline {slope:.4f} {round(top + BASELINE * (bottom - top) + slope * (box[0] - x) - box[3])}"
-    yield "poly " + " ".join(str(max(0, round(value))) for point in line.quad for value in point)
+    # hOCR forbids a polygon unless no box can serve: the line is tilted, and its box had to lose part of it.
+    corners = [(max(0, round(x)), max(0, round(y))) for x, y in line.quad]
+    upright = all(len(set(values)) <= 2 for values in zip(*corners, strict=True))
+    if not upright and box != enclose(line.quad, *size):
+        yield "poly " + " ".join(f"{x} {y}" for x, y in corners)
 
 
 def _escape(text: str) -> str:
