@@ -35,6 +35,8 @@ def test_languages_pick_the_recogniser(languages, recognizer):
     ("model", "languages", "cause"),
     [
         ("ppocr-small", ["vi"], "cannot spell 'vi'"),
+        ("ppocr-small", ["ru", "os"], "cannot spell 'os'.*Ӕ"),
+        ("ppocr-tiny", ["ab"], "cannot spell 'ab'.*Ҵ"),
         ("ppocr-tiny", ["ja"], "cannot spell 'ja'"),
         ("ppocr-small", ["en", "ar"], "right to left"),
         ("ppocr-small", ["ru", "ko"], "together"),

@@ -14,6 +14,12 @@ _V6 = _codes(
     "no oc pl pt qu rm ro sk sl sq sv sw tl tr uz"
 )
 _RIGHT_TO_LEFT = _codes("ar dv fa he ps sd ug ur yi")
+# Languages in a script that a recogniser reads, and what its published alphabet lacks of theirs.
+_UNSPELT = {
+    "ab": "the Abkhaz letter Ҵ",
+    "os": "the Ossetian letter Ӕ",
+    "vi": "most Vietnamese letters; use easyocr",
+}
 
 # Each tier's detector and recogniser, and the languages that the latter spells.
 TIERS = {
@@ -27,7 +33,7 @@ TIERS = {
 SCRIPTS = {
     networks.KOREAN_RECOGNIZER: _codes("en ko"),
     networks.EAST_SLAVIC_RECOGNIZER: _codes("en be ru uk"),
-    networks.CYRILLIC_RECOGNIZER: _codes("en be ru uk ab av ba bg ce cv kk kv ky mk mn os sr tg tt"),
+    networks.CYRILLIC_RECOGNIZER: _codes("en be ru uk av ba bg ce cv kk kv ky mk mn sr tg tt"),
     networks.GREEK_RECOGNIZER: _codes("en el"),
     networks.THAI_RECOGNIZER: _codes("en th"),
     networks.DEVANAGARI_RECOGNIZER: _codes("en hi mr ne sa"),
@@ -50,8 +56,8 @@ def _refusal(model: str, languages: tuple[str, ...], candidates: dict[NetworkSpe
     for code in languages:
         if code in _RIGHT_TO_LEFT:
             return f"{code!r} is written right to left, which fleetocr cannot read yet"
-        if code == "vi":
-            return f"{model} cannot spell 'vi': its alphabet lacks most Vietnamese letters; use easyocr"
+        if code in _UNSPELT:
+            return f"{model} cannot spell {code!r}: its alphabet lacks {_UNSPELT[code]}"
         if code in _V6 - readable:
             return f"{model} cannot spell {code!r}: its alphabet lacks some letters; use ppocr-small"
         if code not in readable:
