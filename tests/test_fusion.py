@@ -1,8 +1,10 @@
 """Plans of the real networks against ONNX Runtime, and the cache that keeps them."""
 
 import json
+import os
 import random
 import zlib
+from contextlib import suppress
 
 import numpy as np
 import onnx
@@ -128,6 +130,35 @@ def test_a_plan_that_fails_its_check_is_not_used(fuse, monkeypatch):
 
     monkeypatch.setattr(checking, "make_plan", miswired)
     assert "failed their check" in fuse()[0]
+    monkeypatch.setattr(checking, "make_plan", make_plan)
+    assert isinstance(fuse()[0], FusedNetwork)
+
+
+@pytest.mark.parametrize("cause", [MemoryError, np.linalg.LinAlgError])
+def test_a_fusion_that_failed_for_a_passing_cause_is_tried_again(fuse, monkeypatch, cause):
+    def failing(model, samples):
+        raise cause("not now")
+
+    monkeypatch.setattr(checking, "make_plan", failing)
+    with suppress(MemoryError):
+        assert "not now" in fuse()[0]
+    monkeypatch.setattr(checking, "make_plan", make_plan)
+    assert isinstance(fuse()[0], FusedNetwork)
+
+
+def test_installations_share_a_cache_and_only_the_oldest_entries_go(plans, monkeypatch):
+    def value_for(installation, made):
+        monkeypatch.setattr(cache, "fingerprint", lambda: f"build{installation}")
+        return cache.cached("key", lambda: made, int)
+
+    cache.cached("other", lambda: 1, int)
+    count = cache.MOST_ENTRIES_OF_A_KEY + 3
+    for installation in range(count):
+        assert value_for(installation, installation) == installation
+        os.utime(plans / f"key-build{installation}.plan", (installation, installation))
+    assert len(list(plans.glob("key-*"))) == cache.MOST_ENTRIES_OF_A_KEY
+    assert [value_for(installation, -1) for installation in range(3, count)] == list(range(3, count))
+    assert len(list(plans.glob("other-*"))) == 1
 
 
 def test_a_graph_of_other_layers_is_not_fused(tmp_path, plans):

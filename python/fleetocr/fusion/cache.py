@@ -9,35 +9,49 @@ import zlib
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import fields, is_dataclass
+from pathlib import Path
 from typing import Any, TypeVar
 
 import numpy as np
 
-from fleetocr import __version__
 from fleetocr.files import cache_dir, writing_atomically
+from fleetocr.fusion.fingerprint import fingerprint
 
 Value = TypeVar("Value")
 Result = TypeVar("Result")
 
-# Raise this when the planner changes between releases.
-REVISION = 1
+# So many installations can share a cache without evicting each other's entries.
+MOST_ENTRIES_OF_A_KEY = 8
 DTYPES = {name: np.dtype(name) for name in ("float32", "int8", "uint8")}
+
+
+class Setback(str):
+    """Why a value could not be made this time. It is never stored, so the next start tries again."""
 
 
 def cached(
     key: str, make: Callable[[], Value], use: Callable[[Value], Result], classes: Iterable[type] = ()
 ) -> Result:
-    """Use the value stored under `key`, or else store and use make's.
+    """Use the value that this installation stored under `key`, or else store and use make's.
 
     A value holds JSON's types, arrays and these dataclasses. One that `use` refuses counts as damaged.
     """
-    path = cache_dir() / "plans" / f"{key}-{__version__}-{REVISION}.plan"
+    path = cache_dir() / "plans" / f"{key}-{fingerprint()}.plan"
     with suppress(OSError, ValueError, TypeError, LookupError):
         return use(decode(path.read_bytes(), path.name, classes))
     value = make()
-    with suppress(OSError), writing_atomically(path) as file:
-        file.write(encode(value, path.name))
+    if not isinstance(value, Setback):
+        with suppress(OSError):
+            with writing_atomically(path) as file:
+                file.write(encode(value, path.name))
+            _remove_oldest(set(path.parent.glob(f"{key}-*.plan")) - {path})
     return use(value)
+
+
+def _remove_oldest(others: Iterable[Path]) -> None:
+    newest_first = sorted(others, key=lambda path: path.stat().st_mtime_ns, reverse=True)
+    for path in newest_first[MOST_ENTRIES_OF_A_KEY - 1 :]:
+        path.unlink(missing_ok=True)
 
 
 def encode(value: object, name: str) -> bytes:

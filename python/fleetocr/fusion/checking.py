@@ -7,6 +7,7 @@ import numpy as np
 import onnx
 
 from fleetocr.arrays import Floats
+from fleetocr.fusion.cache import Setback
 from fleetocr.fusion.lowering import NoPattern
 from fleetocr.fusion.network import FusedNetwork
 from fleetocr.fusion.plan import Plan
@@ -18,13 +19,15 @@ LARGEST_ERROR = 0.15
 
 
 def checked_plan(path: Path, samples: Sequence[Floats]) -> Plan | str:
-    """The plan for a model, or the reason why it has none."""
+    """The plan for a model, or the reason why it has none. Only the graph's own form is a lasting one."""
     probe, *others = samples
     try:
         plan = make_plan(onnx.load(path), others)
         network = FusedNetwork(plan)
-    except (NoPattern, ValueError):
+    except NoPattern:
         return "its graph does not fuse"
+    except ValueError as cause:
+        return Setback(f"its graph did not fuse: {cause}")
     (expected,) = Session(path, threads=1).run(probe.transpose(2, 0, 1)[None])
     if plan.head:
         best, probability, _ = network.run_ctc(probe)
@@ -32,4 +35,4 @@ def checked_plan(path: Path, samples: Sequence[Floats]) -> Plan | str:
         error = np.linalg.norm(probability - wanted) / np.linalg.norm(expected.max(axis=-1))
     else:
         error = np.linalg.norm(network.run(probe) - expected) / np.linalg.norm(expected)
-    return plan if error <= LARGEST_ERROR else f"its fused layers failed their check, by {error:.0%}"
+    return plan if error <= LARGEST_ERROR else Setback(f"its fused layers failed their check, by {error:.0%}")
