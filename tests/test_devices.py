@@ -1,3 +1,6 @@
+import os
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 
@@ -57,6 +60,60 @@ def test_orts_own_fall_back_is_caught(monkeypatch):
         Session(identity(), device="gpu")
     assert devices.first_usable(["cuda", "cpu"]) == "cpu"
     assert not Session(identity())._ort._enable_fallback
+
+
+@pytest.fixture
+def nvidia(monkeypatch):
+    """Makes this ORT pass for onnxruntime-gpu. Its sessions run on the CPU, and note what they were asked."""
+    state = SimpleNamespace(events=[], has_cudnn=True)
+    names = ["TensorrtExecutionProvider", "CUDAExecutionProvider", "CPUExecutionProvider"]
+
+    class OnTheCard(devices.ort.InferenceSession):
+        def __init__(self, model, options, providers, **keywords):
+            super().__init__(model, options, names[-1:], **keywords)
+            self.on_card = providers != names[-1:]
+            state.events.append(providers)
+
+        def get_providers(self):
+            return names
+
+        def get_provider_graph_assignment_info(self):
+            return [SimpleNamespace(ep_name=name) for name in names]
+
+        def run(self, *arguments):
+            if self.on_card and not state.has_cudnn:
+                raise RuntimeError("CUDNN_STATUS_SUBLIBRARY_LOADING_FAILED")
+            return super().run(*arguments)
+
+    def preload_dlls():
+        state.events.append("preload")
+        print("Failed to load libcufft")
+
+    monkeypatch.setattr(devices.ort, "InferenceSession", OnTheCard)
+    monkeypatch.setattr(devices.ort, "get_available_providers", lambda: names)
+    monkeypatch.setattr(devices.ort, "preload_dlls", preload_dlls)
+    monkeypatch.setattr(os, "environ", {})
+    devices._preload_cuda.cache_clear()
+    yield state
+    devices._preload_cuda.cache_clear()
+
+
+@pytest.mark.parametrize("name", ["cuda", "tensorrt"])
+def test_nvidias_libraries_are_preloaded_once_and_tf32_is_off(nvidia, capsys, name):
+    assert Session(identity(), device=f"{name}:1").device == f"{name}:1"
+    first, *sessions = nvidia.events
+    assert first == "preload" and capsys.readouterr().out == ""
+    for providers in sessions:
+        assert providers[-1] == ("CUDAExecutionProvider", {"device_id": "1", "use_tf32": "0"})
+    assert os.environ.get("NVIDIA_TF32_OVERRIDE") == ("0" if name == "tensorrt" else None)
+
+
+def test_a_device_that_loads_but_cannot_convolve_is_passed_over(nvidia):
+    assert devices.first_usable(["cuda", "cpu"]) == "cuda"
+    nvidia.has_cudnn = False
+    assert devices.first_usable(["cuda", "cpu"]) == Session(identity(), device="cuda,cpu").device == "cpu"
+    with pytest.raises(DeviceError, match=r"CUDNN_STATUS.*onnxruntime-gpu\[cuda,cudnn\]"):
+        devices.first_usable("cuda")
 
 
 @pytest.mark.parametrize("device", ["tpu", "", "cuda:", "cuda:-1", "cpu:1", [], [0], None])

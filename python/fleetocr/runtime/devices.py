@@ -1,12 +1,16 @@
 """From a `device` option to one of ONNX Runtime's execution providers, with no quiet fall-back."""
 
+import os
 import re
+import sys
 import threading
 from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, nullcontext, redirect_stdout
 from dataclasses import dataclass
+from functools import cache
 from typing import Any, TypeAlias
 
+import numpy as np
 import onnxruntime as ort
 
 from fleetocr.errors import DeviceError, OptionError
@@ -28,7 +32,7 @@ ORT_ERRORS: tuple[type[Exception], ...] = (
 _INSTEAD = "in place of onnxruntime (uninstall that first: the two overwrite each other)"
 _PROVIDERS = {
     "cpu": ("CPUExecutionProvider", "install onnxruntime"),
-    "cuda": ("CUDAExecutionProvider", f"install CUDA, cuDNN, and onnxruntime-gpu {_INSTEAD}"),
+    "cuda": ("CUDAExecutionProvider", f'pip install "onnxruntime-gpu[cuda,cudnn]" {_INSTEAD}'),
     "tensorrt": (
         "TensorrtExecutionProvider",
         f"install TensorRT, CUDA, cuDNN, and onnxruntime-gpu {_INSTEAD}",
@@ -43,6 +47,7 @@ _PROVIDERS = {
 # WebGPU sessions share one context, and the process crashes if two of them use it at once.
 _webgpu_turn = threading.Lock()
 _any_time = nullcontext()
+_preloading = threading.Lock()
 
 
 @dataclass(frozen=True, slots=True)
@@ -110,12 +115,25 @@ def open_first(
     failures = []
     for choice in allowed:
         try:
+            if choice.name != "cpu":
+                _try_convolution(choice)
             return _open(model, choice, make_options()), choice
         except DeviceError as error:
             failures.append(
                 f"the device {choice} cannot run: {error}. To use it: {_PROVIDERS[choice.name][1]}"
             )
     raise DeviceError("\n".join(failures))
+
+
+def _try_convolution(choice: Choice) -> None:
+    """A session that loads proves little: cuDNN loads its kernels only when a convolution first runs."""
+    session = _open(one_convolution(), choice, quiet_options())
+    (x,) = session.get_inputs()
+    try:
+        with choice.turn:
+            session.run(None, {x.name: np.ones(x.shape, np.float32)})
+    except ORT_ERRORS as error:
+        raise DeviceError(f"a trial convolution failed: {str(error).strip()}") from error
 
 
 def _open(model: str | bytes, choice: Choice, options: ort.SessionOptions) -> ort.InferenceSession:
@@ -129,10 +147,13 @@ def _open(model: str | bytes, choice: Choice, options: ort.SessionOptions) -> or
         settings = {} if choice.index is None else {"adapterIndex": str(choice.index)}
         options.add_provider_for_devices(_webgpu_devices()[:1], settings)
     else:
-        settings = {} if choice.name == "coreml" else {"device_id": str(choice.index or 0)}
-        providers = [(choice.provider, settings)]
+        providers = _providers(choice)
+        if choice.name in ("cuda", "tensorrt"):
+            with _preloading:
+                _preload_cuda()
         if choice.name == "tensorrt":
-            providers.append((_PROVIDERS["cuda"][0], settings))
+            # Its provider has no option for this.
+            os.environ.setdefault("NVIDIA_TF32_OVERRIDE", "0")
         if choice.name == "directml":
             options.enable_mem_pattern = False
     try:
@@ -148,6 +169,22 @@ def _open(model: str | bytes, choice: Choice, options: ort.SessionOptions) -> or
     if all(part.ep_name != choice.provider for part in session.get_provider_graph_assignment_info()):
         raise DeviceError("it supports none of the model's operators")
     return session
+
+
+def _providers(choice: Choice) -> list[tuple[str, dict[str, str]]]:
+    card = {} if choice.name == "coreml" else {"device_id": str(choice.index or 0)}
+    # By default CUDA rounds float32 operands to TF32, which keeps 10 of their 23 bits.
+    cuda = _PROVIDERS["cuda"][0], card | {"use_tf32": "0"}
+    own = choice.provider, card
+    return {"cuda": [cuda], "tensorrt": [own, cuda]}.get(choice.name, [own])
+
+
+@cache
+def _preload_cuda() -> None:
+    """The loader does not search where pip puts NVIDIA's libraries."""
+    # ORT prints what it fails to load, and standard output may be carrying results.
+    with redirect_stdout(sys.stderr):
+        ort.preload_dlls()
 
 
 def _missing(choice: Choice) -> str | None:
