@@ -70,7 +70,9 @@ class Session:
         accepted = (*self.inputs, *map(TensorSpec.of, session.get_overridable_initializers()))
         self._checks = {spec.name: Input(spec, is_scalar=shapes.get(spec.name) == ()) for spec in accepted}
         elements = [element_of(spec.onnx_type) for spec in (*accepted, *self.outputs)]
-        self._plain = all(element is None or element.builtin for element in elements)
+        # For an input that is also an output, ORT 1.24's plain call gives memory that it does not hold.
+        echoes = not self._checks.keys().isdisjoint(self._output_names)
+        self._plain = not echoes and all(element is None or element.builtin for element in elements)
         _all_sessions.add(self)
 
     @property
