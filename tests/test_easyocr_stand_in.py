@@ -4,6 +4,7 @@ data/easyocr_results.json holds what EasyOCR 1.7.2 gave, with quantize=False, fo
 """
 
 import json
+import string
 from pathlib import Path
 
 import numpy as np
@@ -95,6 +96,49 @@ def test_every_kind_of_input_reads_alike(reader):
     for image in (grey, np.asarray(grey), np.asarray(grey.convert("RGBA"))):
         assert reader.readtext(image, detail=0) == ["Total due 42.50"]
     assert reader.readtext(np.full((40, 40), 255, np.uint8), paragraph=True) == []
+
+
+@pytest.mark.parametrize("suffix", ["tif", "gif"])
+def test_a_file_of_several_frames_gives_its_first(reader, tmp_path, suffix):
+    first, second = (Image.open(PAGE).crop((0, top, 200, top + 36)) for top in (36, 4))
+    first.save(path := tmp_path / f"frames.{suffix}", save_all=True, append_images=[second])
+    for image in (str(path), path.read_bytes()):
+        assert reader.readtext(image, detail=0) == ["Total due 42.50"]
+
+
+def test_a_pdf_does_not_lose_its_later_pages_in_silence(reader, tmp_path):
+    Image.open(PAGE).save(tmp_path / "two.pdf", save_all=True, append_images=[Image.open(PAGE)])
+    with pytest.raises(fleetocr.InputError, match="2 pages"):
+        reader.readtext(tmp_path / "two.pdf")
+
+
+def test_a_faxs_boxes_are_on_its_stored_grid(reader, tmp_path):
+    Image.open(PAGE).save(tmp_path / "fax.tif", dpi=(204, 98))
+    assert reader.detect(tmp_path / "fax.tif") == reader.detect(PAGE)
+
+
+@pytest.mark.parametrize("method", ["readtext", "readtext_batched", "detect", "recognize"])
+def test_a_missing_file_is_a_file_not_found_error(reader, tmp_path, method):
+    with pytest.raises(FileNotFoundError, match=r"absent\.png") as caught:
+        getattr(reader, method)(path := str(tmp_path / "absent.png"))
+    assert isinstance(caught.value, fleetocr.InputError)
+    assert caught.value.filename == caught.value.source == path
+
+
+def test_easyocrs_attributes(reader, ppocr):
+    assert (easyocr.__version__, reader.model_lang) == ("1.7.2", "english")
+    assert sorted(reader.lang_char) == sorted(f"{string.ascii_letters}{string.digits}{string.punctuation} €")
+    assert "中" in ppocr.lang_char and ppocr.model_lang == "PP-OCRv6_tiny_rec"
+
+
+@pytest.mark.parametrize("which", ["reader", "ppocr"])
+@pytest.mark.parametrize(("width", "height"), [(1, 30_000), (30_000, 1)])
+def test_a_box_of_absurd_proportions_is_refused(request, which, width, height):
+    recognize = request.getfixturevalue(which).recognize
+    with pytest.raises(fleetocr.OptionError, match="times as long"):
+        recognize(PAGE, [], [[[0, 0], [width, 0], [width, height], [0, height]]])
+    with pytest.raises(fleetocr.OptionError, match="times as long"):
+        recognize(np.zeros((height, width), np.uint8))
 
 
 def test_a_batch_gives_a_list_for_each_image_at_the_new_size(reader):

@@ -1,7 +1,7 @@
 """EasyOCR's networks, and which of them serve a set of languages."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -52,6 +52,10 @@ class Script(NamedTuple):
     # Those that every language uses, and then each language's own.
     symbols: str
     languages: Mapping[str, str]
+
+    def spelling(self, codes: Iterable[str]) -> str:
+        """The characters of these languages, and the symbols."""
+        return "".join(sorted(set(self.symbols).union(*(self.languages[code] for code in codes))))
 
 
 @cache

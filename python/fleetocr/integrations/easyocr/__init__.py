@@ -3,3 +3,5 @@
 from fleetocr.integrations.easyocr.reader import Reader
 
 __all__ = ["Reader"]
+# EasyOCR's, which is what a program that checks it wants to know.
+__version__ = "1.7.2"

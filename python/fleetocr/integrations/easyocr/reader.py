@@ -10,16 +10,19 @@ from fleetocr import _native
 from fleetocr.alphabet import Alphabet
 from fleetocr.arrays import Floats, Mask, Pixels
 from fleetocr.errors import OptionError
+from fleetocr.geometry import check_proportions
 from fleetocr.integrations.easyocr import engines, output, storage
+from fleetocr.integrations.easyocr.images import pixels_of
 from fleetocr.models.easyocr.detector import Detection
 from fleetocr.models.easyocr.grouping import Box, Corners, Grouping
 from fleetocr.models.easyocr.recognizer import Retry
+from fleetocr.models.easyocr_catalog import scripts
 from fleetocr.models.fetch import ModelDir
 from fleetocr.models.lines import aspect, widest_first
 from fleetocr.models.loading import load_files
 from fleetocr.models.registry import choose
 from fleetocr.runtime.devices import first_usable
-from fleetocr.sources import Source, SourceOptions, only_page
+from fleetocr.sources import Source
 from fleetocr.threads import Workers
 
 # EasyOCR's codes that PP-OCR spells differently.
@@ -70,6 +73,9 @@ class Reader:
         )
         self._alphabet = Alphabet(self._recognizer.alphabet)
         self.character = "".join(self._recognizer.alphabet)
+        script = scripts().get(spec.recognizer.name)
+        self.lang_char = script.spelling(spec.languages) if script else self.character
+        self.model_lang = spec.recognizer.name.removesuffix("_g2").replace("zh_sim", "chinese_sim")
 
     def readtext(
         self,
@@ -106,7 +112,7 @@ class Reader:
         output_format: str = "standard",
     ) -> list[Any]:
         """A (box, text, confidence) tuple for each line, unless the options ask for another shape."""
-        picture = _as_opencv_array(_pixels(image))
+        picture = _as_opencv_array(pixels_of(image))
         (level,), (tilted,) = self.detect(
             picture, min_size, text_threshold, low_text, link_threshold, canvas_size, mag_ratio,
             slope_ths, ycenter_ths, height_ths, width_ths, add_margin,
@@ -129,7 +135,7 @@ class Reader:
 
         def read(source: Source) -> list[Any]:
             if n_width is not None and n_height is not None and _is_batch(image):
-                source = _as_opencv_array(_resized(_pixels(source), n_width, n_height))
+                source = _as_opencv_array(_resized(pixels_of(source), n_width, n_height))
             return self.readtext(source, *arguments, **options)
 
         return self._workers.map(read, _batch(image))
@@ -162,7 +168,7 @@ class Reader:
         grouping = Grouping(slope_ths, ycenter_ths, height_ths, width_ths, add_margin)
         all_level, all_tilted = [], []
         for source in _batch(img):
-            level, tilted = engines.find_lines(self._detector, _pixels(source), detection, grouping)
+            level, tilted = engines.find_lines(self._detector, pixels_of(source), detection, grouping)
             all_level.append([list(box) for box in level if _extent(box.corners) > (min_size or 0)])
             all_tilted.append([corners for corners in tilted if _extent(corners) > (min_size or 0)])
         return all_level, all_tilted
@@ -195,7 +201,7 @@ class Reader:
         _check_positive(Integral, beamWidth=beamWidth)
         for angle in rotation_info or ():
             _check("an angle of rotation_info", angle, range(-270, 361, 90))
-        pixels = _pixels(img_cv_grey)
+        pixels = pixels_of(img_cv_grey)
         height, width = pixels.shape[:2]
         if horizontal_list is None and free_list is None:
             horizontal_list = [[0, width, 0, height]]
@@ -212,6 +218,7 @@ class Reader:
             return max((read(np.roll(quad, -turn, axis=0)) for turn in turns), key=lambda found: found[1])
 
         quads = np.array(level + tilted, np.float32).reshape(-1, 4, 2)
+        check_proportions(quads)
         readings = widest_first(self._workers, list(quads), aspect, read_best_way_up)
         results = [(box, *reading) for box, reading in zip(level + tilted, readings, strict=True)]
         if output_format == "free_merge" and detail != 0 and not paragraph:
@@ -267,12 +274,6 @@ def _is_batch(image: object) -> bool:
 
 def _batch(image: Any) -> list[Source]:
     return list(image) if _is_batch(image) else [image]
-
-
-def _pixels(image: Source) -> Pixels:
-    """As in EasyOCR, an array of three channels is OpenCV's: blue first."""
-    bgr = isinstance(image, np.ndarray) and image.shape[2:] == (3,)
-    return only_page(image, SourceOptions(bgr=bgr)).decode().pixels
 
 
 def _as_opencv_array(pixels: Pixels) -> Pixels:
