@@ -2,9 +2,15 @@
 
 import threading
 
+import numpy as np
 import pytest
 
+import fleetocr
+import graphs
+from drawing import draw
 from fleetocr.errors import OptionError
+from fleetocr.kernels import pad_hw_end
+from fleetocr.runtime import Session
 from fleetocr.threads import Workers, cgroup_cpu_limit, thread_count
 
 
@@ -20,6 +26,17 @@ from fleetocr.threads import Workers, cgroup_cpu_limit, thread_count
             {"cpu,cpuacct/cpu.cfs_quota_us": "400000", "cpu,cpuacct/cpu.cfs_period_us": "100000"},
             4,
         ),
+        # The kernel's order need not be that of the mount's name. Another controller's group is not ours.
+        (
+            "5:cpuset:/other\n4:cpuacct,cpu:/app",
+            {
+                "cpu,cpuacct/app/cpu.cfs_quota_us": "200000",
+                "cpu,cpuacct/app/cpu.cfs_period_us": "100000",
+                "cpu,cpuacct/other/cpu.cfs_quota_us": "100000",
+                "cpu,cpuacct/other/cpu.cfs_period_us": "100000",
+            },
+            2,
+        ),
         ("4:cpu:/", {"cpu/cpu.cfs_quota_us": "-1", "cpu/cpu.cfs_period_us": "100000"}, None),
     ],
 )
@@ -31,10 +48,30 @@ def test_the_cgroup_quota(tmp_path, membership, files, limit):
     assert cgroup_cpu_limit(tmp_path) == limit
 
 
-@pytest.mark.parametrize("threads", [0, -1, 1.5, True, "2"])
+@pytest.mark.parametrize(
+    "threads", [0, -1, 1.5, True, "2", 1025, 10**30, np.True_, np.float32(2), np.int8(0)]
+)
 def test_a_bad_thread_count(threads):
     with pytest.raises(OptionError, match="threads"):
         thread_count(threads)
+
+
+def test_an_absurd_thread_count_is_refused_by_whatever_takes_one(model_dir):
+    for call in (
+        lambda threads: fleetocr.Reader(model_dir=model_dir, threads=threads),
+        lambda threads: Session(graphs.resize(), threads=threads),
+        lambda threads: pad_hw_end(np.zeros((1, 1, 1000, 1000), np.float32), 1, 1, threads=threads),
+    ):
+        with pytest.raises(OptionError, match="from 1 to 1024"):
+            call(3_000_000_000)
+
+
+@pytest.mark.parametrize("exact", [False, True])
+def test_a_numpy_thread_count(model_dir, exact):
+    assert type(thread_count(np.uint8(200))) is int
+    options = {"threads": np.int64(2), "exact": np.bool_(exact)}
+    with fleetocr.Reader(model="ppocr-tiny", model_dir=model_dir, **options) as reader:
+        assert reader.read(draw("river market")).text == "river market"
 
 
 def test_a_kernel_borrows_only_the_idle_threads():
