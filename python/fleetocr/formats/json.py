@@ -8,6 +8,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from fleetocr.errors import InputError
 from fleetocr.results import Char, Line, Page, Quad, Word
 
@@ -43,8 +45,15 @@ def _piece(piece: Line | Word | Char) -> dict[str, Any]:
     return {"text": piece.text, "confidence": piece.confidence, "quad": piece.quad}
 
 
+def _plain(value: object) -> object:
+    """A result that the caller built or moved may hold NumPy's numbers."""
+    if not isinstance(value, np.generic | np.ndarray):
+        raise TypeError(f"JSON cannot hold {value!r:.80}")
+    return float(value) if isinstance(value, np.floating) else value.tolist()
+
+
 def dumps(page: Page, *, words: bool = False) -> str:
-    text = json.dumps(_record(page, words), ensure_ascii=False, separators=(",", ":"))
+    text = json.dumps(_record(page, words), ensure_ascii=False, separators=(",", ":"), default=_plain)
     # A file name may hold lone surrogates, which UTF-8 cannot, and characters that some take for line ends.
     return re.sub("[\x85\u2028\u2029\ud800-\udfff]", lambda match: f"\\u{ord(match[0]):04x}", text)
 
