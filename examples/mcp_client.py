@@ -9,7 +9,7 @@ from mcp import Client, StdioServerParameters
 
 async def main(path):
     server = StdioServerParameters(
-        command=sys.executable, args=["-m", "fleetocr", "mcp"], env=dict(os.environ)
+        command=sys.executable, args=["-m", "fleetocr", "mcp", os.getcwd()], env=dict(os.environ)
     )
     async with Client(server) as client:
         result = await client.call_tool("read_text", {"path": path})

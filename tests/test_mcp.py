@@ -4,15 +4,16 @@ import os
 
 import pytest
 
-from command import FLEETOCR
+from command import FLEETOCR, invoke
 from drawing import draw
+from fleetocr import OptionError
 
 mcp = pytest.importorskip("mcp")
 
 
 @pytest.fixture(scope="module")
 def answers(tmp_path_factory, model_dir):
-    """What one real server, started in a folder with no arguments, answers to each call."""
+    """What one real server, started above the folder that it is given, answers to each call."""
     top = tmp_path_factory.mktemp("mcp")
     root, outside = top / "scans", top / "scans-private"
     root.mkdir(), outside.mkdir()
@@ -42,10 +43,8 @@ def answers(tmp_path_factory, model_dir):
     }
 
     async def call_all():
-        arguments = [*FLEETOCR[1:], "mcp", "--model", "ppocr-tiny", "--model-dir", str(model_dir)]
-        server = mcp.StdioServerParameters(
-            command=FLEETOCR[0], args=arguments, cwd=root, env=dict(os.environ)
-        )
+        arguments = [*FLEETOCR[1:], "mcp", "scans", "--model", "ppocr-tiny", "--model-dir", str(model_dir)]
+        server = mcp.StdioServerParameters(command=FLEETOCR[0], args=arguments, cwd=top, env=dict(os.environ))
         async with mcp.Client(server) as client:
             assert [tool.name for tool in (await client.list_tools()).tools] == ["read_text"]
             return {name: await client.call_tool("read_text", call) for name, call in calls.items()}
@@ -81,3 +80,13 @@ def test_failures_are_tool_errors(answers, call, cause):
     is_error, [message] = answers[call]
     assert is_error
     assert cause in message
+
+
+def test_no_folder_is_served_unless_it_is_named(tmp_path):
+    from fleetocr.integrations.mcp import make_server
+
+    result = invoke(tmp_path, "mcp")
+    assert result.exit_code == 2
+    assert "FOLDERS" in result.stderr
+    with pytest.raises(OptionError, match="folder"):
+        make_server([])

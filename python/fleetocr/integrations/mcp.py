@@ -10,7 +10,7 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 from pydantic import Field
 
-from fleetocr import Error, Page, __version__
+from fleetocr import Error, OptionError, Page, __version__
 from fleetocr.integrations._readers import shared_reader
 from fleetocr.sources import count_pages
 
@@ -20,6 +20,8 @@ MOST_PAGES = 50
 
 def make_server(folders: Sequence[Path], **reader_options: Any) -> MCPServer[Any]:
     """The models load at the first call, so that a download cannot stall the handshake."""
+    if not folders:
+        raise OptionError("name at least one folder whose files may be read")
     roots = [folder.resolve() for folder in folders]
     server: MCPServer[Any] = MCPServer(
         "fleetocr",
