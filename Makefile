@@ -3,6 +3,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet
+SAY := @echo >&2
 SOURCES := $(shell find cpp python -name __pycache__ -prune -o -print) CMakeLists.txt
 CPP := $(filter %.cpp %.h,$(SOURCES)) $(wildcard tests/native/*.cpp tests/native/*.h)
 PEERS := build/peers
@@ -14,11 +15,13 @@ export ORT_DISABLE_TELEMETRY := 1
 .PHONY: demo smoke test lint format accuracy bench bench-gpu
 
 demo: $(VENV)/installed
+	$(SAY) "Reading examples/receipt.png"
 	@$(BIN)/fleetocr read examples/receipt.png || \
 	  { echo "If the hub is out of reach, 'make smoke' runs this read on the test weights." >&2; exit 1; }
 
-smoke: $(VENV)/dev
-	$(BIN)/python -m pytest --quiet --capture=no tests/test_smoke.py
+smoke: $(VENV)/installed
+	$(SAY) "Reading examples/receipt.png on the test weights, which pip fetches the first time"
+	@$(BIN)/python tests/test_smoke.py
 
 test: $(VENV)/dev
 	$(BIN)/python -m pytest --quiet $(TESTS)
@@ -49,16 +52,19 @@ bench-gpu: $(VENV)/dev
 	$(BIN)/python benchmarks/gpu.py $(CORPUS)
 
 $(VENV)/tools:
+	$(SAY) "Making $(VENV) and installing the build tools"
 	$(PYTHON) -m venv $(VENV)
 	$(INSTALL) "pip>=25.1" scikit-build-core pybind11 cmake ninja
 	@touch $@
 
 # Everything runs on the installed wheel. The kept build folder makes reinstalling it quick.
 $(VENV)/installed: $(VENV)/tools pyproject.toml $(SOURCES)
+	$(SAY) "Compiling fleetocr and installing its dependencies; the first time takes a minute or more"
 	PATH="$(abspath $(BIN)):$$PATH" $(INSTALL) --no-build-isolation --config-settings=build-dir=$(VENV)/build .
 	@touch $@
 
 $(VENV)/dev: $(VENV)/installed
+	$(SAY) "Installing the test and lint tools"
 	$(INSTALL) --group dev
 	@touch $@
 

@@ -1,6 +1,10 @@
+"""`make smoke` runs this file as a script, where only the wheel is installed: it cannot import pytest."""
+
 import sys
+import tempfile
 from pathlib import Path
 
+import weights
 from command import FLEETOCR, run
 
 EXAMPLE = Path(__file__).parents[1] / "examples" / "receipt.png"
@@ -29,3 +33,8 @@ def test_a_warm_start_imports_nothing_that_it_can_do_without(model_dir):
         loaded = run(sys.executable, "-c", script, EXAMPLE, env={"FLEETOCR_MODEL_DIR": model_dir}).split()
     unwanted = {"huggingface_hub", "onnx", "yaml", "tqdm", "click", "pypdfium2", "socket", "ssl"}
     assert (unwanted | {"dask", "distributed", "fsspec", "mcp", "ocrmypdf", "pandas"}).isdisjoint(loaded)
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as home:
+        test_the_demo_reads_its_receipt_in_an_empty_home(weights.ppocr(), Path(home))

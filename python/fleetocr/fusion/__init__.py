@@ -1,6 +1,8 @@
 """From an ONNX graph to native int8 layers, plus a remainder for ONNX Runtime."""
 
+import sys
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from fleetocr import _native
@@ -23,6 +25,7 @@ def fuse(path: Path, sha256: str, samples: Callable[[], Sequence[Floats]]) -> Fu
         return "it is faster than the portable kernels"
 
     def build() -> Plan | str:
+        _say_on_a_terminal(f"fleetocr: planning the network {path.parent.name}; later runs reuse the plan")
         from fleetocr.fusion.checking import checked_plan  # Importing onnx is slow.
 
         return checked_plan(path, samples())
@@ -31,3 +34,10 @@ def fuse(path: Path, sha256: str, samples: Callable[[], Sequence[Floats]]) -> Fu
         return plan if isinstance(plan, str) else FusedNetwork(plan)
 
     return cached(f"{sha256}-{isa}", build, use, CLASSES)
+
+
+def _say_on_a_terminal(message: str) -> None:
+    # A host program's standard error may be None, closed, or a logger that has only `write`.
+    with suppress(AttributeError, OSError, ValueError):
+        if sys.stderr.isatty():
+            print(message, file=sys.stderr, flush=True)
