@@ -1,4 +1,5 @@
 import errno
+import io
 import json
 import os
 import shutil
@@ -14,6 +15,8 @@ from PIL import Image
 import fleetocr
 from command import FLEETOCR, invoke
 from drawing import draw, encode
+from fleetocr.cli import read as read_command
+from fleetocr.files import sweep_partials, write_despite_sweeps
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs signals, terminals or odd file names")
 
@@ -42,8 +45,11 @@ def save(tmp_path):
 
 
 def tree(folder):
+    """Each file's text, or None for a drawing. The records for `--resume` are left out."""
+    files = (path for path in folder.rglob("*") if path.is_file() and ".fleetocr" not in path.parts)
     return {
-        path.relative_to(folder).as_posix(): path.read_text() for path in folder.rglob("*") if path.is_file()
+        path.relative_to(folder).as_posix(): None if path.suffix == ".png" else path.read_text()
+        for path in files
     }
 
 
@@ -135,6 +141,7 @@ def test_drawings_are_saved_and_never_read_back_as_inputs(read, save, tmp_path):
     for _ in range(2):
         assert read(".", "-o", ".", "--draw", "--resume").exit_code == 0
     assert sorted(os.listdir(tmp_path)) == [
+        ".fleetocr",
         "a.tif",
         "a.tif.1.fleetocr.png",
         "a.tif.2.fleetocr.png",
@@ -196,6 +203,235 @@ with fleetocr.files.writing_atomically(pathlib.Path("out/a.png.txt")): os._exit(
     assert tree(tmp_path / "out") == {"a.png.txt": "river\n"}
 
 
+def pages_read(result):
+    assert result.exit_code == 0, result.stderr
+    return int(result.stderr.splitlines()[-1].split()[0])
+
+
+@pytest.fixture
+def resume(read):
+    """Gives how many pages it read."""
+    return lambda *arguments: pages_read(read(*arguments, "-o", "out", "--resume", "--timings"))
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        ["--pages", "1"],
+        ["--dpi", "100"],
+        ["--words"],
+        ["--allowlist", "aeikmrtv"],
+        ["--blocklist", "r"],
+        ["--min-confidence", "1"],
+        ["--exact"],
+        ["--model", "ppocr-small"],
+    ],
+    ids=" ".join,
+)
+def test_resume_redoes_what_other_options_made(read, resume, save, tmp_path, change):
+    save("a.pdf", "river", "market")
+    for options in change, []:
+        assert resume("a.pdf", "-f", "json", *options) > 0
+        assert tree(tmp_path / "out") == {"a.pdf.json": read("a.pdf", "-f", "json", *options).stdout}
+        assert resume("a.pdf", "-f", "json", *options) == 0
+
+
+def test_resume_skips_what_would_not_change(resume, save, tmp_path):
+    path = save("a.png", "river")
+    assert resume("a.png", "--draw", "--password", "sesame") == 1
+    assert not any(b"sesame" in path.read_bytes() for path in tmp_path.rglob("*") if path.is_file())
+    os.utime(path, (1, 1))
+    assert resume("./a.png", "--threads", "1", "--words") == 0
+    # Another format leaves the drawings, which are still true.
+    assert resume("a.png", "-f", "json") == 1
+    assert resume("a.png", "--draw") == resume("a.png", "-f", "json", "--draw") == 0
+    # JSON holds the name.
+    assert resume("./a.png", "-f", "json") == 1
+
+
+def test_resume_sees_a_new_input_of_the_same_size_and_date(resume, tmp_path):
+    for word in "river", "market":
+        draw(word).crop((0, 0, 150, 60)).save(tmp_path / "a.bmp")
+        os.utime(tmp_path / "a.bmp", (1, 1))
+        assert resume("a.bmp") == 1
+        assert tree(tmp_path / "out") == {"a.bmp.txt": f"{word}\n"}
+
+
+def test_resume_redoes_an_input_that_changed_while_it_was_read(resume, save, tmp_path, monkeypatch):
+    def text_then_change(*arguments):
+        yield from text(*arguments)
+        save("a.png", "market")
+
+    save("a.png", "river")
+    text = read_command._text
+    with monkeypatch.context() as patch:
+        patch.setattr(read_command, "_text", text_then_change)
+        resume("a.png")
+    assert resume("a.png") == 1
+    assert tree(tmp_path / "out") == {"a.png.txt": "market\n"}
+
+
+def test_resume_follows_the_model_s_files_and_the_version(resume, save, tmp_path, model_dir, monkeypatch):
+    save("a.png", "river")
+    for folder in Path(model_dir).glob("*_tiny_*"):
+        shutil.copytree(folder, tmp_path / "models" / folder.name)
+    assert (resume("a.png"), resume("a.png", "--model-dir", "models")) == (1, 0)
+    for remark in "# one\n", "# two\n":
+        with (tmp_path / "models/PP-OCRv6_tiny_rec_onnx/inference.yml").open("a") as config:
+            config.write(remark)
+        assert resume("a.png", "--model-dir", "models") == 1
+    monkeypatch.setattr(fleetocr, "__version__", "99")
+    assert resume("a.png", "--model-dir", "models") == 1
+
+
+@pytest.mark.parametrize("pattern", ["a.tif.txt", "a.tif.2.fleetocr.png", ".fleetocr/*/*"])
+@pytest.mark.parametrize("damage", [Path.unlink, lambda path: os.truncate(path, 3)], ids=["gone", "cut"])
+def test_resume_redoes_a_damaged_output_or_one_with_no_record(resume, save, tmp_path, pattern, damage):
+    save("a.tif", "river", "market")
+    save("b.png", "winter")
+    resume("a.tif", "--draw")
+    damaged = list((tmp_path / "out").glob(pattern))
+    resume("b.png", "--draw")
+    whole = [path.read_bytes() for path in damaged]
+    for path in damaged:
+        damage(path)
+    assert resume("a.tif", "b.png", "--draw") == 2
+    assert [path.read_bytes() for path in damaged] == whole
+
+
+def test_outdated_drawings_go(resume, save, tmp_path):
+    save("a.tif", "river", "market")
+    resume("a.tif", "--draw")
+    resume("a.tif", "--draw", "--pages", "2")
+    assert tree(tmp_path / "out") == {"a.tif.txt": "market\n", "a.tif.2.fleetocr.png": None}
+    save("a.tif", "winter")
+    resume("a.tif")
+    assert tree(tmp_path / "out") == {"a.tif.txt": "winter\n"}
+
+
+@pytest.mark.parametrize("flags", [[], ["--resume"]])
+def test_a_failed_read_leaves_nothing_old_that_looks_current(read, resume, save, tmp_path, flags):
+    save("a.tif", "river", "market")
+    resume("a.tif", "--draw")
+    path = save("a.tif", "winter", "garden")
+    whole, stale = path.read_bytes(), {"a.tif.txt.stale": "river\n\fmarket\n"}
+    partly = {"a.tif.incomplete.txt": "winter\n", "a.tif.1.fleetocr.png": None}
+    for content, left in (whole[:-2000], stale | partly), (b"no picture", stale):
+        path.write_bytes(content)
+        assert read("a.tif", "-o", "out", "--draw", *flags).exit_code == 1
+        assert tree(tmp_path / "out") == left
+    path.write_bytes(whole)
+    resume("a.tif")
+    assert tree(tmp_path / "out") == {"a.tif.txt": "winter\n\fgarden\n"}
+
+
+def test_resume_lists_a_folder_no_more_often_for_more_files(resume, save, monkeypatch):
+    def counted(function):
+        return lambda folder: listed.append(str(folder)) or function(folder)
+
+    counts = []
+    for folder, files in ("few", 1), ("many", 6):
+        for number in range(files):
+            save(f"{folder}/{number}.png", "river")
+        listed = []
+        resume(folder, "--draw")
+        with monkeypatch.context() as patch:
+            for name in "listdir", "scandir":
+                patch.setattr(os, name, counted(getattr(os, name)))
+            assert resume(folder, "--draw", "--blocklist", "x") == files
+        counts.append(listed.count(os.path.join("out", folder)))
+    assert counts[0] == counts[1] > 0
+
+
+def test_runs_with_other_options_may_share_a_folder(read, resume, save, tmp_path):
+    for number in range(12):
+        save(f"in/{number}.tif", "river", "market")
+    command = [*FLEETOCR, "read", "--model", "ppocr-tiny", "in", "-o", "out", "--resume", "--draw", "--pages"]
+    runs = [subprocess.Popen([*command, pages], cwd=tmp_path) for pages in "121"]
+    assert [process.wait(200) for process in runs] == [0, 0, 0]
+    resume("in", "--draw", "--pages", "2")
+    assert tree(tmp_path / "out/in") == {
+        f"{number}.tif.{ending}": text
+        for number in range(12)
+        for ending, text in [("txt", "market\n"), ("2.fleetocr.png", None)]
+    }
+
+
+def test_a_write_outlives_another_run_s_sweep(tmp_path):
+    sweeps = [[tmp_path], []]
+    write_despite_sweeps(
+        tmp_path / "a.txt", lambda file: (file.write(b"river"), sweep_partials(sweeps.pop(0)))
+    )
+    assert tree(tmp_path) == {"a.txt": "river"}
+
+
+@posix_only
+def test_dots_after_a_link_lead_where_the_system_says(read, save, tmp_path):
+    save("a.png", "river")
+    save("far/a.png", "market")
+    (tmp_path / "far/deep").mkdir()
+    (tmp_path / "link").symlink_to("far/deep")
+    assert read("a.png", "link/../a.png", "far/../a.png", "link/..", "-o", "out").exit_code == 0
+    assert tree(tmp_path / "out") == {"a.png.txt": "river\n", "far/a.png.txt": "market\n"}
+    result = read("nowhere/../a.png", "a.png")
+    assert (result.exit_code, result.stdout) == (1, "river\n")
+
+
+@posix_only
+@pytest.mark.parametrize(
+    ("redirection", "status", "printed", "error"),
+    [
+        ("- <&-", 1, "river", "Cannot read standard input: it is closed"),
+        ("- 0>/dev/null", 1, "river", "Cannot read standard input: Bad file descriptor"),
+        (">&-", 1, "", "Cannot write to standard output: it is closed"),
+        ("2>&-", 0, "river", None),
+    ],
+)
+def test_closed_standard_streams(cli, save, redirection, status, printed, error):
+    command = [*FLEETOCR, "read", "--model", "ppocr-tiny", save("a.png", "river")]
+    done = subprocess.run(["sh", "-c", f'"$@" {redirection}', "sh", *command], capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (status, f"Error: {error}\n" if error else "")
+    assert printed in done.stdout
+
+
+def exhaust_memory(*arguments, **options):
+    return bytes(1 << 60)
+
+
+@pytest.mark.parametrize("step", ["draw", "to_json"])
+def test_a_file_that_cannot_be_saved_for_lack_of_memory_fails_alone(read, save, tmp_path, monkeypatch, step):
+    def failing_once(page, *arguments, **options):
+        return (exhaust_memory if page.source == "a.png" else method)(page, *arguments, **options)
+
+    save("a.png", "river"), save("b.png", "market")
+    read("a.png", "-o", "out", "-f", "json")
+    method = getattr(fleetocr.Page, step)
+    monkeypatch.setattr(fleetocr.Page, step, failing_once)
+    result = read("a.png", "b.png", "-o", "out", "-f", "json", "--draw")
+    assert (result.exit_code, result.stderr) == (
+        1,
+        "Error: Cannot write the result of a.png: out of memory\n",
+    )
+    assert [path.name for path in tmp_path.glob("out/*.json")] == ["b.png.json"]
+
+
+def test_standard_input_that_exhausts_memory_fails_alone(read, save):
+    class Endless(io.BytesIO):
+        def read(self, size=-1):
+            return exhaust_memory() if size else b""
+
+    save("a.png", "river")
+    result = read("-", "a.png", input=Endless())
+    assert (result.exit_code, result.stderr) == (1, "Error: Cannot read standard input: out of memory\n")
+    assert "river" in result.stdout
+
+
+def test_models_that_exhaust_memory_give_no_traceback(read, monkeypatch):
+    monkeypatch.setattr(read_command, "Reader", exhaust_memory)
+    result = read("a.png")
+    assert (result.exit_code, result.stderr) == (1, "Error: Out of memory\n")
+
+
 @posix_only
 def test_a_closed_pipe_ends_it_quietly(cli, save):
     path = save("a.png", "river")
@@ -242,13 +478,29 @@ def test_the_command_takes_300_megapixels_at_most(read, tmp_path):
         (["--pages", "5-3"], "count from 1"),
         (["-l", "en,vi"], "cannot spell 'vi'"),
         (["--min-confidence", "50"], "from 0 to 1"),
-        (["--model-dir", "nowhere"], "is missing"),
+        (["--dpi", "0"], "positive"),
+        (["--dpi", "nan"], "positive"),
+        (["--threads", "3000000000"], "from 1 to 1024"),
+        (["--device", "abacus"], "unknown device"),
+        (["--allowlist", "ж"], "cannot read"),
     ],
 )
 def test_bad_options_name_the_cause(read, arguments, cause):
     result = read("a.png", *arguments)
-    assert result.exit_code != 0
+    assert result.exit_code == 2
     assert cause in result.stderr
+
+
+@pytest.mark.parametrize("command", [["doctor"], ["mcp", "."], ["models", "download"]])
+@pytest.mark.parametrize("bad", [["--threads", "3000000000"], ["-l", "xx"]])
+def test_bad_values_exit_2_in_the_other_commands(cli, command, bad):
+    assert cli(*command, *bad).exit_code == 2
+
+
+def test_a_missing_model_is_no_bad_value(read):
+    result = read("a.png", "--model-dir", "nowhere")
+    assert result.exit_code == 1
+    assert "is missing" in result.stderr
 
 
 def test_shell_completion(cli):

@@ -1,13 +1,14 @@
 """Where fleetocr keeps its files, and how it writes them."""
 
 import os
-import zlib
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
 import platformdirs
+
+MOST_TRIES = 10
 
 
 def cache_dir() -> Path:
@@ -20,7 +21,8 @@ def cache_dir() -> Path:
 def writing_atomically(path: Path) -> Iterator[BinaryIO]:
     """Give a file that appears at `path` whole when the block ends well, and otherwise not at all."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f"{_partial_prefix(path)}-{os.urandom(8).hex()}.partial")
+    # The name itself might be too long to add to.
+    partial = path.with_name(f".fleetocr-{os.urandom(8).hex()}.partial")
     try:
         with partial.open("xb") as file:
             yield file
@@ -29,15 +31,22 @@ def writing_atomically(path: Path) -> Iterator[BinaryIO]:
         partial.unlink(missing_ok=True)
 
 
-def remove_partials(paths: Iterable[Path]) -> None:
-    """Remove what a killed process had begun to write to these paths, and leave other writers' work."""
-    begun = {path.with_name(_partial_prefix(path)) for path in paths}
-    for folder in {path.parent for path in begun}:
-        for partial in folder.glob(".fleetocr-*.partial"):
-            if partial.with_name(partial.name.rpartition("-")[0]) in begun:
+def sweep_partials(folders: Iterable[Path]) -> None:
+    """Remove what killed processes had begun to write there."""
+    for folder in folders:
+        # What cannot be removed is another user's or, on Windows, still open.
+        with suppress(OSError):
+            for partial in folder.glob(".fleetocr-*.partial"):
                 partial.unlink(missing_ok=True)
 
 
-def _partial_prefix(path: Path) -> str:
-    # The name itself might be too long to add to.
-    return f".fleetocr-{zlib.crc32(os.fsencode(path.name)):08x}"
+def write_despite_sweeps(path: Path, write: Callable[[BinaryIO], object]) -> None:
+    """Write atomically where others may call `sweep_partials`, which cannot tell live writers from dead."""
+    for tries_left in reversed(range(MOST_TRIES)):
+        try:
+            with writing_atomically(path) as file:
+                write(file)
+            return
+        except FileNotFoundError:
+            if not tries_left:
+                raise

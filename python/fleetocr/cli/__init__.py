@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from fleetocr import __version__
-from fleetocr.errors import Error
+from fleetocr.errors import Error, OptionError
 
 # Each name is a module of this package that defines `command`. Only the one that runs is imported.
 COMMANDS = ["read", "models", "inspect", "bench", "doctor", "mcp"]
@@ -22,8 +22,12 @@ class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
+        except OptionError as error:
+            raise click.UsageError(str(error)) from error
         except Error as error:
             raise click.ClickException(str(error)) from error
+        except MemoryError as error:
+            raise click.ClickException("Out of memory") from error
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})

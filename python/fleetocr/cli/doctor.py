@@ -2,8 +2,7 @@
 
 import platform
 import sys
-from contextlib import closing, suppress
-from importlib.metadata import PackageNotFoundError, version
+from contextlib import closing
 from pathlib import Path
 
 import click
@@ -11,6 +10,7 @@ import click
 from fleetocr import __version__, _native
 from fleetocr.cli.models import state
 from fleetocr.cli.options import reader_options
+from fleetocr.cli.recipe import LIBRARIES, versions
 from fleetocr.errors import ModelError
 from fleetocr.files import cache_dir
 from fleetocr.models import fetch
@@ -18,12 +18,6 @@ from fleetocr.models.loading import load
 from fleetocr.models.registry import choose
 from fleetocr.runtime import available_devices
 from fleetocr.threads import Workers
-
-# Every build of ONNX Runtime is listed, since two of them overwrite each other.
-PACKAGES = [
-    *("onnxruntime", "onnxruntime-gpu", "onnxruntime-directml", "onnxruntime-ep-webgpu"),
-    *("numpy", "onnx", "pillow", "pillow-heif", "pypdfium2", "huggingface_hub"),
-]
 
 
 @click.command("doctor")
@@ -39,9 +33,8 @@ def command(
     """Show versions, hardware, model files and what each network runs on. Downloads nothing."""
     _show("fleetocr", __version__)
     _show("Python", f"{platform.python_version()} at {sys.executable}, on {platform.platform()}")
-    for package in PACKAGES:
-        with suppress(PackageNotFoundError):
-            _show(package, version(package))
+    for package, version in versions([*LIBRARIES, "huggingface_hub"]).items():
+        _show(package, version)
     _show("instruction set", f"{_native.active_isa()} (this CPU has {', '.join(_native.supported_isas())})")
     _show("devices", ", ".join(available_devices()))
     _show("cache", cache_dir())

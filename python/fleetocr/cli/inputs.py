@@ -1,6 +1,7 @@
 """From the command's arguments to the files that they name."""
 
 import os
+import sys
 from collections.abc import Callable, Iterable, Iterator
 
 from fleetocr.errors import InputError
@@ -20,8 +21,32 @@ def find_inputs(arguments: Iterable[str], report: Callable[[str], None]) -> list
         if not paths:
             report(f"{argument} holds no image or PDF")
         for path in paths:
-            found.setdefault(path if path == STDIN else os.path.abspath(path), path)
+            if path != STDIN and not os.path.exists(path) and os.path.exists(absolute(path)):
+                # `nowhere/../a.png` must not take the place of `a.png`.
+                report(f"Cannot read {path}: No such file or directory")
+            else:
+                found.setdefault(path if path == STDIN else absolute(path), path)
     return list(found.values())
+
+
+def absolute(path: str) -> str:
+    """Links keep their names, unless a `..` after one leads elsewhere than it seems to."""
+    plain = os.path.abspath(path)
+    if os.pardir not in path or os.path.realpath(plain) == os.path.realpath(path):
+        return plain
+    folder, name = os.path.split(path)
+    return os.path.normpath(os.path.join(os.path.realpath(folder), name))
+
+
+def read_stdin() -> bytes:
+    if sys.stdin is None:
+        raise InputError("Cannot read standard input: it is closed")
+    try:
+        return sys.stdin.buffer.read()
+    except OSError as error:
+        raise InputError(f"Cannot read standard input: {error.strerror}") from error
+    except MemoryError as error:
+        raise InputError("Cannot read standard input: out of memory") from error
 
 
 def _walk(folder: str, report: Callable[[str], None], ancestors: tuple[str, ...] = ()) -> Iterator[str]:
@@ -49,5 +74,8 @@ def _is_picture(path: str) -> bool:
         return os.path.isfile(path) or not os.path.exists(path)
     try:
         return os.path.isfile(path) and count_pages(path) > 0
+    except MemoryError:
+        # It may be one, and reading it will tell.
+        return True
     except InputError:
         return False

@@ -1,71 +1,173 @@
 """The tree of results under `-o DIR`."""
 
+import hashlib
 import os
+import re
 import shutil
+from collections import defaultdict
 from collections.abc import Container, Iterable, Sequence
-from functools import cached_property
+from contextlib import suppress
+from functools import cache, cached_property
 from pathlib import Path
 from tempfile import SpooledTemporaryFile
+from typing import BinaryIO
 
 import click
 
-from fleetocr.cli.inputs import DRAWING_SUFFIX, STDIN
-from fleetocr.files import remove_partials, writing_atomically
+from fleetocr.cli.inputs import DRAWING_SUFFIX, STDIN, absolute
+from fleetocr.cli.records import Records, fingerprint, stamp
+from fleetocr.files import sweep_partials, write_despite_sweeps
+
+STALE_SUFFIX = ".stale"
+_DRAWING = re.compile(rf"(.+)\.[0-9]+{re.escape(DRAWING_SUFFIX)}", re.DOTALL)
 
 
 class OutputTree:
     """An input's place depends on no other input, so that separate runs into one folder agree."""
 
-    def __init__(self, folder: Path, suffix: str, inputs: Sequence[str]) -> None:
+    def __init__(self, folder: Path, suffix: str, inputs: Sequence[str], recipe: str, words: bool) -> None:
         self._folder, self._suffix, self._inputs = folder, suffix, inputs
+        self._recipe, self._words = recipe, words
         self._here = Path.cwd()
+        self._records = Records(folder)
+        self._stamps: dict[str, list[int] | None] = {}
+        self._cleared: set[str] = set()
+        self._drawn: dict[str, dict[str, str]] = defaultdict(dict)
+        # Listing a folder for each of its files would be quadratic.
+        self._drawings_in = cache(_list_drawings)
         owners: dict[Path, str] = {}
         for name in inputs:
-            if (owner := owners.setdefault(self.result(name), name)) != name:
+            if (owner := owners.setdefault(self._result(name), name)) != name:
                 raise click.UsageError(f"{owner} and {name} would share one output; read them to two folders")
 
+    def outdated(self, draw: bool) -> list[str]:
+        """The inputs whose outputs are missing, or would now come out differently."""
+        names = [name for name in self._inputs if not self._is_current(name, draw)]
+        subjects = [self._path(name, ending) for name in names for ending in (self._suffix, DRAWING_SUFFIX)]
+        sweep_partials(
+            {path.parent for subject in subjects for path in (subject, self._records.path(subject))}
+        )
+        return names
+
+    def about_to_read(self, name: str) -> None:
+        """An input that changes from now on gets no record, as its pages may be of either version."""
+        self._stamps[name] = None if name == STDIN else stamp(name)
+
+    def save_drawing(self, name: str, number: int, png: bytes) -> None:
+        self._clear(name)
+        path = self._checked(self._path(name, f".{number}{DRAWING_SUFFIX}"))
+        write_despite_sweeps(path, lambda file: file.write(png))
+        self._drawn[name][path.name] = hashlib.sha256(png).hexdigest()
+
+    def save(self, name: str, pieces: Iterable[bytes], failed: Container[str]) -> None:
+        """If the file is in `failed` once its pieces are made, they are saved as incomplete."""
+        self._clear(name)
+        sha256 = hashlib.sha256()
+        with SpooledTemporaryFile(max_size=1 << 23) as spool:
+
+            def copy(file: BinaryIO) -> None:
+                spool.seek(0)
+                shutil.copyfileobj(spool, file)
+
+            for piece in pieces:
+                spool.write(piece)
+                sha256.update(piece)
+            if name in failed:
+                return write_despite_sweeps(self._checked(self._incomplete(name)), copy)
+            self._record(name, sha256.hexdigest())
+            write_despite_sweeps(self._checked(self._result(name)), copy)
+        self._remove(self._stale(name))
+
+    def withdraw(self, name: str) -> None:
+        """After a failure. The old result is kept under another name, as its input may be gone for good."""
+        if self._is_output(result := self._result(name)):
+            try:
+                result.replace(self._checked(self._stale(name)))
+            except OSError:
+                # The longer name is too long, or is an input's.
+                result.unlink(missing_ok=True)
+        self._clear(name)
+
     def _path(self, name: str, ending: str) -> Path:
-        path = Path(os.path.abspath("stdin" if name == STDIN else name))
+        path = Path(absolute("stdin" if name == STDIN else name))
         if path.is_relative_to(self._here):
             return self._folder / f"{path.relative_to(self._here)}{ending}"
         return self._folder / path.drive.strip(":\\") / f"{path.relative_to(path.anchor)}{ending}"
 
-    def result(self, name: str) -> Path:
+    def _result(self, name: str) -> Path:
         return self._path(name, self._suffix)
 
-    def drawing(self, name: str, number: int) -> Path:
-        return self._path(name, f".{number}{DRAWING_SUFFIX}")
+    def _incomplete(self, name: str) -> Path:
+        return self._path(name, f".incomplete{self._suffix}")
 
-    def missing(self, first_drawing: int | None) -> list[str]:
-        """The inputs still to do. A result is written after its drawings, so the first tells of them all."""
-        names = [
-            name
-            for name in self._inputs
-            if name == STDIN
-            or not os.path.isfile(self.result(name))
-            or (first_drawing and not os.path.isfile(self.drawing(name, first_drawing)))
-        ]
-        remove_partials(map(self.result, names))
-        return names
+    def _stale(self, name: str) -> Path:
+        return self._path(name, f"{self._suffix}{STALE_SUFFIX}")
 
-    def save(self, name: str, pieces: Iterable[bytes], failed: Container[str]) -> None:
-        """If the file is in `failed` once its pieces are made, they get a name that `missing` ignores."""
-        incomplete = self._path(name, f".incomplete{self._suffix}")
-        with SpooledTemporaryFile(max_size=1 << 23) as spool:
-            for piece in pieces:
-                spool.write(piece)
-            spool.seek(0)
-            path = incomplete if name in failed else self.result(name)
-            with writing_atomically(self.checked(path)) as file:
-                shutil.copyfileobj(spool, file)
-        if path != incomplete and os.path.isfile(incomplete):
-            self.checked(incomplete).unlink()
+    def _result_recipe(self, name: str) -> object:
+        # Every format but text holds the input's name as it was given.
+        return [self._recipe, self._words, None if self._suffix == ".txt" else name]
 
-    def checked(self, path: Path) -> Path:
-        if os.path.lexists(path) and os.path.realpath(path) in self._real_inputs:
+    def _is_current(self, name: str, draw: bool) -> bool:
+        result = self._result(name)
+        return (
+            name != STDIN
+            and self._records.vouch_for(result, name, self._result_recipe(name), [result])
+            and (not draw or self._drawings_are_current(name))
+        )
+
+    def _old_drawings(self, name: str) -> list[Path]:
+        subject = self._path(name, DRAWING_SUFFIX)
+        return self._drawings_in(subject.parent).get(subject.name.removesuffix(DRAWING_SUFFIX), [])
+
+    def _drawings_are_current(self, name: str) -> bool:
+        """They have a record of their own, as the results in every format share them."""
+        subject = self._path(name, DRAWING_SUFFIX)
+        return name != STDIN and self._records.vouch_for(
+            subject, name, self._recipe, self._old_drawings(name)
+        )
+
+    def _record(self, name: str, sha256: str) -> None:
+        drawn, result = self._drawn.pop(name, None), self._result(name)
+        if source := fingerprint(name, self._stamps.pop(name)):
+            self._records.write(result, source, self._result_recipe(name), {result.name: sha256})
+            if drawn:
+                self._records.write(self._path(name, DRAWING_SUFFIX), source, self._recipe, drawn)
+
+    def _clear(self, name: str) -> None:
+        """Remove what earlier runs left that would pass for part of this run's result."""
+        if name in self._cleared:
+            return
+        self._cleared.add(name)
+        self._remove(self._incomplete(name))
+        if (drawings := self._old_drawings(name)) and not self._drawings_are_current(name):
+            for drawing in drawings:
+                self._remove(drawing)
+
+    def _remove(self, path: Path) -> None:
+        if self._is_output(path):
+            path.unlink(missing_ok=True)
+
+    def _is_output(self, path: Path) -> bool:
+        return os.path.isfile(path) and not self._is_input(path)
+
+    def _checked(self, path: Path) -> Path:
+        if self._is_input(path):
             raise OSError(f"{path} is an input, and is not overwritten")
         return path
+
+    def _is_input(self, path: Path) -> bool:
+        return os.path.lexists(path) and os.path.realpath(path) in self._real_inputs
 
     @cached_property
     def _real_inputs(self) -> set[str]:
         return set(map(os.path.realpath, self._inputs))
+
+
+def _list_drawings(folder: Path) -> dict[str, list[Path]]:
+    """By the name of the file that they show."""
+    drawings = defaultdict(list)
+    with suppress(OSError):
+        for name in os.listdir(folder):
+            if match := _DRAWING.fullmatch(name):
+                drawings[match[1]].append(folder / name)
+    return drawings

@@ -27,7 +27,7 @@ class Progress:
 
     def start(self, names: Sequence[str], numbers: Container[int] | None, password: str | None) -> None:
         self._started = perf_counter()
-        if sys.stderr.isatty():
+        if sys.stderr is not None and sys.stderr.isatty():
             from tqdm import tqdm
 
             layout = "{l_bar}{bar}| {n_fmt}/{total_fmt}, {rate_noinv_fmt}, {remaining} left"
@@ -42,7 +42,7 @@ class Progress:
     ) -> None:
         for name in names:
             if self._bar is not None and name.lower().endswith(PAGED_SUFFIXES):
-                with suppress(InputError):
+                with suppress(InputError, MemoryError):
                     every = range(1, count_pages(name, password=password) + 1)
                     bar.total += max(0, sum(numbers is None or number in numbers for number in every) - 1)
 

@@ -1,10 +1,11 @@
 """`fleetocr read`: files and folders to text, JSON or hOCR."""
 
 import errno
+import io
 import os
 import re
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from itertools import groupby
@@ -13,11 +14,10 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from fleetocr.cli.inputs import STDIN, find_inputs
+from fleetocr.cli.inputs import STDIN, find_inputs, read_stdin
 from fleetocr.cli.options import raise_pixel_limit, reader_options
 from fleetocr.cli.progress import Progress, printable
-from fleetocr.errors import Error, InputError
-from fleetocr.files import writing_atomically
+from fleetocr.errors import Error, InputError, OptionError
 from fleetocr.reader import Reader
 from fleetocr.results import Page
 
@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 
 SUFFIXES = {"text": ".txt", "json": ".json", "hocr": ".hocr"}
 INTERRUPTED = 130
+RESUME_HINT = "--resume finishes the rest"
 
 
 def _page_numbers(context: click.Context, option: click.Parameter, given: str | None) -> set[int] | None:
@@ -47,7 +48,7 @@ def _page_numbers(context: click.Context, option: click.Parameter, given: str | 
 @click.option(
     "-o", "--output", type=click.Path(file_okay=False, path_type=Path), help="Write a file for each input."
 )
-@click.option("--resume", is_flag=True, help="With -o, skip the inputs that have their output.")
+@click.option("--resume", is_flag=True, help="With -o, skip the inputs whose output would not change.")
 @click.option("--draw", is_flag=True, help="With -o, also save each page with its lines marked.")
 @click.option("--timings", is_flag=True, help="Print each stage's time, summed over pages that overlap.")
 @click.option("--pages", callback=_page_numbers, help="Only these pages of each file, such as 1,3-5.")
@@ -85,28 +86,31 @@ def command(
         name: options.pop(name)
         for name in ("pages", "dpi", "password", "allowlist", "blocklist", "min_confidence")
     }
+    if not output and sys.stdout is None:
+        raise Error("Cannot write to standard output: it is closed")
     raise_pixel_limit()
     progress = Progress()
+    job = _Job(kind, words and kind == "json", draw, progress, reading["password"])
     try:
         names = find_inputs(files, progress.report)
-        stdin = sys.stdin.buffer.read() if STDIN in names else b""
-        job = _Job(kind, words, draw, progress, stdin, reading["password"])
-        if output:
-            from fleetocr.cli.outputs import OutputTree
-
-            tree = OutputTree(output, SUFFIXES[kind], names)
-            if resume:
-                names = tree.missing(min(reading["pages"] or [1]) if draw else None)
         with Reader(**options) as reader:
-            progress.start(names, reading["pages"], reading["password"])
-            sources = (stdin if name == STDIN else name for name in names)
-            with closing(reader.read_many(sources, on_error=progress.unreadable, **reading)) as pages:
-                if output:
-                    job.save(progress.counting(pages), tree)
+            if output:
+                from fleetocr.cli.outputs import OutputTree
+                from fleetocr.cli.recipe import recipe
+
+                job.tree = OutputTree(output, SUFFIXES[kind], names, recipe(options | reading), job.words)
+                if resume:
+                    names = job.tree.outdated(draw)
+            # This checks the options, so a bad one does not wait for standard input.
+            with closing(reader.read_many(job.sources(names), on_error=job.unreadable, **reading)) as pages:
+                job.take_stdin(names)
+                progress.start(names, reading["pages"], reading["password"])
+                if job.tree:
+                    job.save(progress.counting(pages), job.tree)
                 else:
                     job.print(progress.counting(pages), headers=len(names) > 1)
     except KeyboardInterrupt:
-        progress.report("Interrupted" + ("; --resume finishes the rest" if output else ""))
+        progress.report("Interrupted" + (f"; {RESUME_HINT}" if output else ""))
         sys.exit(INTERRUPTED)
     finally:
         progress.stop()
@@ -115,14 +119,32 @@ def command(
     sys.exit(1 if progress.failures else 0)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class _Job:
     kind: str
     words: bool
     draw: bool
     progress: Progress
-    stdin: bytes
     password: str | None
+    tree: "OutputTree | None" = None
+    stdin: bytes | None = None
+
+    def take_stdin(self, names: Sequence[str]) -> None:
+        try:
+            self.stdin = read_stdin() if STDIN in names else None
+        except InputError as error:
+            self.unreadable(error)
+
+    def sources(self, names: Iterable[str]) -> Iterator[str | bytes]:
+        for name in names:
+            if self.tree:
+                self.tree.about_to_read(name)
+            if (source := self.stdin if name == STDIN else name) is not None:
+                yield source
+
+    def unreadable(self, error: InputError) -> None:
+        self.progress.unreadable(error)
+        self._withdraw(error.source or STDIN)
 
     def print(self, pages: Iterable[Page], headers: bool) -> None:
         for piece in self._encode(pages, headers):
@@ -137,26 +159,33 @@ class _Job:
                 raise Error(f"Cannot write to standard output: {error.strerror}") from error
 
     def save(self, pages: Iterable[Page], tree: "OutputTree") -> None:
-        for source, group in groupby(pages, lambda page: page.source):
-            name = source or STDIN
+        for name, group in groupby(_ending_the_run_on_failure(pages), lambda page: page.source or STDIN):
             try:
                 tree.save(name, self._encode(self._drawn(group, tree)), self.progress.failed)
-            except OSError as error:
-                message = f"Cannot write the result of {name}: {error}"
-                if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EROFS):
-                    raise Error(f"{printable(message)}; --resume finishes the rest") from error
+            except (OSError, MemoryError, InputError, OptionError) as error:
+                # The last two come of drawing, which opens the file again and may find it changed.
+                self._withdraw(name)
+                reason = "out of memory" if isinstance(error, MemoryError) else error
+                message = f"Cannot write the result of {name}: {reason}"
+                if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EROFS):
+                    raise Error(f"{printable(message)}; {RESUME_HINT}") from error
                 self.progress.report(message)
-            except InputError as error:
-                # Drawing opens the file again.
-                self.progress.report(str(error))
+
+    def _withdraw(self, name: str) -> None:
+        try:
+            if self.tree:
+                self.tree.withdraw(name)
+        except OSError as error:
+            self.progress.report(f"Cannot remove the old result of {name}: {error}")
 
     def _drawn(self, pages: Iterable[Page], tree: "OutputTree") -> Iterator[Page]:
         for page in pages:
             if self.draw:
-                path = tree.checked(tree.drawing(page.source or STDIN, page.number))
-                picture = page.draw(page.source or self.stdin, password=self.password)
-                with writing_atomically(path) as file:
-                    picture.save(file, "PNG", compress_level=1)
+                png = io.BytesIO()
+                page.draw(page.source or self.stdin, password=self.password).save(
+                    png, "PNG", compress_level=1
+                )
+                tree.save_drawing(page.source or STDIN, page.number, png.getvalue())
             yield page
 
     def _encode(self, pages: Iterable[Page], headers: bool = False) -> Iterator[bytes]:
@@ -167,6 +196,15 @@ class _Job:
         if self.kind == "json":
             return (f"{page.to_json(words=self.words)}\n".encode() for page in pages)
         return map(str.encode, _text(pages, headers))
+
+
+def _ending_the_run_on_failure(pages: Iterable[Page]) -> Iterator[Page]:
+    """No page follows an exception here, so it must not pass for the failure of the file being saved."""
+    try:
+        yield from pages
+    except (OSError, MemoryError) as error:
+        reason = "Out of memory" if isinstance(error, MemoryError) else printable(str(error))
+        raise Error(f"{reason}; {RESUME_HINT}") from error
 
 
 def _text(pages: Iterable[Page], headers: bool) -> Iterator[str]:
