@@ -78,6 +78,13 @@ def test_upright_text_that_could_be_turned_is_not(reader, text):
     assert (page.text, page.rotation) == (text, 0)
 
 
+@pytest.mark.parametrize(("face", "readings"), [("DejaVuSerif", {"I"}), ("DejaVuSans", {"I", "l", "1"})])
+def test_a_lone_capital_i_is_not_turned_into_a_dash(reader, face, readings):
+    """Without serifs it is a bare stroke, which nothing on the page tells from an l or a 1."""
+    page = reader.read(draw("I", face=face, margin=40), min_confidence=0)
+    assert page.text in readings and page.rotation == 0
+
+
 @pytest.mark.parametrize("degrees", [90, 270])
 def test_a_sideways_label_on_an_upright_page(reader, degrees):
     image = Image.new("RGB", (640, 300), "white")
