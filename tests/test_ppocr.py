@@ -8,7 +8,7 @@ import pytest
 from drawing import Sheet, corners
 from fleetocr.errors import ModelError
 from fleetocr.models.loading import load
-from fleetocr.models.ppocr.detector import add_headroom
+from fleetocr.models.ppocr.headroom import with_headroom
 from fleetocr.models.registry import choose
 from fleetocr.threads import Workers
 
@@ -52,19 +52,20 @@ def test_only_allowed_classes_are_read(family, page):
 
 
 @pytest.mark.parametrize(
-    ("box", "wanted"),
+    ("inked_rows", "box", "wanted"),
     [
-        ((0, 20, 90, 32), (0, 19, 90, 33)),
-        ((0, 20, 90, 36), (0, 20, 90, 36)),
-        ((0, 20, 90, 28), (0, 20, 90, 28)),
-        ((0, 20, 10, 32), (0, 20, 10, 32)),
+        (np.s_[40:70], (0, 40, 200, 80), (0, 36, 200, 80)),
+        (np.s_[40:80], (0, 40, 200, 80), (0, 36, 200, 84)),
+        (np.s_[48:72], (0, 40, 200, 80), (0, 40, 200, 80)),
+        (np.s_[10:80], (0, 40, 200, 80), (0, 40, 200, 84)),
+        (np.s_[40:80], (0, 40, 40, 80), (0, 40, 40, 80)),
     ],
-    ids=["a little low", "roomy", "left for a closer look", "a lone character"],
+    ids=["grazed above", "grazed on both sides", "roomy", "under another line", "a lone character"],
 )
-def test_only_a_line_that_is_a_little_low_gets_headroom(box, wanted):
-    quads = np.float32([corners(box)])
-    add_headroom(quads)
-    np.testing.assert_allclose(quads[0], corners(wanted), atol=1e-4)
+def test_an_edge_that_grazes_ink_moves_out_over_paper(inked_rows, box, wanted):
+    pixels = np.full((120, 200, 3), 255, np.uint8)
+    pixels[inked_rows, np.arange(200) % 30 < 10] = 0
+    np.testing.assert_allclose(with_headroom(pixels, np.float32([corners(box)]))[0], corners(wanted))
 
 
 def test_a_blank_page_has_no_lines(family):

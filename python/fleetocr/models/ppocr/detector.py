@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 
 from fleetocr import _native, geometry
 from fleetocr.arrays import Floats, Pixels, Quads
-from fleetocr.models.closer import LEAST_BOX_HEIGHT
 from fleetocr.models.ink import Area, Ink
 from fleetocr.models.networks import Network
 from fleetocr.models.ppocr.config import DetectorConfig
@@ -25,8 +24,6 @@ TILE_SIDE = 1216
 TILE_MARGIN = 2 * STRIDE
 # A full stop is too faint at the detector's scale to lengthen its box, so lines run on by this many heights.
 TAIL = 0.2
-# In the network's pixels, the height that leaves paper above and below a line at the scale of its body text.
-ROOMY_HEIGHT = 14.0
 
 
 def input_side(side: float) -> int:
@@ -41,18 +38,6 @@ def add_tails(quads: Quads, heat: Floats | NDArray[np.uint8], threshold: float) 
     x, y = ahead.clip(0, np.subtract(heat.shape[::-1], 1)).astype(int).T
     free = (lengths > 2 * heights) & (heat[y, x] <= threshold).all(axis=1)
     quads[free, 1:3] += TAIL * step[free, None]
-
-
-def add_headroom(quads: Quads) -> None:
-    """Heighten the lines that came out a little low. A crop that grazes its letters loses spaces.
-
-    A box is grown from a core of a few whole rows, so one row fewer takes a sixth off its height.
-    Still lower boxes are left as they are, which marks them for a closer look.
-    """
-    lengths, heights = geometry.sizes(quads)
-    low = (lengths > 2 * heights) & (heights >= LEAST_BOX_HEIGHT) & (heights < ROOMY_HEIGHT)
-    each_side = (ROOMY_HEIGHT / heights[low] - 1) / 2
-    quads[low] += each_side[:, None, None] * (quads[low] - quads[low, ::-1])
 
 
 class LineDetector:
@@ -80,7 +65,6 @@ class LineDetector:
             unclip=config.unclip,
         )
         add_tails(quads, heat, config.threshold * full)
-        add_headroom(quads)
         quads *= area.width / width, area.height / height
         quads += area[:2]
         return quads.clip(0, ink.whole[2:], out=quads), scores / np.float32(full)

@@ -10,6 +10,7 @@ from fleetocr.arrays import Floats, Mask, Pixels, Quads
 from fleetocr.models import ctc
 from fleetocr.models.lines import aspect, widest_first
 from fleetocr.models.networks import Network
+from fleetocr.models.ppocr.headroom import with_headroom
 from fleetocr.models.protocols import Reading
 from fleetocr.models.splicing import placed, splice, widest_gap
 from fleetocr.threads import Workers
@@ -71,8 +72,9 @@ class LineRecognizer:
     def recognize(self, pixels: Pixels, quads: Quads, allowed: Mask | None = None) -> list[Reading]:
         crops: list[Crop] = []
         lines: list[list[tuple[float, float]]] = []
-        for quad in quads:
-            width = math.ceil(HEIGHT * aspect(quad) * self._stretch)
+        for tight, quad in zip(quads, with_headroom(pixels, quads), strict=True):
+            # Headroom must not cost the letters any frames.
+            width = math.ceil(HEIGHT * aspect(tight) * self._stretch)
             lines.append(pieces_of(width))
             for start, end in lines[-1]:
                 part = quad if len(lines[-1]) == 1 else geometry.stretch(quad, start, end)
