@@ -51,11 +51,20 @@ def test_results_do_not_depend_on_the_thread_count(reader, poster):
     assert make(threads=1).read(poster.image).lines == reader.read(poster.image).lines
 
 
-def test_a_huge_page_loses_no_small_text(reader):
+def assert_a_huge_page_is_read(reader):
     sheet = Sheet(7000, 3000)
     for x, y, text in [(30, 20, "northern harbour"), (6700, 2950, "southern bridge")]:
         sheet.write(x, y, text, 18)
     assert reader.read(sheet.image).text.split() == sheet.text.split()
+
+
+def test_a_huge_page_loses_no_small_text(reader):
+    assert_a_huge_page_is_read(reader)
+
+
+@pytest.mark.parametrize("isa", ["portable"], indirect=True)
+def test_a_huge_page_loses_no_small_text_without_fused_layers(isa):
+    assert_a_huge_page_is_read(make())
 
 
 @pytest.mark.parametrize(

@@ -30,6 +30,6 @@ def load(
     logits = open_network(
         recognizer, (1, 1, HEIGHT, None), (1, None, classes), device=device, exact=exact, threads=1
     )
-    return WordDetector(heat, workers, in_blocks=isinstance(heat, FusedNetwork)), LineRecognizer(
+    return WordDetector(heat, workers, in_blocks=not exact), LineRecognizer(
         logits, script, languages, workers, as_easyocr=not isinstance(logits, FusedNetwork)
     )
