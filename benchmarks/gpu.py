@@ -14,7 +14,7 @@ from pathlib import Path
 import fleetocr
 import harness
 from compare import labelled_images, render_set
-from fleetocr.threads import thread_count
+from fleetocr.concurrency.cores import thread_count
 from scoring import count_words, mean_word_f1
 
 

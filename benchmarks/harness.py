@@ -33,7 +33,7 @@ def scratch_folder():
 
 def machine():
     from fleetocr import _native
-    from fleetocr.threads import thread_count
+    from fleetocr.concurrency.cores import thread_count
 
     named = re.search(r"model name\s*: (.+)", Path("/proc/cpuinfo").read_text())
     sets = _native.supported_isas()

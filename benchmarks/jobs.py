@@ -10,7 +10,7 @@ from functools import partial
 import fleetocr
 import harness
 from engines import peak_mb
-from fleetocr.threads import thread_count
+from fleetocr.concurrency.cores import thread_count
 from harness import FLEETOCR, command, race, timed
 
 # The suffix of each kind of file, how many pages it has, and their shape.

@@ -9,9 +9,9 @@ import numpy as np
 
 import harness
 from fleetocr import _native
+from fleetocr.concurrency.cores import thread_count
 from fleetocr.kernels import pad_hw_end, resize_bilinear
 from fleetocr.runtime import Session, extract_array
-from fleetocr.threads import thread_count
 
 # isort: split
 # The harness has put tests/ on the path.

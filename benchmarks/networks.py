@@ -9,9 +9,9 @@ import onnx
 
 import harness
 from fleetocr import _native
-from fleetocr.models.fetch import locate
-from fleetocr.models.networks import open_network
+from fleetocr.inference.network import open_network
 from fleetocr.models.registry import choose
+from fleetocr.models.store.fetch import locate
 
 # Byte products that a core can start in a cycle, if it has two multipliers of the set's width.
 PRODUCTS_PER_CYCLE = {"avx2": 64, "avxvnni": 64, "avx512vnni": 128, "neondot": 32}
@@ -52,7 +52,9 @@ def main():
         for spec, height, width in ((model.detector, 960, 768), (model.recognizer, 48, 960)):
             files, is_detector = locate(spec), spec is model.detector
             takes = (1, 3, None if is_detector else height, None)
-            network = open_network(files, takes, (), device="cpu", exact=False, threads=1)
+            network = open_network(
+                files.onnx, files.sha256, takes, (), why_unfused="", device="cpu", threads=1
+            )
             image = np.random.default_rng(0).uniform(-1, 1, (height, width, 3)).astype(np.float32)
             (seconds,) = harness.race(
                 partial(network.run if is_detector else network.run_ctc, image), rounds=21

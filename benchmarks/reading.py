@@ -12,8 +12,8 @@ from rapidfuzz.distance import Levenshtein
 import fleetocr
 import harness
 import scoring
-from fleetocr import orientation
 from fleetocr.layout import reading_order
+from fleetocr.recognition import orientation
 
 # isort: split
 import drawing

@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 
 from drawing import corners
-from fleetocr.models.protocols import Reading
+from fleetocr.core.protocols import Reading
 from fleetocr.pipeline import Pipeline
-from fleetocr.spaces import restore_spaces
+from fleetocr.recognition.spaces import restore_spaces
 
 CELL = 10
 

@@ -82,7 +82,7 @@ int thread_count(py::handle threads, py::ssize_t elements) {
   const py::ssize_t useful = std::clamp<py::ssize_t>(elements / kElementsPerThread, 1, 1024);
   if (useful == 1 && (threads.is_none() || (PyLong_CheckExact(threads.ptr()) && threads > py::int_(0))))
     return 1;
-  const auto allowed = py::module_::import("fleetocr.threads").attr("thread_count")(threads).cast<double>();
+  const auto allowed = py::module_::import("fleetocr.concurrency.cores").attr("thread_count")(threads).cast<double>();
   return static_cast<int>(std::min(static_cast<double>(useful), allowed));
 }
 

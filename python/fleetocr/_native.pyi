@@ -4,7 +4,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from fleetocr.arrays import Floats
+from fleetocr.core.arrays import Floats
 
 def supported_isas() -> list[str]: ...
 def active_isa() -> str: ...

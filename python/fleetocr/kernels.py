@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fleetocr import _native
-from fleetocr.arrays import Floats
+from fleetocr.core.arrays import Floats
 from fleetocr.errors import NotATensorError
 
 __all__ = ["input_buffer", "pad_hw_end", "resize_bilinear"]

@@ -7,11 +7,14 @@ from time import perf_counter
 
 import numpy as np
 
-from fleetocr import accents, geometry, layout, orientation, words
-from fleetocr.arrays import Mask, Pixels, Quads
-from fleetocr.models.protocols import Detector, Reading, Recognizer
-from fleetocr.results import Line, Page, Quad, Timings
-from fleetocr.spaces import restore_spaces
+from fleetocr import layout
+from fleetocr.core import geometry, words
+from fleetocr.core.arrays import Mask, Pixels, Quads
+from fleetocr.core.geometry import Quad
+from fleetocr.core.protocols import Detector, Reading, Recognizer
+from fleetocr.recognition import accents, orientation
+from fleetocr.recognition.spaces import restore_spaces
+from fleetocr.results import Line, Page, Timings
 
 
 class Stopwatch:

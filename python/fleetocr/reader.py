@@ -14,14 +14,16 @@ from typing import Any, Literal, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from fleetocr import geometry, heap
-from fleetocr.alphabet import Alphabet
-from fleetocr.arrays import Mask, Quads
+from fleetocr.concurrency import heap
+from fleetocr.concurrency.workers import Workers
+from fleetocr.core import geometry
+from fleetocr.core.arrays import Mask, Quads
+from fleetocr.core.geometry import Quad
 from fleetocr.errors import Error, InputError, OptionError
 from fleetocr.pipeline import Pipeline
-from fleetocr.results import Line, Page, Quad
+from fleetocr.recognition.alphabet import Alphabet
+from fleetocr.results import Line, Page
 from fleetocr.sources import PendingPage, Source, SourceOptions, each_page, only_page, release
-from fleetocr.threads import Workers
 
 CLOSED = "This Reader is closed"
 
@@ -42,8 +44,7 @@ class Reader:
         exact: bool = False,
         model_dir: str | os.PathLike[str] | None = None,
     ) -> None:
-        from fleetocr.models.loading import load
-        from fleetocr.models.registry import choose
+        from fleetocr.models.registry import choose, load
         from fleetocr.sources.images import load_common_decoders
 
         self._options: dict[str, Any] = {

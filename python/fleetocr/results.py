@@ -2,19 +2,15 @@
 
 from dataclasses import dataclass, field
 from itertools import groupby
-from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, NamedTuple
 
-from fleetocr import words
+from fleetocr.core import words
+from fleetocr.core.geometry import Quad
 
 if TYPE_CHECKING:
     from PIL import Image
 
     from fleetocr.sources import Source
-
-Point: TypeAlias = tuple[float, float]
-
-# Clockwise from the text's top left, in the pixels of the image as a viewer shows it.
-Quad: TypeAlias = tuple[Point, Point, Point, Point]
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,7 +2,7 @@ from importlib.metadata import packages_distributions
 
 from PyInstaller.utils.hooks import collect_data_files, collect_submodules, copy_metadata
 
-from fleetocr.fusion.fingerprint import LIBRARIES
+from fleetocr.core.fingerprint import LIBRARIES
 
 # Model families and commands are imported by name. An integration is bundled only if the program imports it.
 _LEFT_OUT = ("fleetocr.integrations", "fleetocr._pyinstaller", "fleetocr.cli.mcp")

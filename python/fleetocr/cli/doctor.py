@@ -11,13 +11,12 @@ from fleetocr import __version__, _native
 from fleetocr.cli.models import state
 from fleetocr.cli.options import reader_options
 from fleetocr.cli.recipe import LIBRARIES, versions
+from fleetocr.concurrency.workers import Workers
+from fleetocr.core.files import cache_dir
 from fleetocr.errors import ModelError
-from fleetocr.files import cache_dir
-from fleetocr.models import fetch
-from fleetocr.models.loading import load
-from fleetocr.models.registry import choose
+from fleetocr.models.registry import choose, load
+from fleetocr.models.store import fetch
 from fleetocr.runtime import available_devices
-from fleetocr.threads import Workers
 
 
 @click.command("doctor")

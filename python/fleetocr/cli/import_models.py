@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from fleetocr.errors import ModelError
-from fleetocr.models.fetch import models_root
+from fleetocr.models.store.fetch import models_root
 
 
 @click.command("import")

@@ -7,9 +7,9 @@ from typing import Any
 import click
 
 from fleetocr.cli.options import raise_pixel_limit, reader_options
+from fleetocr.concurrency.cores import thread_count
 from fleetocr.models.registry import choose
 from fleetocr.runtime.devices import choices
-from fleetocr.threads import thread_count
 
 
 @click.command("mcp")

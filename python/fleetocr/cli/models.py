@@ -8,8 +8,9 @@ import click
 from fleetocr.cli import import_models
 from fleetocr.cli.options import languages_option, model_dir_option, reader_options
 from fleetocr.errors import OptionError
-from fleetocr.models import fetch
-from fleetocr.models.registry import MODELS, NetworkSpec, choose
+from fleetocr.models.registry import MODELS, choose
+from fleetocr.models.specs import NetworkSpec
+from fleetocr.models.store import fetch
 from fleetocr.reader import Reader
 
 

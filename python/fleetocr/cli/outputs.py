@@ -16,7 +16,7 @@ import click
 
 from fleetocr.cli.inputs import DRAWING_SUFFIX, STDIN, absolute
 from fleetocr.cli.records import Records, fingerprint, stamp
-from fleetocr.files import sweep_partials, write_despite_sweeps
+from fleetocr.core.files import sweep_partials, write_despite_sweeps
 
 STALE_SUFFIX = ".stale"
 _DRAWING = re.compile(rf"(.+)\.[0-9]+{re.escape(DRAWING_SUFFIX)}", re.DOTALL)

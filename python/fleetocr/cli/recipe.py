@@ -3,14 +3,12 @@
 from collections.abc import Mapping
 from contextlib import suppress
 from importlib.metadata import PackageNotFoundError, version
-from pathlib import Path
 from typing import Any
 
-import fleetocr
-from fleetocr import _native
 from fleetocr.cli.records import digest, file_digest
-from fleetocr.models.fetch import locate_all
+from fleetocr.core.fingerprint import fingerprint
 from fleetocr.models.registry import choose
+from fleetocr.models.store.fetch import locate_all
 
 # Every build of ONNX Runtime is listed, since two of them overwrite each other.
 LIBRARIES = [
@@ -29,7 +27,7 @@ def recipe(options: Mapping[str, Any]) -> str:
         (files.sha256, files.known, files.spec.config and file_digest(files.config))
         for files in locate_all(choose(options["model"], options["languages"]).networks, options["model_dir"])
     ]
-    return digest([chosen, networks, fleetocr.__version__, _code(), versions(LIBRARIES)])
+    return digest([chosen, networks, fingerprint(), versions(LIBRARIES)])
 
 
 def versions(packages: list[str]) -> dict[str, str]:
@@ -39,9 +37,3 @@ def versions(packages: list[str]) -> dict[str, str]:
         with suppress(PackageNotFoundError):
             found[package] = version(package)
     return found
-
-
-def _code() -> list[str]:
-    """Builds from two commits may carry one version number."""
-    sources = sorted(Path(fleetocr.__file__).parent.rglob("*.py"))
-    return [file_digest(path) for path in (*sources, Path(_native.__file__))]

@@ -13,7 +13,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from fleetocr.files import write_despite_sweeps
+from fleetocr.core.files import write_despite_sweeps
 
 FOLDER = ".fleetocr"
 

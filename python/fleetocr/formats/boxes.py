@@ -2,24 +2,20 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from typing import TypeAlias
 
 import numpy as np
 
-from fleetocr.results import Point, Quad
-
-# Left, top, right, bottom.
-Box: TypeAlias = tuple[int, int, int, int]
+from fleetocr.core.geometry import Box, Point, Quad
 
 # A line's baseline lies about this far from the top of its quad to the bottom.
 BASELINE = 0.75
 
 
-def enclose(points: Iterable[Point], width: int, height: int) -> Box:
+def enclose(points: Iterable[Point], width: int, height: int) -> Box[int]:
     """The box around the points, inside the page and at least one pixel across."""
-    xs, ys = zip(*points, strict=True)
-    left, top = min(max(round(min(xs)), 0), width - 1), min(max(round(min(ys)), 0), height - 1)
-    return left, top, min(max(round(max(xs)), left + 1), width), min(max(round(max(ys)), top + 1), height)
+    left, top, right, bottom = map(round, Box.around(points))
+    left, top = min(max(left, 0), width - 1), min(max(top, 0), height - 1)
+    return Box(left, top, min(max(right, left + 1), width), min(max(bottom, top + 1), height))
 
 
 def direction(quad: Quad) -> tuple[int, float]:
@@ -30,7 +26,7 @@ def direction(quad: Quad) -> tuple[int, float]:
     return turn % 360, angle - turn
 
 
-def separate(boxes: Sequence[Box], tolerance: float = 0.2) -> list[Box]:
+def separate(boxes: Sequence[Box[int]], tolerance: float = 0.2) -> list[Box[int]]:
     """Trim boxes until no two share more than `tolerance` of the larger, as those around tilted lines do."""
     trimmed = np.array(boxes, np.int64).reshape(-1, 2, 2)
     starts, ends = trimmed[:, 0], trimmed[:, 1]
@@ -54,4 +50,4 @@ def separate(boxes: Sequence[Box], tolerance: float = 0.2) -> list[Box]:
             cut = np.clip((centres[first, axis] + centres[second, axis]) // 2, lowest, highest)
             ends[first, axis] = starts[second, axis] = cut
             unchecked += [this, other]
-    return [(left, top, right, bottom) for (left, top), (right, bottom) in trimmed.tolist()]
+    return [Box(*sides) for sides in trimmed.reshape(-1, 4).tolist()]

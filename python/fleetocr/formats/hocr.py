@@ -9,7 +9,8 @@ from itertools import chain, count
 from urllib.parse import quote
 
 from fleetocr import __version__
-from fleetocr.formats.boxes import BASELINE, Box, direction, enclose, separate
+from fleetocr.core.geometry import Box
+from fleetocr.formats.boxes import BASELINE, direction, enclose, separate
 from fleetocr.results import Line, Page
 
 _HEAD = """\
@@ -36,14 +37,14 @@ def document(pages: Iterable[Page]) -> Iterator[str]:
 
 
 def _page(page: Page, ids: Iterator[int]) -> Iterator[str]:
-    def tag(name: str, kind: str, box: Box, *properties: str) -> str:
+    def tag(name: str, kind: str, box: Box[int], *properties: str) -> str:
         title = "; ".join(["bbox {} {} {} {}".format(*box), *properties])
         return f'<{name} class="{kind}" id="{kind.partition("_")[2]}_{next(ids)}" title="{_escape(title)}">'
 
     size, paragraphs = (page.width, page.height), page.paragraphs
     line_boxes = iter(separate([enclose(line.quad, *size) for line in page.lines]))
     outlines = [enclose((point for line in lines for point in line.quad), *size) for lines in paragraphs]
-    yield tag("div", "ocr_page", (0, 0, *size), *_page_properties(page)) + "\n"
+    yield tag("div", "ocr_page", Box(0, 0, *size), *_page_properties(page)) + "\n"
     for lines, outline in zip(paragraphs, separate(outlines), strict=True):
         yield tag("p", "ocr_par", outline) + "\n"
         for line in lines:
@@ -76,7 +77,7 @@ def _page_properties(page: Page) -> Iterator[str]:
         yield f"scan_res {page.dpi:.0f} {page.dpi:.0f}"
 
 
-def _line_properties(line: Line, box: Box, size: tuple[int, int]) -> Iterator[str]:
+def _line_properties(line: Line, box: Box[int], size: tuple[int, int]) -> Iterator[str]:
     turn, tilt = direction(line.quad)
     if turn:
         yield f"textangle {360 - turn}"

@@ -10,8 +10,9 @@ from typing import Any
 
 import numpy as np
 
+from fleetocr.core.geometry import Quad
 from fleetocr.errors import InputError
-from fleetocr.results import Char, Line, Page, Quad, Word
+from fleetocr.results import Char, Line, Page, Word
 
 # Raised only when a field changes its meaning or goes. Every earlier version must still load.
 VERSION = 1

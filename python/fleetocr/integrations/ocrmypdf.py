@@ -15,12 +15,12 @@ from ocrmypdf.pluginspec import OcrEngine, OrientationConfidence
 from PIL import Image
 
 from fleetocr import Error, Line, Page, Reader, Word, __version__
+from fleetocr.concurrency.cores import thread_count
+from fleetocr.core.geometry import Point
 from fleetocr.formats.boxes import direction, enclose
 from fleetocr.integrations._readers import shared_reader
-from fleetocr.models.fetch import locate_all
 from fleetocr.models.registry import DEFAULT_MODEL, MODELS, choose
-from fleetocr.results import Point
-from fleetocr.threads import thread_count
+from fleetocr.models.store.fetch import locate_all
 
 _CODES = """afr:af ara:ar aze:az bel:be bos:bs bul:bg cat:ca ces:cs chi_sim:zh chi_sim_vert:zh chi_tra:zh
 chi_tra_vert:zh cym:cy dan:da deu:de ell:el eng:en est:et eus:eu fas:fa fil:tl fin:fi fra:fr gle:ga glg:gl

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fleetocr import geometry
-from fleetocr.arrays import Quads
+from fleetocr.core import geometry
+from fleetocr.core.arrays import Quads
 from fleetocr.layout.boxes import level_boxes, stacked
 from fleetocr.layout.columns import blocks
 from fleetocr.layout.joins import split_at_gutters

@@ -7,8 +7,8 @@ from operator import attrgetter
 import numpy as np
 from numpy.typing import NDArray
 
-from fleetocr import geometry
-from fleetocr.arrays import Floats, Quads
+from fleetocr.core import geometry
+from fleetocr.core.arrays import Floats, Quads
 
 # A detected quad overshoots its ink by about this many heights at each end.
 PADDING = 0.2

@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fleetocr import _native, geometry
-from fleetocr.arrays import Pixels, Quads
+from fleetocr import _native
+from fleetocr.core import geometry
+from fleetocr.core.arrays import Pixels, Quads
 from fleetocr.layout.boxes import Box, by_middle, level_boxes
 from fleetocr.layout.channels import Channel
 

@@ -3,8 +3,8 @@
 import re
 from dataclasses import dataclass
 
+from fleetocr.core.scripts import is_cjk
 from fleetocr.layout.boxes import Box, side_by_side, stacked
-from fleetocr.scripts import is_cjk
 
 NUMBER = re.compile(r"\W*(?:[A-Z]{1,3} ?)?[\d\W]*\d[\d\W]*[A-Za-z]{0,3}\W*")
 DIGIT = re.compile(r"\d")

@@ -1,20 +1,17 @@
 """From the `model` and `languages` options to the networks that serve them."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable, Sequence
 
+from fleetocr.concurrency.workers import Workers
+from fleetocr.core.protocols import Detector, Recognizer
 from fleetocr.errors import OptionError
-from fleetocr.models import easyocr_catalog, ppocr_catalog
-from fleetocr.models.specs import FileSpec, ModelSpec, NetworkSpec
-
-__all__ = ["DEFAULT_MODEL", "MODELS", "FileSpec", "ModelSpec", "NetworkSpec", "choose"]
+from fleetocr.models import easyocr, ppocr
+from fleetocr.models.family import Host
+from fleetocr.models.specs import ModelSpec
+from fleetocr.models.store.fetch import ModelDir, locate_all
 
 DEFAULT_MODEL = "ppocr-small"
-
-# Each model name, and its family's function from that name and language codes to a spec.
-MODELS: dict[str, Callable[[str, tuple[str, ...]], ModelSpec]] = {
-    **dict.fromkeys(ppocr_catalog.TIERS, ppocr_catalog.choose),
-    "easyocr": easyocr_catalog.choose,
-}
+MODELS = {model: family for family in (ppocr.FAMILY, easyocr.FAMILY) for model in family.models}
 
 
 def choose(model: str = DEFAULT_MODEL, languages: Iterable[str] | None = None) -> ModelSpec:
@@ -25,4 +22,13 @@ def choose(model: str = DEFAULT_MODEL, languages: Iterable[str] | None = None) -
     codes = list(languages) if isinstance(languages, Iterable) else [] if languages is None else [languages]
     if not all(isinstance(code, str) for code in codes):
         raise OptionError(f"languages must be ISO 639-1 codes, such as ['en', 'fr']; got {languages!r}")
-    return MODELS[model](model, tuple(dict.fromkeys(code.lower() for code in codes)))
+    return MODELS[model].choose(model, tuple(dict.fromkeys(code.lower() for code in codes)))
+
+
+def load(
+    spec: ModelSpec, *, model_dir: ModelDir, device: str | Sequence[str], exact: bool, workers: Workers
+) -> tuple[Detector, Recognizer]:
+    from fleetocr.runtime.devices import first_usable
+
+    host = Host(first_usable(device), exact, workers)
+    return MODELS[spec.name].load(spec, locate_all(spec.networks, model_dir), host)

@@ -3,7 +3,17 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from fleetocr.models.shortcuts import Shortcuts
+
+@dataclass(frozen=True, slots=True)
+class Shortcuts:
+    """The departures from a network's exact use that were measured to cost it no text."""
+
+    # Run on native int8 layers.
+    fused: bool = False
+    # A recogniser sees a line at this share of its width.
+    stretch: float = 1.0
+    # Lines are cut out and padded in our own way, not as the publisher's program does.
+    own_crops: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,7 +45,6 @@ class NetworkSpec:
 @dataclass(frozen=True, slots=True)
 class ModelSpec:
     name: str
-    family: str
     detector: NetworkSpec
     recognizer: NetworkSpec
     languages: tuple[str, ...] = ()

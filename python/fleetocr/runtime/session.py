@@ -13,6 +13,7 @@ import onnxruntime as ort
 from numpy.typing import NDArray
 
 from fleetocr import _native
+from fleetocr.concurrency.cores import thread_count
 from fleetocr.errors import ModelError, OptionError, TensorError
 from fleetocr.runtime.declared import declared_shapes
 from fleetocr.runtime.devices import ORT_ERRORS, Device, choices, open_first
@@ -20,7 +21,6 @@ from fleetocr.runtime.elements import STRING
 from fleetocr.runtime.extraction import to_numpy
 from fleetocr.runtime.stubs import quiet_options
 from fleetocr.runtime.tensors import Input, TensorSpec, element_of
-from fleetocr.threads import thread_count
 
 OPTIMIZATIONS = {
     "none": ort.GraphOptimizationLevel.ORT_DISABLE_ALL,

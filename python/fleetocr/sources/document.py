@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from numbers import Real
 from typing import NamedTuple, Protocol
 
-from fleetocr.arrays import Pixels
+from fleetocr.core.arrays import Pixels
 from fleetocr.errors import InputError, OptionError
 
 PILLOW_DEFAULT_LIMIT = 178_956_970

@@ -12,7 +12,7 @@ from typing import IO, Any, TypeAlias
 import numpy as np
 from PIL import Image
 
-from fleetocr.arrays import Pixels
+from fleetocr.core.arrays import Pixels
 from fleetocr.errors import CUT_SHORT, InputError
 from fleetocr.sources import gif, jpeg, tiff
 from fleetocr.sources.document import OnePicture, Picture, SourceOptions, check_page_count, check_size

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from fleetocr.arrays import Pixels
+from fleetocr.core.arrays import Pixels
 from fleetocr.errors import InputError
 from fleetocr.sources.document import check_size
 

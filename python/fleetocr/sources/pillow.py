@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
-from fleetocr.arrays import Pixels
+from fleetocr.core.arrays import Pixels
 from fleetocr.sources.document import check_size
 from fleetocr.sources.ndarrays import array_pixels, to_8_bits
 

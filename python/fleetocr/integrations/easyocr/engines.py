@@ -7,13 +7,14 @@ from itertools import groupby
 import numpy as np
 
 from fleetocr import _native
-from fleetocr.arrays import Floats, Mask, Pixels
+from fleetocr.core.arrays import Floats, Mask, Pixels
+from fleetocr.core.geometry import Box
+from fleetocr.core.protocols import Detector, Recognizer
 from fleetocr.errors import OptionError
 from fleetocr.models.easyocr.beam import beam_search
 from fleetocr.models.easyocr.detector import Detection, WordDetector
-from fleetocr.models.easyocr.grouping import Box, Corners, Grouping
+from fleetocr.models.easyocr.grouping import Corners, Grouping
 from fleetocr.models.easyocr.recognizer import LineRecognizer, Retry
-from fleetocr.models.protocols import Detector, Recognizer
 
 DECODERS = ("greedy", "beamsearch", "wordbeamsearch")
 
@@ -29,7 +30,7 @@ class Decoding:
 
 def find_lines(
     detector: Detector, pixels: Pixels, detection: Detection, grouping: Grouping
-) -> tuple[list[Box], list[Corners]]:
+) -> tuple[list[Box[int]], list[Corners]]:
     if isinstance(detector, WordDetector):
         return grouping.lines(detector.words(pixels, detection))
     _require_defaults(detection)

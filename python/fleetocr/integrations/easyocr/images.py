@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fleetocr.arrays import Pixels
+from fleetocr.core.arrays import Pixels
 from fleetocr.errors import InputError
 from fleetocr.sources import Source, SourceOptions, each_page, only_page
 from fleetocr.sources.images import ImageFile

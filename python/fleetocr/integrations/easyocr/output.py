@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from statistics import fmean
 from typing import Any
 
-from fleetocr.models.easyocr.grouping import Box, Corners, union
+from fleetocr.core.geometry import Box, union
+from fleetocr.models.easyocr.grouping import Corners, box_of
 
 Result = tuple[Corners, str, float]
 
@@ -28,7 +29,7 @@ def merge_tilted(level: Sequence[Result], tilted: Sequence[Result]) -> list[Resu
     """Slot each tilted box into the last row that starts above it, by its first corner."""
     rows: list[list[Result]] = [[]]
     for result in level:
-        if rows[-1] and Box.around(result[0]).middle > Box.around(rows[-1][-1][0]).bottom:
+        if rows[-1] and box_of(result[0]).middle > box_of(rows[-1][-1][0]).bottom:
             rows.append([])
         rows[-1].append(result)
     tops = [row[0][0][0][1] for row in rows[1:]]
@@ -41,7 +42,7 @@ def merge_tilted(level: Sequence[Result], tilted: Sequence[Result]) -> list[Resu
 
 def paragraphs(results: Sequence[Result], x_ths: float, y_ths: float) -> list[list[Any]]:
     """Grow each paragraph from the first free box, taking in boxes with a corner near its bounds."""
-    free = [(Box.around(corners), text) for corners, text, _ in results]
+    free = [(box_of(corners), text) for corners, text, _ in results]
     found = []
     while free:
         members = [free.pop(0)]
@@ -57,7 +58,7 @@ def paragraphs(results: Sequence[Result], x_ths: float, y_ths: float) -> list[li
     return found
 
 
-def _first_near(free: Sequence[tuple[Box, str]], bounds: Box, across: float, down: float) -> int:
+def _first_near(free: Sequence[tuple[Box[int], str]], bounds: Box[int], across: float, down: float) -> int:
     left, right, top, bottom = (
         bounds.left - across,
         bounds.right + across,
@@ -72,7 +73,7 @@ def _first_near(free: Sequence[tuple[Box, str]], bounds: Box, across: float, dow
     return -1
 
 
-def _joined(members: Sequence[tuple[Box, str]]) -> str:
+def _joined(members: Sequence[tuple[Box[int], str]]) -> str:
     """Take, again and again, the leftmost of the boxes that are about as high up as the highest."""
     slack = 0.4 * fmean(box.height for box, _ in members)
     waiting = sorted(members, key=lambda member: member[0].middle)

@@ -7,23 +7,22 @@ from typing import Any
 import numpy as np
 
 from fleetocr import _native
-from fleetocr.alphabet import Alphabet
-from fleetocr.arrays import Floats, Mask, Pixels
+from fleetocr.concurrency.workers import Workers
+from fleetocr.core.arrays import Floats, Mask, Pixels
+from fleetocr.core.geometry import Box, aspect, check_proportions
 from fleetocr.errors import OptionError
-from fleetocr.geometry import check_proportions
 from fleetocr.integrations.easyocr import engines, output, storage
 from fleetocr.integrations.easyocr.images import pixels_of
+from fleetocr.models.easyocr.catalog import scripts
 from fleetocr.models.easyocr.detector import Detection
-from fleetocr.models.easyocr.grouping import Box, Corners, Grouping
+from fleetocr.models.easyocr.grouping import Corners, Grouping
 from fleetocr.models.easyocr.recognizer import Retry
-from fleetocr.models.easyocr_catalog import scripts
-from fleetocr.models.fetch import ModelDir
-from fleetocr.models.lines import aspect, widest_first
-from fleetocr.models.loading import load_files
-from fleetocr.models.registry import choose
+from fleetocr.models.family import Host
+from fleetocr.models.registry import MODELS, choose
+from fleetocr.models.store.fetch import ModelDir
+from fleetocr.recognition.alphabet import Alphabet
 from fleetocr.runtime.devices import first_usable
 from fleetocr.sources import Source
-from fleetocr.threads import Workers
 
 # EasyOCR's codes that PP-OCR spells differently.
 _ISO_CODES = {
@@ -68,8 +67,8 @@ class Reader:
             storage.locate(network, model_storage_directory, download_enabled) for network in spec.networks
         ]
         self.device = first_usable(gpu if isinstance(gpu, str) else ["cuda", "cpu"] if gpu else "cpu")
-        self._detector, self._recognizer = load_files(
-            spec, files, device=self.device, exact=exact or not quantize, workers=self._workers
+        self._detector, self._recognizer = MODELS[model].load(
+            spec, files, Host(self.device, exact or not quantize, self._workers)
         )
         self._alphabet = Alphabet(self._recognizer.alphabet)
         self.character = "".join(self._recognizer.alphabet)
@@ -169,7 +168,13 @@ class Reader:
         all_level, all_tilted = [], []
         for source in _batch(img):
             level, tilted = engines.find_lines(self._detector, pixels_of(source), detection, grouping)
-            all_level.append([list(box) for box in level if _extent(box.corners) > (min_size or 0)])
+            all_level.append(
+                [
+                    [box.left, box.right, box.top, box.bottom]
+                    for box in level
+                    if _extent(box.corners) > (min_size or 0)
+                ]
+            )
             all_tilted.append([corners for corners in tilted if _extent(corners) > (min_size or 0)])
         return all_level, all_tilted
 
@@ -219,7 +224,7 @@ class Reader:
 
         quads = np.array(level + tilted, np.float32).reshape(-1, 4, 2)
         check_proportions(quads)
-        readings = widest_first(self._workers, list(quads), aspect, read_best_way_up)
+        readings = self._workers.map_largest_first(read_best_way_up, list(quads), aspect)
         results = [(box, *reading) for box, reading in zip(level + tilted, readings, strict=True)]
         if output_format == "free_merge" and detail != 0 and not paragraph:
             return output.merge_tilted(results[: len(level)], results[len(level) :])
@@ -255,7 +260,10 @@ def _checked_boxes(level: Any, tilted: Any, width: int, height: int) -> tuple[li
         "horizontal_list must hold [x_min, x_max, y_min, y_max] boxes, and free_list four [x, y] points each"
     )
     try:
-        boxes = [Box(*map(int, box)).clamped(width, height) for box in (() if level is None else level)]
+        boxes = [
+            Box(int(left), int(top), int(right), int(bottom)).within(Box(0, 0, width, height))
+            for left, right, top, bottom in (() if level is None else level)
+        ]
         corners = [] if tilted is None else list(tilted)
         if not all(np.shape(quad) == (4, 2) and np.isfinite(quad).all() for quad in corners):
             raise ValueError(expected)

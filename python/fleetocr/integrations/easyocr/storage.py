@@ -3,11 +3,11 @@
 import os
 from pathlib import Path
 
+from fleetocr.core.files import cache_dir
 from fleetocr.errors import ModelError
-from fleetocr.files import cache_dir
-from fleetocr.models import fetch
 from fleetocr.models.easyocr.importing import find_checkpoints, import_checkpoint
 from fleetocr.models.specs import NetworkSpec
+from fleetocr.models.store import fetch
 
 
 class MissingWeightsError(ModelError, FileNotFoundError):

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from fleetocr.arrays import Floats
+from fleetocr.core.arrays import Floats
 
 
 def beam_search(probabilities: Floats, alphabet: Sequence[str], width: int) -> str:

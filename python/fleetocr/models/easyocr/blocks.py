@@ -12,8 +12,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fleetocr import _native
-from fleetocr.arrays import Pixels
-from fleetocr.models.easyocr.grouping import Box, union
+from fleetocr.core.arrays import Pixels
+from fleetocr.core.geometry import Box, bounds, union
+from fleetocr.detection.regions import gaps, outline
 
 # The lengths here are in pixels of CRAFT's input.
 STROKE_HEIGHT = 13
@@ -33,15 +34,15 @@ Strokes = NDArray[np.float64]
 
 
 class Block(NamedTuple):
-    ink: Box
+    ink: Box[int]
     zoom: float
     # Blocks' margins overlap, but these do not. A word belongs to the block whose territory has its centre.
-    territory: Box
+    territory: Box[int]
 
     @property
     def shape(self) -> tuple[int, int]:
         """The height and width of the network's input."""
-        sides = self.ink.height, self.ink.right - self.ink.left
+        sides = self.ink.height, self.ink.width
         height, width = (math.ceil((side * self.zoom + 2 * MARGIN) / STRIDE) * STRIDE for side in sides)
         return height, width
 
@@ -50,21 +51,21 @@ class Block(NamedTuple):
         return math.prod(self.shape)
 
     @property
-    def view(self) -> Box:
+    def view(self) -> Box[int]:
         """The part of the page that fills the input. It may reach past the page's edge."""
         height, width = (round(side / self.zoom) for side in self.shape)
         left, top = (
             (self.ink.left + self.ink.right - width) // 2,
             (self.ink.top + self.ink.bottom - height) // 2,
         )
-        return Box(left, left + width, top, top + height)
+        return Box(left, top, left + width, top + height)
 
 
 def plan_blocks(pixels: Pixels, least_zoom: float, most_zoom: float) -> list[Block]:
     strokes = _strokes(pixels, max(1, int(1 / most_zoom)))
     if not len(strokes):
         return []
-    return _plan(strokes, Box(0, pixels.shape[1], 0, pixels.shape[0]), least_zoom, most_zoom)
+    return _plan(strokes, bounds(pixels), least_zoom, most_zoom)
 
 
 def _strokes(pixels: Pixels, step: int) -> Strokes:
@@ -90,7 +91,7 @@ def _text_sizes(strokes: NDArray[np.int32]) -> NDArray[np.float64]:
     return np.where((counts >= 3) & (sizes >= SMALLEST_TEXT), sizes, np.inf)[cell]
 
 
-def _plan(strokes: Strokes, territory: Box, least_zoom: float, most_zoom: float) -> list[Block]:
+def _plan(strokes: Strokes, territory: Box[int], least_zoom: float, most_zoom: float) -> list[Block]:
     """Cut at the widest gaps, plan each part, and join neighbours again where one block is cheaper."""
     parts = _cut(strokes, territory)
     if len(parts) == 1:
@@ -108,36 +109,34 @@ def _plan(strokes: Strokes, territory: Box, least_zoom: float, most_zoom: float)
     return [whole] if _is_cheaper(whole := _join(done), done) else done
 
 
-def _cut(strokes: Strokes, territory: Box) -> list[tuple[Strokes, Box]]:
+def _cut(strokes: Strokes, territory: Box[int]) -> list[tuple[Strokes, Box[int]]]:
     heights = strokes[:, 3] - strokes[:, 1]
     candidates = []
     # A stroke reaches sideways far enough to hold its letter and its word together.
     for axis, reach in enumerate([heights, heights / 10]):
-        order = np.argsort(strokes[:, axis] - reach)
-        starts = (strokes[:, axis] - reach)[order][1:]
-        ends = np.maximum.accumulate((strokes[:, axis + 2] + reach)[order])[:-1]
+        order, ends, starts = gaps(strokes[:, axis] - reach, strokes[:, axis + 2] + reach)
         candidates.append(((starts - ends).max(initial=0), axis, order, starts, ends))
     widest, axis, order, starts, ends = max(candidates, key=lambda candidate: candidate[0])
-    (gaps,) = np.nonzero(starts - ends > widest / 2)
+    (wide,) = np.nonzero(starts - ends > widest / 2)
     first, last = ("left", "right") if axis == 0 else ("top", "bottom")
     edges = [
         getattr(territory, first),
-        *((starts + ends)[gaps] // 2).astype(int).tolist(),
+        *((starts + ends)[wide] // 2).astype(int).tolist(),
         getattr(territory, last),
     ]
     return [
         (part, territory._replace(**{first: edges[index], last: edges[index + 1]}))
-        for index, part in enumerate(np.split(strokes[order], gaps + 1))
+        for index, part in enumerate(np.split(strokes[order], wide + 1))
     ]
 
 
-def _block(strokes: Strokes, territory: Box, least_zoom: float, most_zoom: float) -> Block:
-    ink = Box.around([strokes[:, :2].min(axis=0), strokes[:, 2:4].max(axis=0)])
+def _block(strokes: Strokes, territory: Box[int], least_zoom: float, most_zoom: float) -> Block:
+    ink = outline(strokes)
     sizes = np.sort(strokes[np.isfinite(strokes[:, 4]), 4])
     zoom = max(least_zoom, STROKE_HEIGHT / sizes[len(sizes) // 10]) if len(sizes) else most_zoom
     # A slight reduction would blur small text and save little.
     zoom = most_zoom if zoom > 0.8 * most_zoom else zoom
-    return Block(ink, min(zoom, math.sqrt(LARGEST_BLOCK / (ink.height * (ink.right - ink.left)))), territory)
+    return Block(ink, min(zoom, math.sqrt(LARGEST_BLOCK / ink.area)), territory)
 
 
 def _join(blocks: Iterable[Block]) -> Block:

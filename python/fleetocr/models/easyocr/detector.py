@@ -6,11 +6,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from fleetocr import _native
-from fleetocr.arrays import Floats, Pixels, Quads
+from fleetocr.concurrency.workers import Workers
+from fleetocr.core.arrays import Floats, Pixels, Quads
+from fleetocr.core.geometry import bounds
+from fleetocr.inference.network import Network
 from fleetocr.models.easyocr.blocks import Block, plan_blocks
 from fleetocr.models.easyocr.grouping import Corners, Grouping
-from fleetocr.models.networks import Network
-from fleetocr.threads import Workers
 
 SCALE = tuple(1 / (255 * deviation) for deviation in (0.229, 0.224, 0.225))
 OFFSET = (-0.485 / 0.229, -0.456 / 0.224, -0.406 / 0.225)
@@ -41,8 +42,7 @@ class WordDetector:
         # Blocks bound the memory, so a huge page need not be shrunk.
         options = Detection(canvas_size=math.inf) if self._in_blocks else Detection()
         level, tilted = Grouping().lines(self.words(pixels, options))
-        height, width = pixels.shape[:2]
-        quads = [box.clamped(width, height).corners for box in level] + tilted
+        quads = [box.within(bounds(pixels)).corners for box in level] + tilted
         return np.array(quads, np.float32).reshape(-1, 4, 2)
 
     def words(self, pixels: Pixels, options: Detection) -> list[Corners]:
@@ -91,7 +91,7 @@ class WordDetector:
         step = (view[2] - view[0]) / block.shape[::-1]
         _extend_paper(canvas, *((corner - view[0]) / step for corner in ((0, 0), pixels.shape[1::-1])))
         quads = self._words_in_canvas(canvas, options, threads) * step + view[0]
-        (x, y), (left, right, top, bottom) = quads.mean(axis=1).T, block.territory
+        (x, y), (left, top, right, bottom) = quads.mean(axis=1).T, block.territory
         kept: Quads = quads[(left <= x) & (x < right) & (top <= y) & (y < bottom)]
         return kept
 

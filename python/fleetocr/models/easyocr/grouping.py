@@ -3,42 +3,15 @@
 import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+
+from fleetocr.core.geometry import Box, union
 
 Corners = list[list[float]]
 
 
-class Box(NamedTuple):
-    left: int
-    right: int
-    top: int
-    bottom: int
-
-    @classmethod
-    def around(cls, points: Iterable[Sequence[float]]) -> "Box":
-        xs, ys = zip(*points, strict=True)
-        return cls(int(min(xs)), int(max(xs)), int(min(ys)), int(max(ys)))
-
-    @property
-    def height(self) -> int:
-        return self.bottom - self.top
-
-    @property
-    def middle(self) -> float:
-        return (self.top + self.bottom) / 2
-
-    @property
-    def corners(self) -> Corners:
-        left, right, top, bottom = self
-        return [[left, top], [right, top], [right, bottom], [left, bottom]]
-
-    def clamped(self, width: int, height: int) -> "Box":
-        return Box(max(self.left, 0), min(self.right, width), max(self.top, 0), min(self.bottom, height))
-
-
-def union(boxes: Iterable[Box]) -> Box:
-    lefts, rights, tops, bottoms = zip(*boxes, strict=True)
-    return Box(min(lefts), max(rights), min(tops), max(bottoms))
+def box_of(corners: Corners) -> Box[int]:
+    left, top, right, bottom = map(int, Box.around(corners))
+    return Box(left, top, right, bottom)
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,12 +22,12 @@ class Grouping:
     width_ths: float = 0.5
     add_margin: float = 0.1
 
-    def lines(self, words: Iterable[Corners]) -> tuple[list[Box], list[Corners]]:
+    def lines(self, words: Iterable[Corners]) -> tuple[list[Box[int]], list[Corners]]:
         """The level words, joined and in rows from the top; and the tilted ones, each alone."""
         level, tilted = [], []
         for word in words:
             if self.is_level(word):
-                level.append(Box.around(word))
+                level.append(box_of(word))
             else:
                 tilted.append(self._pad_tilted(word))
         lines = [line for row in self.rows(level) for line in _chains(row, self._continues)]
@@ -64,20 +37,19 @@ class Grouping:
         a, b, c, d = word
         return max(_slope(b, a), _slope(c, d)) < self.slope_ths
 
-    def rows(self, boxes: Iterable[Box]) -> list[list[Box]]:
-        def shares_row(_last: Box, box: Box, height: float, middle: float) -> bool:
+    def rows(self, boxes: Iterable[Box[int]]) -> list[list[Box[int]]]:
+        def shares_row(_last: Box[int], box: Box[int], height: float, middle: float) -> bool:
             return abs(box.middle - middle) < self.ycenter_ths * height
 
         rows = _chains(sorted(boxes, key=lambda box: box.middle), shares_row)
         return [sorted(row, key=lambda box: box.left) for row in rows]
 
-    def _continues(self, last: Box, box: Box, height: float, _middle: float) -> bool:
+    def _continues(self, last: Box[int], box: Box[int], height: float, _middle: float) -> bool:
         alike = abs(box.height - height) < self.height_ths * height
         return alike and box.left - last.right < self.width_ths * box.height
 
-    def _pad(self, box: Box) -> Box:
-        margin = int(self.add_margin * min(box.right - box.left, box.height))
-        return Box(box.left - margin, box.right + margin, box.top - margin, box.bottom + margin)
+    def _pad(self, box: Box[int]) -> Box[int]:
+        return box.grown(int(self.add_margin * min(box.width, box.height)))
 
     def _pad_tilted(self, word: Corners) -> Corners:
         a, b, c, d = word
@@ -94,9 +66,11 @@ def _slope(end: Sequence[float], start: Sequence[float]) -> float:
     return abs(end[1] - start[1]) / max(10, end[0] - start[0])
 
 
-def _chains(boxes: Iterable[Box], joins: Callable[[Box, Box, float, float], bool]) -> list[list[Box]]:
+def _chains(
+    boxes: Iterable[Box[int]], joins: Callable[[Box[int], Box[int], float, float], bool]
+) -> list[list[Box[int]]]:
     """Cut a sequence wherever `joins(last box, next box, mean height, mean middle)` fails for the chain."""
-    chains: list[list[Box]] = []
+    chains: list[list[Box[int]]] = []
     heights = middles = 0.0
     for box in boxes:
         chain = chains[-1] if chains else []

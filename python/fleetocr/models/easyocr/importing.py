@@ -4,9 +4,9 @@ import hashlib
 from pathlib import Path
 
 from fleetocr.errors import ModelError
-from fleetocr.models import fetch
-from fleetocr.models.easyocr_catalog import CRAFT, RECOGNIZERS
+from fleetocr.models.easyocr.catalog import CRAFT, RECOGNIZERS
 from fleetocr.models.specs import NetworkSpec
+from fleetocr.models.store import fetch
 
 # Each network's checkpoint and its MD5, which is the only checksum that EasyOCR publishes.
 CHECKPOINTS = {

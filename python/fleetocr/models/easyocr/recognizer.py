@@ -7,15 +7,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fleetocr.arrays import Floats, Mask, Pixels, Quads
-from fleetocr.models import ctc
+from fleetocr.concurrency.workers import Workers
+from fleetocr.core.arrays import Floats, Mask, Pixels, Quads
+from fleetocr.core.geometry import aspect
+from fleetocr.core.protocols import Reading
+from fleetocr.inference.network import Network
 from fleetocr.models.easyocr import strips
+from fleetocr.models.easyocr.catalog import Script
 from fleetocr.models.easyocr.strips import HEIGHT, Grey
-from fleetocr.models.easyocr_catalog import Script
-from fleetocr.models.lines import aspect, widest_first
-from fleetocr.models.networks import Network
-from fleetocr.models.protocols import Reading
-from fleetocr.threads import Workers
+from fleetocr.recognition import ctc
 
 # The input's columns for each frame of output.
 FRAME = 4
@@ -59,7 +59,7 @@ class LineRecognizer:
         self.path = network.path
         self.alphabet = ("", *script.characters)
         self.space = self.alphabet.index(" ")
-        spelt = {"", *script.symbols}.union(*(script.languages[code] for code in languages))
+        spelt = {"", *script.spelling(languages)}
         self._in_languages = np.array([character in spelt for character in self.alphabet])
 
     def recognize(self, pixels: Pixels, quads: Quads, allowed: Mask | None = None) -> list[Reading]:
@@ -67,7 +67,7 @@ class LineRecognizer:
             scan = self.scan(pixels, quad, allowed, Retry())
             return ctc.decode(scan.frames, self.alphabet, scan.frame_width)
 
-        return widest_first(self._workers, list(quads), aspect, read)
+        return self._workers.map_largest_first(read, list(quads), aspect)
 
     def scan(self, pixels: Pixels, quad: Floats, allowed: Mask | None, retry: Retry) -> Scan:
         """With no `allowed`, the classes are those of the chosen languages."""

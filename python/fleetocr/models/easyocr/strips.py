@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from fleetocr import _native
-from fleetocr.arrays import Floats, Pixels
+from fleetocr.core.arrays import Floats, Pixels
 
 HEIGHT = 64
 _SQUARE = np.array([[0, 0], [1, 0], [1, 1], [0, 1]])

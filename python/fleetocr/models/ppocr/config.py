@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from fleetocr.errors import ModelError
-from fleetocr.fusion import cached
-from fleetocr.models.fetch import NetworkFiles
+from fleetocr.inference.fusion import cached
+from fleetocr.models.store.fetch import NetworkFiles
 
 Value = TypeVar("Value")
 

@@ -7,13 +7,15 @@ from itertools import pairwise, product
 import numpy as np
 from numpy.typing import NDArray
 
-from fleetocr import _native, geometry
-from fleetocr.arrays import Floats, Pixels, Quads
-from fleetocr.models.ink import Area, Ink
-from fleetocr.models.networks import Network
+from fleetocr import _native
+from fleetocr.concurrency.workers import Workers
+from fleetocr.core import geometry
+from fleetocr.core.arrays import Floats, Pixels, Quads
+from fleetocr.core.geometry import Box
+from fleetocr.detection.ink import Ink
+from fleetocr.detection.scale import detect_lines
+from fleetocr.inference.network import Network
 from fleetocr.models.ppocr.config import DetectorConfig
-from fleetocr.models.scale import detect_lines
-from fleetocr.threads import Workers
 
 # The network takes sides that are multiples of this.
 STRIDE = 32
@@ -50,7 +52,7 @@ class LineDetector:
             ink = Ink(pixels, threads)
         return detect_lines(ink, partial(self._find, pixels, ink))
 
-    def _find(self, pixels: Pixels, ink: Ink, area: Area, zoom: float) -> tuple[Quads, Floats]:
+    def _find(self, pixels: Pixels, ink: Ink, area: Box[int], zoom: float) -> tuple[Quads, Floats]:
         config = self._config
         height, width = input_side(area.height * zoom), input_side(area.width * zoom)
         heat: Floats | NDArray[np.uint8]
@@ -76,13 +78,15 @@ class LineDetector:
             heat: Floats = self._network.run(image, threads)[0, 0]
         return heat
 
-    def _tiled_heat(self, pixels: Pixels, ink: Ink, area: Area, height: int, width: int) -> NDArray[np.uint8]:
+    def _tiled_heat(
+        self, pixels: Pixels, ink: Ink, area: Box[int], height: int, width: int
+    ) -> NDArray[np.uint8]:
         """One map for all tiles, so that a line across a seam is found once and whole."""
-        heat, whole = np.zeros((height, width), np.uint8), Area(0, 0, width, height)
+        heat, whole = np.zeros((height, width), np.uint8), Box(0, 0, width, height)
         to_source = np.array([area.width / width, area.height / height] * 2)
         for (top, bottom), (left, right) in product(*map(_tile_spans, (height, width))):
-            seen = Area(left, top, right, bottom).grown(TILE_MARGIN).within(whole)
-            source = Area(*(np.rint(seen * to_source).astype(int) + area[:2] * 2).tolist())
+            seen = Box(left, top, right, bottom).grown(TILE_MARGIN).within(whole)
+            source = Box(*(np.rint(seen * to_source).astype(int) + area[:2] * 2).tolist())
             if ink.bounds(source):
                 tile = self._heat(source.of(pixels), seen.height, seen.width)
                 own = tile[top - seen.top : bottom - seen.top, left - seen.left : right - seen.left]

@@ -10,17 +10,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fleetocr.arrays import Floats, Mask
-from fleetocr.models import ctc
-from fleetocr.models.batching import Batcher
-from fleetocr.models.fetch import NetworkFiles
-from fleetocr.models.networks import OrtNetwork
+from fleetocr.concurrency.batching import Batcher
+from fleetocr.concurrency.workers import Workers
+from fleetocr.core.arrays import Floats, Mask
+from fleetocr.inference.network import OrtNetwork
+from fleetocr.kernels import pad_hw_end
 from fleetocr.models.ppocr.config import alphabet_of, detector_config_of
 from fleetocr.models.ppocr.detector import LineDetector
 from fleetocr.models.ppocr.gpu_graph import summarizing_graph
 from fleetocr.models.ppocr.recognizer import FRAME, HEIGHT, LEAST_WIDTH, WIDEST, Crop, LineRecognizer
+from fleetocr.models.store.fetch import NetworkFiles
+from fleetocr.recognition import ctc
 from fleetocr.runtime import Device, Session
-from fleetocr.threads import Workers
 
 # The detector's heights and widths, smallest first. Most calls are closer looks, which fit the first.
 FIELDS = (
@@ -144,7 +145,7 @@ def _batch(images: list[Floats], count: int, height: int, width: int) -> Floats:
         return images[0][None]
     batch = np.zeros((count, 3, height, width), np.float32)
     for slot, image in zip(batch, images, strict=False):
-        slot[..., : image.shape[2]] = image
+        pad_hw_end(image[None], 0, width - image.shape[2], out=slot[None], threads=1)
     return batch
 
 

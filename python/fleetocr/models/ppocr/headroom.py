@@ -4,8 +4,9 @@ import math
 
 import numpy as np
 
-from fleetocr import _native, geometry
-from fleetocr.arrays import Pixels, Quads
+from fleetocr import _native
+from fleetocr.core import geometry
+from fleetocr.core.arrays import Pixels, Quads
 
 # In heights of the box: how near to an edge ink grazes it, and how far that edge then moves out.
 HEADROOM = 0.1

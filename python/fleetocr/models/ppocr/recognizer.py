@@ -5,15 +5,16 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple, Protocol
 
-from fleetocr import _native, geometry
-from fleetocr.arrays import Floats, Mask, Pixels, Quads
-from fleetocr.models import ctc
-from fleetocr.models.lines import aspect, widest_first
-from fleetocr.models.networks import Network
+from fleetocr import _native
+from fleetocr.concurrency.workers import Workers
+from fleetocr.core import geometry
+from fleetocr.core.arrays import Floats, Mask, Pixels, Quads
+from fleetocr.core.geometry import aspect
+from fleetocr.core.protocols import Reading
+from fleetocr.inference.network import Network
 from fleetocr.models.ppocr.headroom import with_headroom
-from fleetocr.models.protocols import Reading
-from fleetocr.models.splicing import placed, splice, widest_gap
-from fleetocr.threads import Workers
+from fleetocr.recognition import ctc
+from fleetocr.recognition.splicing import placed, splice, widest_gap
 
 HEIGHT = 48
 LEAST_WIDTH = 48
@@ -60,7 +61,7 @@ class ThreadedCrops:
         if len(crops) == 1:
             with self._workers.borrow() as threads:
                 return [frames_of(crops[0], threads)]
-        return widest_first(self._workers, crops, lambda crop: crop.width, frames_of)
+        return self._workers.map_largest_first(frames_of, crops, lambda crop: crop.width)
 
 
 class LineRecognizer:

@@ -11,9 +11,9 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Protocol
 
+from fleetocr.concurrency.cores import thread_count
 from fleetocr.errors import InputError
 from fleetocr.sources.pdf.channel import Channel
-from fleetocr.threads import thread_count
 
 # The two packages are left empty, as their own imports would double the time to start.
 _START = """

@@ -1,0 +1,1 @@
+"""The thread budget, the pool, batching and the heap."""

@@ -1,0 +1,173 @@
+"""One thread budget, shared by pages, lines and native kernels."""
+
+import atexit
+import os
+import threading
+import time
+import weakref
+from collections import deque
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from concurrent.futures import CancelledError, Future
+from contextlib import contextmanager
+from functools import partial
+from typing import TypeVar
+
+from fleetocr import _native
+from fleetocr.concurrency.cores import thread_count
+from fleetocr.concurrency.pool import Pool
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+LONGEST_WAIT_AT_EXIT = 10
+
+
+class Workers:
+    """Threads that sleep between calls, and a count of how many of the budget are at work."""
+
+    def __init__(self, threads: int | None = None) -> None:
+        self.threads = thread_count(threads)
+        self._closed = False
+        self._reset()
+        _all_workers.add(self)
+
+    def _reset(self) -> None:
+        self._pool = Pool(0 if _exiting.is_set() else self.threads)
+        self._lock = threading.Lock()
+        self._busy = 0
+        self._this_thread = threading.local()
+
+    @contextmanager
+    def working(self) -> Iterator[None]:
+        """Count the calling thread against the budget. It counts once, however deeply this nests."""
+        outermost = not getattr(self._this_thread, "counted", False)
+        with self._lock:
+            self._busy += outermost
+        self._this_thread.counted = True
+        try:
+            self._stop_if_unwanted()
+            _native.prepare_to_throw()
+            yield
+        finally:
+            self._this_thread.counted = not outermost
+            with self._lock:
+                self._busy -= outermost
+
+    @contextmanager
+    def borrow(self) -> Iterator[int]:
+        """Reserve the idle part of the budget. Gives the thread count to pass to a native kernel."""
+        with self.working():
+            with self._lock:
+                idle = max(0, self.threads - self._busy)
+                self._busy += idle
+            try:
+                yield 1 + idle
+            finally:
+                with self._lock:
+                    self._busy -= idle
+
+    def map(self, function: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+        """Apply `function` to the items, starting them in order, on this thread and any idle ones."""
+        waiting = deque(enumerate(items))
+        results: dict[int, Result] = {}
+
+        def drain() -> None:
+            with self.working():
+                while True:
+                    self._stop_if_unwanted()
+                    try:
+                        index, item = waiting.popleft()
+                    except IndexError:
+                        return
+                    results[index] = function(item)
+
+        def help_if_idle() -> None:
+            if self._busy < self.threads:
+                drain()
+
+        with self.working():
+            helpers = [self._pool.submit(help_if_idle) for _ in range(min(self.threads, len(items)) - 1)]
+            try:
+                drain()
+            finally:
+                waiting.clear()
+                helpers = [helper for helper in helpers if not helper.cancel()]
+        while helpers:
+            helpers.pop().result()
+        return [results[index] for index in range(len(items))]
+
+    def map_largest_first(
+        self, function: Callable[[Item], Result], items: Sequence[Item], size: Callable[[Item], float]
+    ) -> list[Result]:
+        """As `map`. Starting with the slowest items lets the threads finish together."""
+        order = sorted(range(len(items)), key=lambda index: -size(items[index]))
+        results = dict(zip(order, self.map(function, [items[index] for index in order]), strict=True))
+        return [results[index] for index in range(len(items))]
+
+    def stream(
+        self, function: Callable[[Item], Result], items: Iterable[Item]
+    ) -> Generator[Future[Result], None, None]:
+        """Apply `function` to several items at once, a bounded way ahead. Gives their futures in order."""
+        abandoned = threading.Event()
+
+        def apply(item: Item) -> Result:
+            self._this_thread.abandoned = abandoned
+            try:
+                with self.working():
+                    return function(item)
+            finally:
+                self._this_thread.abandoned = None
+
+        pending: deque[Future[Result]] = deque()
+        try:
+            try:
+                for item in items:
+                    pending.append(self._pool.submit(partial(apply, item)))
+                    while pending and (pending[0].done() or len(pending) > 2 * self.threads):
+                        yield pending.popleft()
+            except Exception:
+                # What was taken before the iterable failed is still owed.
+                yield from pending
+                raise
+            while pending:
+                yield pending.popleft()
+        finally:
+            abandoned.set()
+
+    def close(self) -> None:
+        """Drop the work of streams, and end the threads. Other calls finish on their own threads."""
+        self._closed = True
+        self._pool.close()
+        _native.stop_workers()
+
+    def _stop_if_unwanted(self) -> None:
+        if _exiting.is_set() and threading.current_thread() is not threading.main_thread():
+            raise SystemExit
+        abandoned = getattr(self._this_thread, "abandoned", None)
+        if abandoned and (self._closed or abandoned.is_set()):
+            raise CancelledError
+
+
+_all_workers: weakref.WeakSet[Workers] = weakref.WeakSet()
+_exiting = threading.Event()
+
+
+@atexit.register
+def _leave_native_code() -> None:
+    # Python ends a daemon thread as it returns from native code, and that aborts the process.
+    _exiting.set()
+    deadline = time.monotonic() + LONGEST_WAIT_AT_EXIT
+    for workers in list(_all_workers):
+        workers._pool.close()
+        while workers._busy and time.monotonic() < deadline:
+            time.sleep(0.005)
+
+
+def _reset_in_child() -> None:
+    # A forked child has none of its parent's threads, and their locks in any state.
+    for workers in _all_workers:
+        workers._reset()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_reset_in_child)

@@ -1,0 +1,1 @@
+"""What every stage shares: array types, geometry, scripts, protocols and files."""

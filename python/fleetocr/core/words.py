@@ -1,0 +1,61 @@
+"""Where a line's words and characters lie, from the frames in which the recogniser saw them."""
+
+import math
+import re
+from collections.abc import Iterator
+from typing import TypeAlias
+
+import numpy as np
+
+from fleetocr.core.geometry import Quad
+from fleetocr.core.protocols import Reading
+from fleetocr.core.scripts import CJK, is_cjk
+
+Located: TypeAlias = tuple[str, float, Quad]
+
+WORD = f"[{CJK}]|[^\\s{CJK}]+"
+
+# In line heights: how far a detected box stands off its text, and how late the recogniser sees a character.
+MARGIN = 0.1
+LAG = 0.07
+# A character reaches at most this many usual steps from its centre.
+REACH = 0.7
+
+
+def pack(reading: Reading) -> bytes:
+    """Keep what `locate` needs, so that a caller who asks for no words pays for none."""
+    return reading.char_confidences.tobytes() + reading.char_spans.tobytes()
+
+
+def locate(text: str, quad: Quad, packed: bytes) -> Iterator[tuple[Located, list[Located]]]:
+    """Each word of a line, with its characters."""
+    if not text:
+        return
+    values = np.frombuffer(packed, np.float32)
+    confidences = values[: len(text)].tolist()
+    height = math.dist(quad[0], quad[3]) / max(1, math.dist(quad[0], quad[1]))
+    inset = min(MARGIN * height, 0.25)
+    centres = (values[len(text) :].reshape(-1, 2).mean(axis=1) - LAG * height).clip(inset, 1 - inset)
+    steps = np.diff(centres)
+    reach = REACH * np.sort(steps)[len(steps) // 2] if len(steps) else 1
+    # A Chinese character among Latin ones is as wide as it is high.
+    if not text.isascii():
+        reach = np.where([is_cjk(character) for character in text], max(reach, 0.5 * height), reach)
+    middles = centres[:-1] + steps / 2
+    starts = np.maximum(np.concatenate([[inset], middles]), centres - reach)
+    ends = np.minimum(np.concatenate([middles, [1 - inset]]), centres + reach)
+
+    corners = np.array(quad)
+    top = corners[:2] + MARGIN * (corners[:1:-1] - corners[:2])
+    bottom = corners[:1:-1] + MARGIN * (corners[:2] - corners[:1:-1])
+    top_left, top_right, bottom_right, bottom_left = (
+        list(map(tuple, (edge[0] + along[:, None] * (edge[1] - edge[0])).round(2).tolist()))
+        for edge, along in ((top, starts), (top, ends), (bottom, ends), (bottom, starts))
+    )
+
+    def span(start: int, end: int) -> Located:
+        quad = top_left[start], top_right[end - 1], bottom_right[end - 1], bottom_left[start]
+        return text[start:end], sum(confidences[start:end]) / (end - start), quad
+
+    for word in re.finditer(WORD, text):
+        yield span(*word.span()), [span(index, index + 1) for index in range(*word.span())]

@@ -1,0 +1,1 @@
+"""From a detector to lines, for every family."""

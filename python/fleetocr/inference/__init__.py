@@ -1,0 +1,1 @@
+"""A network behind one interface, whether fused layers or ONNX Runtime run it."""

@@ -1,0 +1,268 @@
+"""Turns ONNX nodes into native layers, in float32. It knows the patterns of the registry's models only."""
+
+from collections.abc import Callable
+from copy import deepcopy
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fleetocr.inference.fusion.graph import Graph, Node
+from fleetocr.inference.fusion.plan import (
+    INPUT,
+    Convolution,
+    DepthToSpace,
+    Depthwise,
+    EnlargeTwice,
+    GlobalAverage,
+    Layer,
+    Matrix,
+    Merge,
+    Pool,
+    Term,
+    Window,
+)
+
+
+class NoPattern(Exception):
+    """No native layer does what this node does."""
+
+
+def need(condition: object) -> None:
+    if not condition:
+        raise NoPattern
+
+
+def window_of(node: Node, size: list[int]) -> Window:
+    attributes = node.attributes
+    need(len(size) == 2 and not attributes.get("ceil_mode") and not attributes.get("count_include_pad"))
+    window = Window(size, attributes.get("strides", [1, 1]), attributes.get("dilations", [1, 1]))
+    if attributes.get("auto_pad", b"NOTSET") == b"NOTSET":
+        return replace(window, pads=attributes.get("pads", window.pads))
+    need(attributes["auto_pad"] == b"SAME_UPPER" and window == Window(size))
+    return replace(window, pads=[(side - 1) // 2 for side in size] + [side // 2 for side in size])
+
+
+class Lowering:
+    """Takes nodes one by one. A node joins the layer before it when nothing else reads that layer."""
+
+    def __init__(self, graph: Graph) -> None:
+        self._graph = graph
+        self.layers: list[Layer] = []
+        # The layers whose maps are one pixel.
+        self.one_pixel: set[int] = set()
+        # The value that each matrix takes and its window there, by layer and place in the chain.
+        self.reads: dict[tuple[int, int], tuple[str, Window]] = {}
+        self._channels: dict[int, int] = {INPUT: graph.input_channels}
+        # A value stays a list of terms until something needs its map, so sums, gates and enlargements fuse.
+        self._terms = {graph.input: [Term(INPUT)]}
+        # A transposed convolution's outputs stay in their source pixel, as zoom x zoom groups of channels.
+        self._packed_zoom: dict[str, int] = {}
+
+    def take(self, node: Node) -> None:
+        rule: Callable[[Node], list[Term]] | None = getattr(self, f"_lower_{node.op}", None)
+        if rule is None or len(node.outputs) > 1:
+            raise NoPattern
+        need(any(name in self._terms for name in node.inputs))
+        result = node.outputs[0]
+        self._terms[result] = rule(node)
+        if self._graph.readers[result] > 1:
+            self.map_of(result)
+
+    def map_of(self, name: str) -> int:
+        """The layer that holds this value."""
+        need(name in self._terms)
+        terms: list[Term] = self._terms[name]
+        if name in self._packed_zoom:
+            zoom, source = self._packed_zoom.pop(name), terms[0].source
+            terms = self._add(DepthToSpace(source, zoom), self._channels[source] // zoom**2)
+        elif terms != [Term(terms[0].source)]:
+            terms = self._add(Merge(terms), self._width(terms))
+        self._terms[name] = terms
+        return terms[0].source
+
+    def _add(self, layer: Layer, channels: int) -> list[Term]:
+        index = len(self.layers)
+        self.layers.append(layer)
+        self._channels[index] = channels
+        if isinstance(layer, GlobalAverage) or (
+            isinstance(layer, Convolution) and layer.source in self.one_pixel
+        ):
+            self.one_pixel.add(index)
+        return [Term(index)]
+
+    def _width(self, terms: list[Term]) -> int:
+        return max(term.first_channel + self._channels[term.source] for term in terms)
+
+    def _terms_of(self, name: str) -> list[Term]:
+        need(name in self._terms and name not in self._packed_zoom)
+        return self._terms[name]
+
+    def _constant(self, name: str) -> NDArray[Any]:
+        need(name in self._graph.constants)
+        return self._graph.constants[name]
+
+    def _open_layer(self, name: str) -> Layer | None:
+        """The layer that makes this value, if nothing else reads it and so it may still change."""
+        terms = self._terms.get(name, [Term(INPUT)])
+        index = terms[0].source
+        if self._graph.readers[name] > 1 or terms != [Term(index)] or index == INPUT:
+            return None
+        layer = self.layers[index]
+        return None if isinstance(layer, Convolution) and layer.residual is not None else layer
+
+    def _fold(
+        self, node: Node, scale: NDArray[Any] | float, shift: NDArray[Any] | float, **activation: Any
+    ) -> list[Term]:
+        """Fold activation(x * scale + shift) into the matrix that makes x."""
+        name = node.inputs[0]
+        layer = self._open_layer(name)
+        if isinstance(layer, Convolution):
+            matrix = layer.chain[-1]
+        elif isinstance(layer, Depthwise) and not activation:
+            matrix = layer.taps
+        else:
+            raise NoPattern
+        need(matrix.activation == "none")
+        scales, shifts = (np.resize(term, len(matrix.bias)).astype(np.float32) for term in (scale, shift))
+        values, bias = matrix.values * scales[:, None], matrix.bias * scales + shifts
+        vars(matrix).update(values=values, bias=bias, **activation)
+        if name in self._packed_zoom:
+            self._packed_zoom[node.outputs[0]] = self._packed_zoom[name]
+        return self._terms[name]
+
+    def _bias(self, node: Node, outputs: int) -> NDArray[np.float32]:
+        return self._constant(node.inputs[2]) if len(node.inputs) > 2 else np.zeros(outputs, np.float32)
+
+    def _convolve(self, name: str, window: Window, matrix: Matrix) -> list[Term]:
+        layer = self._open_layer(name)
+        if isinstance(layer, Convolution) and window == Window():
+            index = self._terms[name][0].source
+        else:
+            layer = Convolution(self.map_of(name), window, [])
+            index = self._add(layer, 0)[0].source
+        if name not in self._packed_zoom:
+            self.reads[index, len(layer.chain)] = name, window
+        layer.chain.append(matrix)
+        self._channels[index] = len(matrix.bias)
+        return [Term(index)]
+
+    def _lower_Conv(self, node: Node) -> list[Term]:
+        weights = self._constant(node.inputs[1])
+        outputs, inputs, *size = weights.shape
+        window = window_of(node, size)
+        matrix = Matrix(weights.transpose(0, 2, 3, 1).reshape(outputs, -1), self._bias(node, outputs))
+        need(node.inputs[0] not in self._packed_zoom)
+        if node.attributes.get("group", 1) == 1:
+            return self._convolve(node.inputs[0], window, matrix)
+        need(node.attributes["group"] == outputs and inputs == 1)
+        return self._add(Depthwise(self.map_of(node.inputs[0]), window, matrix), outputs)
+
+    def _lower_ConvTranspose(self, node: Node) -> list[Term]:
+        weights = self._constant(node.inputs[1])
+        inputs, outputs, *size = weights.shape
+        step = size[0]
+        need(
+            window_of(node, size) == Window([step, step], [step, step])
+            and node.attributes.get("group", 1) == 1
+        )
+        zoom = self._packed_zoom.get(node.inputs[0], 1)
+        need(zoom == 1 or self._open_layer(node.inputs[0]))
+        same = np.eye(zoom, dtype=np.float32)
+        values = np.einsum("ioyx,ac,bd->aybxocdi", weights, same, same).reshape(-1, zoom * zoom * inputs)
+        self._packed_zoom[node.outputs[0]] = zoom * step
+        matrix = Matrix(values, np.resize(self._bias(node, outputs), len(values)))
+        return self._convolve(node.inputs[0], Window(), matrix)
+
+    def _lower_BatchNormalization(self, node: Node) -> list[Term]:
+        gain, bias, mean, variance = map(self._constant, node.inputs[1:])
+        scale = gain / np.sqrt(variance + node.attributes.get("epsilon", 1e-5))
+        return self._fold(node, scale, bias - mean * scale)
+
+    def _lower_Relu(self, node: Node) -> list[Term]:
+        return self._fold(node, 1, 0, activation="clamp", low=0.0)
+
+    def _lower_Gelu(self, node: Node) -> list[Term]:
+        return self._fold(node, 1, 0, activation="gelu")
+
+    def _lower_Sigmoid(self, node: Node) -> list[Term]:
+        return self._fold(node, 1, 0, activation="sigmoid")
+
+    def _lower_HardSigmoid(self, node: Node) -> list[Term]:
+        slope, shift = node.attributes.get("alpha", 0.2), node.attributes.get("beta", 0.5)
+        return self._fold(node, slope, shift, activation="clamp", low=0.0, high=1.0)
+
+    def _lower_Mul(self, node: Node) -> list[Term]:
+        source, gate = map(self.map_of, node.inputs)
+        need(gate in self.one_pixel and source not in self.one_pixel)
+        return [Term(source, gate)]
+
+    def _lower_Add(self, node: Node) -> list[Term]:
+        if node.inputs[1] in self._graph.constants:
+            bias = self._constant(node.inputs[1])
+            need(bias.size == 1 or bias.shape[-3:] == (bias.size, 1, 1))
+            return self._fold(node, 1, bias)
+        left, right = map(self._terms_of, node.inputs)
+        need(self._width(left) == self._width(right))
+        layer = self._open_layer(node.inputs[1])
+        if left == [Term(left[0].source)]:
+            if isinstance(layer, Convolution) and left[0].source < right[0].source:
+                layer.residual = left[0].source
+                return right
+            if right[0].gate is not None and right == [Term(left[0].source, right[0].gate)]:
+                self._raise_by_one(self.layers[right[0].gate])
+                return right
+        return left + right
+
+    @staticmethod
+    def _raise_by_one(gate: Layer) -> None:
+        """x + x * gate is x * (gate + 1)."""
+        if not isinstance(gate, Convolution) or gate.chain[-1].activation != "clamp":
+            raise NoPattern
+        last = gate.chain[-1]
+        gate.chain[-1] = replace(last, bias=last.bias + 1, low=last.low + 1, high=last.high + 1)
+
+    def _lower_Concat(self, node: Node) -> list[Term]:
+        need(node.attributes["axis"] == 1)
+        terms: list[Term] = []
+        for name in node.inputs:
+            start = self._width(terms) if terms else 0
+            terms += [
+                replace(term, first_channel=start + term.first_channel) for term in self._terms_of(name)
+            ]
+        return terms
+
+    def _lower_Resize(self, node: Node) -> list[Term]:
+        scales = self._constant(node.inputs[2]).tolist()
+        need(len(scales) == 4 and scales[3] >= 1 and scales == [1, 1, int(scales[3]), int(scales[3])])
+        zoom = int(scales[3])
+        mode = [
+            node.attributes.get(key) for key in ("mode", "coordinate_transformation_mode", "nearest_mode")
+        ]
+        if mode == [b"nearest", b"asymmetric", b"floor"]:
+            return [replace(term, zoom=term.zoom * zoom) for term in self._terms_of(node.inputs[0])]
+        need(zoom == 2 and mode[0] == b"linear" and mode[1] in (None, b"half_pixel", b"pytorch_half_pixel"))
+        source = self.map_of(node.inputs[0])
+        return self._add(EnlargeTwice(source), self._channels[source])
+
+    def _lower_MaxPool(self, node: Node) -> list[Term]:
+        source, window = self.map_of(node.inputs[0]), window_of(node, node.attributes["kernel_shape"])
+        return self._add(Pool(source, window, node.op == "AveragePool"), self._channels[source])
+
+    _lower_AveragePool = _lower_MaxPool
+
+    def _lower_ReduceMean(self, node: Node) -> list[Term]:
+        need(node.attributes.get("axes") == [2, 3] and node.attributes.get("keepdims", 1))
+        return self._lower_GlobalAveragePool(node)
+
+    def _lower_GlobalAveragePool(self, node: Node) -> list[Term]:
+        source = self.map_of(node.inputs[0])
+        match self.layers[source] if source != INPUT else None:
+            # A linear layer commutes with the average. Then only its narrower input need be held whole.
+            case Convolution(before, window, [Matrix(activation="none") as matrix], None) if (
+                window == Window() and self._channels[before] <= self._channels[source]
+            ):
+                (average,) = self._add(GlobalAverage(before), self._channels[before])
+                return self._add(Convolution(average.source, window, [deepcopy(matrix)]), len(matrix.bias))
+        return self._add(GlobalAverage(source), self._channels[source])

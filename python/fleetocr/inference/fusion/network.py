@@ -1,0 +1,110 @@
+"""Runs a plan."""
+
+from collections import deque
+from dataclasses import astuple
+from typing import assert_never
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fleetocr import _native
+from fleetocr.core.arrays import Floats
+from fleetocr.inference.fusion import plan as plans
+from fleetocr.runtime import Session
+
+# Fresh pages cost as much as a layer, so workspaces are reused. A larger one than this is given back.
+LARGEST_KEPT_WORKSPACE = 96 << 20
+# So are the others, once this many runs in a row have needed under a quarter of the largest.
+MOST_SMALL_RUNS = 32
+
+
+def native_matrix(matrix: plans.Matrix) -> _native.Matrix:
+    return _native.Matrix(**vars(matrix))
+
+
+def native_layers(plan: plans.Plan) -> _native.Network:
+    network = _native.Network(plan.input_channels)
+    at = {plans.INPUT: network.INPUT}
+    for index, layer in enumerate(plan.layers):
+        match layer:
+            case plans.Convolution(source, window, chain, residual):
+                made = network.add_convolution(
+                    at[source],
+                    _native.Window(**vars(window)),
+                    [native_matrix(matrix) for matrix in chain],
+                    None if residual is None else at[residual],
+                )
+            case plans.Depthwise(source, window, taps):
+                made = network.add_depthwise(at[source], _native.Window(**vars(window)), native_matrix(taps))
+            case plans.Pool(source, window, average):
+                made = network.add_pool(at[source], _native.Window(**vars(window)), average)
+            case plans.GlobalAverage(source):
+                made = network.add_global_average(at[source])
+            case plans.Merge(terms):
+                made = network.add_merge(
+                    [
+                        (at[source], None if gate is None else at[gate], zoom, first_channel)
+                        for source, gate, zoom, first_channel in map(astuple, terms)
+                    ]
+                )
+            case plans.EnlargeTwice(source):
+                made = network.add_enlarge_twice(at[source])
+            case plans.DepthToSpace(source, zoom):
+                made = network.add_depth_to_space(at[source], zoom)
+            case _:
+                assert_never(layer)
+        at[index] = made
+    return network
+
+
+class FusedNetwork:
+    """Many threads may run one at once. Its results do not depend on `threads`."""
+
+    def __init__(self, plan: plans.Plan) -> None:
+        self._channels = plan.input_channels
+        self._layers = native_layers(plan)
+        self._remainder = None if plan.remainder is None else Session(plan.remainder.tobytes(), threads=1)
+        self._head = None if plan.head is None else native_matrix(plan.head)
+        self._workspaces: deque[NDArray[np.uint8]] = deque()
+        self._small_runs = self._largest_kept = 0
+
+    @property
+    def path(self) -> str:
+        return f"fused int8 layers ({_native.active_isa()})"
+
+    def canvas(self, height: int, width: int) -> Floats:
+        return np.empty((height, width, self._channels), np.float32)
+
+    def run(self, image: Floats, threads: int = 1) -> Floats:
+        """From H x W x C to the model's output for a batch of one, or to the input of its head."""
+        height, width, _ = image.shape
+        schedule = _native.Schedule(self._layers, height, width, threads)
+        workspace = self._take_workspace(schedule.workspace_bytes)
+        maps = schedule.run(image, workspace)[None]
+        if workspace.nbytes <= LARGEST_KEPT_WORKSPACE:
+            self._workspaces.append(workspace)
+            self._largest_kept = max(self._largest_kept, workspace.nbytes)
+        if self._remainder is None:
+            return maps.transpose(0, 3, 1, 2)
+        output: Floats = self._remainder.run(maps)[0]
+        return output
+
+    def run_ctc(
+        self, image: Floats, allowed: NDArray[np.bool_] | None = None, threads: int = 1
+    ) -> tuple[NDArray[np.int32], Floats, Floats]:
+        """For each frame: its likeliest allowed class, that class's probability, and the last class's."""
+        assert self._head is not None
+        return _native.ctc_head(self._head, self.run(image, threads)[0], allowed, threads)
+
+    def _take_workspace(self, size: int) -> NDArray[np.uint8]:
+        try:
+            workspace = self._workspaces.pop()
+        except IndexError:
+            return np.empty(size, np.uint8)
+        self._small_runs = self._small_runs + 1 if 4 * size < self._largest_kept else 0
+        if self._small_runs > MOST_SMALL_RUNS:
+            self._workspaces.clear()
+            self._small_runs = self._largest_kept = 0
+        elif workspace.nbytes >= size:
+            return workspace
+        return np.empty(size, np.uint8)

@@ -1,0 +1,101 @@
+"""Cuts an ONNX model once: native layers before the cut, ONNX Runtime after it, then a native CTC head."""
+
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+import numpy as np
+import onnx
+
+from fleetocr.core.arrays import Floats
+from fleetocr.inference.fusion.calibration import second_moments
+from fleetocr.inference.fusion.graph import Graph, Node
+from fleetocr.inference.fusion.lowering import Lowering, NoPattern
+from fleetocr.inference.fusion.plan import Convolution, Matrix, Plan, Window
+from fleetocr.inference.fusion.quantize import quantize
+from fleetocr.inference.fusion.recurrent import quantize_lstms
+
+# With fewer weights than this, quantising a window's inputs costs more than int8 saves.
+LEAST_INT8_WINDOW = 1500
+# The time to calibrate a matrix grows with the cube of its inputs.
+MOST_CALIBRATED_INPUTS = 1200
+
+
+def make_plan(model: onnx.ModelProto, samples: Sequence[Floats] | None) -> Plan:
+    """Layers are rounded to int8 to suit the samples, or with None stay float32.
+
+    Raises NoPattern if the model does not even start with layers that run natively.
+    """
+    graph = Graph(model)
+    cut = last_cut(graph)
+    lowering = Lowering(graph)
+    for node in graph.nodes[:cut]:
+        lowering.take(node)
+    crossing = graph.nodes[cut - 1].outputs[0]
+    lowering.map_of(crossing)
+    if samples is not None:
+        quantize_layers(graph, cut, lowering, samples)
+    plan = Plan(graph.input_channels, lowering.layers)
+
+    rest, result = graph.nodes[cut:], graph.output
+    if head := projection_before_softmax(graph, rest[-3:]):
+        plan.head, result = quantize(head), rest[-3].inputs[0]
+        del rest[-3:]
+    if rest:
+        remainder = graph.extract(rest, crossing, [result])
+        if samples is not None:
+            quantize_lstms(remainder)
+        return replace(plan, remainder=np.frombuffer(remainder.SerializeToString(), np.uint8))
+    return plan
+
+
+def quantize_layers(graph: Graph, cut: int, lowering: Lowering, samples: Sequence[Floats]) -> None:
+    chains = {
+        index: layer
+        for index, layer in enumerate(lowering.layers)
+        if isinstance(layer, Convolution) and index not in lowering.one_pixel
+    }
+    matrices = {
+        (index, place): matrix
+        for index, layer in chains.items()
+        for place, matrix in enumerate(layer.chain)
+        if place or layer.window == Window() or matrix.values.size >= LEAST_INT8_WINDOW
+    }
+    reads = {
+        key: read
+        for key, read in lowering.reads.items()
+        if key in matrices and matrices[key].values.shape[1] <= MOST_CALIBRATED_INPUTS
+    }
+    moments = dict(
+        zip(reads, second_moments(graph, graph.nodes[:cut], [*reads.values()], samples), strict=True)
+    )
+    for (index, place), matrix in matrices.items():
+        chains[index].chain[place] = quantize(matrix, moments.get((index, place)))
+
+
+def last_cut(graph: Graph) -> int:
+    """The most nodes that run natively and leave just one value for the others to read."""
+    trial, cut = Lowering(graph), 0
+    unread = Counter({graph.input: graph.readers[graph.input]})
+    with suppress(NoPattern):
+        for count, node in enumerate(graph.nodes, 1):
+            trial.take(node)
+            unread += Counter({name: graph.readers[name] for name in node.outputs})
+            unread -= Counter(node.inputs)
+            if list(unread) == node.outputs:
+                cut = count
+    if not cut:
+        raise NoPattern
+    return cut
+
+
+def projection_before_softmax(graph: Graph, nodes: list[Node]) -> Matrix | None:
+    match nodes:
+        case [Node("MatMul", [_, weights], [product]), Node("Add", [summand, bias]), Node("Softmax")] if (
+            product == summand and {weights, bias} <= graph.constants.keys()
+        ):
+            # Softmax ignores what all classes share, and without it int8 has less to span.
+            values = graph.constants[weights].T
+            return Matrix(values - values.mean(axis=0), graph.constants[bias])
+    return None

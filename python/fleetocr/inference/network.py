@@ -1,0 +1,71 @@
+"""One network behind one interface, whether fused layers or ONNX Runtime run it."""
+
+from pathlib import Path
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fleetocr import _native
+from fleetocr.core.arrays import Floats, Mask
+from fleetocr.inference.fusion import fuse
+from fleetocr.inference.signature import Shape, check_signature
+from fleetocr.runtime import Session
+from fleetocr.runtime.devices import Device
+
+
+class Network(Protocol):
+    @property
+    def path(self) -> str:
+        """What runs it, in words."""
+
+    def canvas(self, height: int, width: int) -> Floats:
+        """An H x W x C input to fill, laid out in memory as this network reads it."""
+
+    def run(self, image: Floats, threads: int = 1) -> Floats:
+        """The graph's output for a batch of this one image."""
+
+    def run_ctc(
+        self, image: Floats, allowed: Mask | None = None, threads: int = 1
+    ) -> tuple[NDArray[np.int32], Floats, Floats]:
+        """The fields of `ctc.Frames`, for a graph that ends in a softmax whose last class is the space."""
+
+
+class OrtNetwork:
+    """The unmodified graph. Its session's thread count is fixed, so `threads` is not used."""
+
+    def __init__(self, session: Session, reason: str) -> None:
+        self.session = session
+        self.path = f"ONNX Runtime on {session.device}, because {reason}"
+
+    def canvas(self, height: int, width: int) -> Floats:
+        channels = self.session.inputs[0].shape[1] or 3
+        return np.empty((channels, height, width), np.float32).transpose(1, 2, 0)
+
+    def run(self, image: Floats, threads: int = 1) -> Floats:
+        output: Floats = self.session.run(image.transpose(2, 0, 1)[None])[0]
+        return output
+
+    def run_ctc(
+        self, image: Floats, allowed: Mask | None = None, threads: int = 1
+    ) -> tuple[NDArray[np.int32], Floats, Floats]:
+        probabilities = self.run(image)[0]
+        return _native.summarize_frames(probabilities, allowed, probabilities.shape[1] - 1)
+
+
+def open_network(
+    path: Path, sha256: str, takes: Shape, gives: Shape, *, why_unfused: str, device: Device, threads: int
+) -> Network:
+    """Fused if it can be, unless there is a reason. `takes` is the graph's NCHW input shape."""
+    fused = why_unfused or fuse(path, sha256, lambda: _samples(takes))
+    if not isinstance(fused, str):
+        return fused
+    session = Session(path, device=device, threads=threads)
+    check_signature(session, path, takes, gives)
+    return OrtNetwork(session, fused)
+
+
+def _samples(shape: Shape) -> list[Floats]:
+    from fleetocr.inference.samples import lines_of_text
+
+    return lines_of_text(shape[2] or 64, shape[1] or 3)

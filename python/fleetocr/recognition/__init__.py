@@ -1,0 +1,1 @@
+"""From a recogniser to text, for every family."""

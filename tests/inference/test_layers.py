@@ -1,0 +1,221 @@
+"""Each native layer against plain numpy, on every instruction set, at odd sizes."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from fleetocr import _native
+from fleetocr.inference.fusion import plan as p
+from fleetocr.inference.fusion.network import FusedNetwork, native_matrix
+from fleetocr.inference.fusion.quantize import quantize
+
+FLOAT_TOLERANCE = 1e-4
+# The bound of the GELU polynomial.
+GELU_TOLERANCE = 1.2e-3
+SAME = p.Window([3, 3], pads=[1, 1, 1, 1])
+
+
+def noise(*shape, seed=0):
+    return np.random.default_rng(seed).standard_normal(shape, np.float32)
+
+
+def matrix(outputs, inputs, activation="none", **limits):
+    values = noise(outputs, inputs, seed=outputs + inputs) / np.float32(math.sqrt(inputs))
+    return p.Matrix(values, noise(outputs, seed=1), None, activation, **limits)
+
+
+def run(x, *layers, threads=1):
+    return FusedNetwork(p.Plan(x.shape[2], list(layers))).run(x, threads)[0].transpose(1, 2, 0)
+
+
+def windows(x, window, fill=0.0):
+    """H x W x taps x C."""
+    top, left, bottom, right = window.pads
+    x = np.pad(x.astype(float), ((top, bottom), (left, right), (0, 0)), constant_values=fill)
+    reach = [(size - 1) * step + 1 for size, step in zip(window.size, window.dilation, strict=True)]
+    views = np.lib.stride_tricks.sliding_window_view(x, reach, axis=(0, 1))
+    views = views[:: window.stride[0], :: window.stride[1], :, :: window.dilation[0], :: window.dilation[1]]
+    return views.reshape(*views.shape[:3], -1).swapaxes(2, 3)
+
+
+def apply(layer, x):
+    """The result, and how far the rounding of the inputs may move it."""
+    weights, slack = layer.values.astype(float), 0
+    if layer.scales is not None:
+        weights = weights * layer.scales[:, None]
+        step = (np.maximum(x.max(-1), 0) - np.minimum(x.min(-1), 0))[..., None] / 126.99 + 1e-20
+        # An input that lies almost between two codes may go to either.
+        slack = (np.abs(x / step % 1 - 0.5) < 1e-3) * step @ np.abs(weights.T)
+        x = np.rint(x / step) * step
+    y = x @ weights.T + layer.bias
+    if layer.activation == "gelu":
+        return y * (1 + np.vectorize(math.erf)(y / math.sqrt(2))) / 2, 1.2 * slack + GELU_TOLERANCE
+    y = 1 / (1 + np.exp(-y)) if layer.activation == "sigmoid" else y.clip(layer.low, layer.high)
+    return y, slack + FLOAT_TOLERANCE
+
+
+@pytest.mark.parametrize("int8", [False, True])
+@pytest.mark.parametrize(
+    ("shape", "outputs", "window", "activation"),
+    [
+        ((1, 1, 1), 1, p.Window(), "none"),
+        ((7, 13, 48), 96, p.Window(), "gelu"),
+        ((3, 53, 101), 77, p.Window(), "sigmoid"),
+        ((9, 11, 3), 24, replace(SAME, stride=[2, 2]), "clamp"),
+        ((6, 19, 12), 37, p.Window([2, 2], pads=[0, 0, 1, 1]), "none"),
+        ((14, 15, 20), 50, p.Window([3, 3], dilation=[6, 6], pads=[6, 6, 6, 6]), "none"),
+        ((2, 9, 70), 130, p.Window([2, 2]), "none"),
+    ],
+)
+def test_a_convolution(isa, shape, outputs, window, activation, int8):
+    x = noise(*shape)
+    limits = {"low": -0.5, "high": 1.0} if activation == "clamp" else {}
+    weights = matrix(outputs, shape[2] * math.prod(window.size), activation, **limits)
+    weights = quantize(weights) if int8 else weights
+    patches = windows(x, window)
+    wanted, tolerance = apply(weights, patches.reshape(*patches.shape[:2], -1))
+    got = run(x, p.Convolution(p.INPUT, window, [weights]))
+    assert got.shape == wanted.shape
+    assert (np.abs(got - wanted) <= tolerance).all()
+
+
+@pytest.mark.parametrize("int8", [(0, 0), (0, 1), (1, 0), (1, 1)])
+def test_a_chain_gives_what_its_links_give_apart(isa, int8):
+    x = noise(5, 23, 44)
+    links = [matrix(91, 44, "gelu"), matrix(44, 91)]
+    first, second = (quantize(link) if rounded else link for link, rounded in zip(links, int8, strict=True))
+    apart = run(x, p.Convolution(p.INPUT, p.Window(), [first]), p.Convolution(0, p.Window(), [second]))
+    together = run(x, p.Convolution(p.INPUT, p.Window(), [first, second], residual=p.INPUT))
+    np.testing.assert_array_equal(together, apart + x)
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+def test_the_largest_sums_do_not_overflow(isa, sign):
+    weights = quantize(p.Matrix(np.full((3, 96), sign, np.float32), np.zeros(3, np.float32)))
+    got = run(np.ones((1, 7, 96), np.float32), p.Convolution(p.INPUT, p.Window(), [weights]))
+    np.testing.assert_allclose(got[0, 0], weights.values.sum(axis=1) * weights.scales, rtol=1e-3)
+    np.testing.assert_allclose(got, sign * 96, rtol=0.03)
+
+
+@pytest.mark.parametrize(
+    ("size", "stride"),
+    [([3, 3], [1, 1]), ([3, 3], [2, 1]), ([3, 3], [2, 2]), ([1, 5], [1, 1]), ([7, 7], [1, 1])],
+)
+@pytest.mark.parametrize("shape", [(1, 1, 5), (2, 8, 16), (11, 37, 43)])
+def test_a_depthwise_convolution(isa, shape, size, stride):
+    x, window = noise(*shape), p.Window(size, stride, pads=[side // 2 for side in size] * 2)
+    taps = matrix(shape[2], math.prod(size))
+    wanted = (windows(x, window) * taps.values.T).sum(axis=2) + taps.bias
+    np.testing.assert_allclose(run(x, p.Depthwise(p.INPUT, window, taps)), wanted, atol=FLOAT_TOLERANCE)
+
+
+@pytest.mark.parametrize("window", [SAME, p.Window([2, 2], pads=[0, 0, 1, 1]), p.Window([3, 2], [3, 2])])
+@pytest.mark.parametrize("average", [False, True])
+def test_a_pool(isa, window, average):
+    x = noise(7, 21, 19)
+    wanted = (np.nanmean if average else np.nanmax)(windows(x, window, np.nan), axis=2)
+    np.testing.assert_allclose(run(x, p.Pool(p.INPUT, window, average)), wanted, atol=1e-6)
+
+
+def test_a_pool_taller_than_its_map_spans_the_rows_there_are(isa):
+    x = noise(2, 6, 9)
+    got = run(x, p.Pool(p.INPUT, p.Window([3, 2], [3, 2]), True))
+    np.testing.assert_allclose(got[0], x.reshape(2, 3, 2, 9).mean(axis=(0, 2)), atol=1e-6)
+
+
+def test_a_merge_gates_enlarges_adds_and_joins(isa):
+    x = noise(6, 38, 21)
+    terms = [p.Term(p.INPUT, gate=0), p.Term(1, zoom=2), p.Term(1, gate=0, zoom=2, first_channel=21)]
+    got = run(x, p.GlobalAverage(p.INPUT), p.Pool(p.INPUT, p.Window([1, 1], [2, 2]), False), p.Merge(terms))
+    gate, enlarged = x.mean(axis=(0, 1)), x[::2, ::2].repeat(2, 0).repeat(2, 1)
+    np.testing.assert_allclose(got, np.dstack([x * gate + enlarged, enlarged * gate]), atol=1e-5)
+
+
+@pytest.mark.parametrize("shape", [(1, 1, 3), (5, 7, 19)])
+def test_bilinear_enlargement(isa, shape):
+    wanted = x = noise(*shape)
+    for axis, side in enumerate(shape[:2]):
+        places = (np.arange(2 * side) + 0.5) / 2 - 0.5
+        weights = np.array([np.interp(places, np.arange(side), row) for row in np.eye(side)])
+        wanted = np.moveaxis(np.tensordot(weights, wanted, (0, axis)), 0, axis)
+    np.testing.assert_allclose(run(x, p.EnlargeTwice(p.INPUT)), wanted, atol=1e-6)
+
+
+@pytest.mark.parametrize(("zoom", "channels"), [(4, 1), (2, 11)])
+def test_depth_to_space(isa, zoom, channels):
+    x = noise(3, 5, zoom * zoom * channels)
+    wanted = x.reshape(3, 5, zoom, zoom, channels).swapaxes(1, 2).reshape(3 * zoom, 5 * zoom, channels)
+    np.testing.assert_array_equal(run(x, p.DepthToSpace(p.INPUT, zoom)), wanted)
+
+
+@pytest.mark.parametrize(
+    ("frames", "classes", "threads"), [(1, 2, 1), (53, 777, 1), (100, 515, 3), (0, 9, 2)]
+)
+@pytest.mark.parametrize("masked", [False, True])
+def test_the_ctc_head(isa, frames, classes, threads, masked):
+    features, head = noise(frames, 120) * 6, quantize(matrix(classes, 120))
+    allowed = np.arange(classes) % 3 == 0 if masked else None
+    best, probability, space = _native.ctc_head(native_matrix(head), features, allowed, threads)
+    logits, slack = apply(head, features.astype(float))
+    wanted = np.exp(logits) * (allowed if masked else 1)
+    wanted /= wanted.sum(axis=1, keepdims=True)
+    for got, expected in ((probability, wanted.max(axis=1)), (space, wanted[:, -1])):
+        assert (np.abs(got - expected) <= 2 * slack.max(axis=1)).all()
+    assert (wanted.max(axis=1) - wanted[np.arange(frames), best] <= 2 * slack.max(axis=1)).all()
+
+
+STREAMED = [
+    p.Convolution(p.INPUT, SAME, [matrix(200, 27, "gelu")]),
+    p.Depthwise(0, replace(SAME, stride=[2, 2]), matrix(200, 9)),
+    p.GlobalAverage(1),
+    p.EnlargeTwice(1),
+    p.Merge([p.Term(0), p.Term(3, gate=2)]),
+    p.Convolution(4, SAME, [quantize(matrix(7, 1800))]),
+]
+
+
+@settings(max_examples=12, deadline=None, derandomize=True)
+@given(st.integers(1, 30), st.integers(1, 40), st.integers(2, 5))
+def test_streaming_rows_on_any_threads_gives_what_whole_maps_give(half_height, half_width, threads):
+    x = noise(2 * half_height, 2 * half_width, 3)
+    wide = np.ascontiguousarray(run(x, STREAMED[0]))
+    small = np.ascontiguousarray(run(wide, replace(STREAMED[1], source=p.INPUT)))
+    merged = wide + run(small, p.EnlargeTwice(p.INPUT)) * run(small, p.GlobalAverage(p.INPUT))
+    wanted = run(merged, replace(STREAMED[5], source=p.INPUT))
+    np.testing.assert_array_equal(run(x, *STREAMED, threads=threads), wanted)
+
+
+@pytest.mark.parametrize("poison", [np.nan, np.inf, -3e38])
+def test_one_bad_input_leaves_no_trace_in_the_next_run(isa, poison):
+    network, x = FusedNetwork(p.Plan(3, STREAMED)), noise(8, 26, 3)
+    wanted = network.run(x)
+    network.run(np.full((12, 30, 3), poison, np.float32))
+    np.testing.assert_array_equal(network.run(x), wanted)
+
+
+@pytest.mark.parametrize(
+    ("layer", "message"),
+    [
+        (p.Convolution(p.INPUT, p.Window(), [matrix(4, 5)]), "does not fit"),
+        (p.Convolution(p.INPUT, p.Window([9, 1]), [matrix(4, 36)]), "too small"),
+        (p.Convolution(p.INPUT, p.Window(pads=[0, 2, 0, 0]), [matrix(4, 4)]), "padding"),
+        (p.Depthwise(p.INPUT, p.Window([2, 2]), matrix(4, 4)), "no depthwise kernel"),
+        (p.Merge([p.Term(p.INPUT), p.Term(p.INPUT, zoom=2)]), "disagree"),
+        (p.Merge([p.Term(p.INPUT, gate=p.INPUT)]), "one pixel"),
+        (p.Merge([p.Term(p.INPUT, first_channel=1)]), "outside"),
+        (p.DepthToSpace(p.INPUT, 3), "do not fill"),
+    ],
+)
+def test_a_layer_that_could_not_run_safely_is_refused(layer, message):
+    with pytest.raises(ValueError, match=message):
+        run(noise(4, 4, 4), layer)
+
+
+def test_weights_that_could_overflow_are_refused():
+    ones = np.ones(1, np.float32)
+    with pytest.raises(ValueError, match="overflow"):
+        native_matrix(p.Matrix(np.full((1, 32), 127, np.int8), ones, ones))

@@ -1,0 +1,74 @@
+import shutil
+
+import pytest
+import yaml
+
+from drawing import draw
+from fleetocr import OptionError, Reader
+from fleetocr.models.registry import choose
+from fleetocr.models.store.fetch import locate
+from weights import V5_RECOGNIZER
+
+
+@pytest.mark.parametrize(
+    ("languages", "recognizer"),
+    [
+        (None, "PP-OCRv6_small_rec"),
+        (["zh", "ja", "FR"], "PP-OCRv6_small_rec"),
+        ("ko", "korean_PP-OCRv5_mobile_rec"),
+        (["en", "ru", "uk"], "eslav_PP-OCRv5_mobile_rec"),
+        (["ru", "bg"], "cyrillic_PP-OCRv5_mobile_rec"),
+        (["el"], "el_PP-OCRv5_mobile_rec"),
+        (["th"], "th_PP-OCRv5_mobile_rec"),
+        (["hi", "en"], "devanagari_PP-OCRv5_mobile_rec"),
+        (["ta"], "ta_PP-OCRv5_mobile_rec"),
+        (["te"], "te_PP-OCRv5_mobile_rec"),
+    ],
+)
+def test_languages_pick_the_recogniser(languages, recognizer):
+    spec = choose("ppocr-small", languages)
+    assert (spec.detector.name, spec.recognizer.name) == ("PP-OCRv6_small_det", recognizer)
+    assert spec.recognizer.shortcuts.fused == ("v6" in recognizer)
+
+
+@pytest.mark.parametrize(
+    ("model", "languages", "cause"),
+    [
+        ("ppocr-small", ["vi"], "cannot spell 'vi'"),
+        ("ppocr-small", ["ru", "os"], "cannot spell 'os'.*Ӕ"),
+        ("ppocr-tiny", ["ab"], "cannot spell 'ab'.*Ҵ"),
+        ("ppocr-tiny", ["ja"], "cannot spell 'ja'"),
+        ("ppocr-small", ["en", "ar"], "right to left"),
+        ("ppocr-small", ["ru", "ko"], "together"),
+        ("ppocr-small", ["english"], "ISO 639-1"),
+        ("ppocr-small", 3, "ISO 639-1"),
+        ("ppocr-huge", None, "choose from ppocr-small"),
+    ],
+)
+def test_refusals_name_the_cause(model, languages, cause):
+    with pytest.raises(OptionError, match=cause):
+        choose(model, languages)
+
+
+@pytest.mark.parametrize("model", ["ppocr-small", "ppocr-tiny"])
+def test_a_language_is_offered_only_if_the_alphabet_has_its_letters(model, model_dir):
+    config = locate(choose(model).recognizer, model_dir).config
+    alphabet = set(yaml.load(config.read_bytes(), yaml.CSafeLoader)["PostProcess"]["character_dict"])
+    letters = {"az": "əğı", "ro": "șță", "ja": "あア", "pl": "ąłż", "mt": "ċħ", "vi": "ạếữ", "zh": "们體"}
+    for code, needed in letters.items():
+        if alphabet.issuperset(needed):
+            assert choose(model, [code]).recognizer == choose(model).recognizer
+        else:
+            with pytest.raises(OptionError, match="cannot spell"):
+                choose(model, [code])
+
+
+def test_a_per_script_recogniser_runs_from_its_own_folder(model_dir, tmp_path):
+    spec = choose("ppocr-tiny", ["ko"])
+    detector = locate(spec.detector, model_dir).onnx.parent
+    shutil.copytree(detector, tmp_path / detector.name)
+    shutil.copytree(model_dir / V5_RECOGNIZER, spec.recognizer.path(tmp_path, spec.recognizer.onnx).parent)
+    with Reader(model="ppocr-tiny", languages=["ko"], model_dir=tmp_path) as reader:
+        assert reader.read(draw("river market\nwinter 2024")).text == "river market\nwinter 2024"
+        # The tiny recogniser has no kana.
+        assert reader.read(draw("ありがとう", face="cjk")).text == "ありがとう"

@@ -1,0 +1,57 @@
+"""CTC decoding against plain numpy. Probabilities agree to 1e-5, relatively."""
+
+import numpy as np
+import pytest
+
+from fleetocr.recognition import ctc
+
+ALPHABET = ["", "a", "b", "🇩🇪", " "]
+
+
+def frames(best, probability=None, space=None):
+    ones = np.ones(len(best))
+    return ctc.Frames(np.int32(best), np.float32(probability or ones), np.float32(space or 0 * ones))
+
+
+@pytest.mark.parametrize("masked", [False, True])
+def test_summary_matches_numpy(isa, masked):
+    rng = np.random.default_rng(0)
+    for classes in [*range(2, 35), 18710]:
+        probabilities = rng.dirichlet(np.full(classes, 0.3), size=7).astype(np.float32)
+        allowed = rng.random(classes) < (0.5 if masked else 1)
+        allowed[0] = True
+        expected = probabilities * allowed / (probabilities * allowed).sum(axis=1, keepdims=True, dtype=float)
+        summary = ctc.summarize(probabilities, allowed if masked else None, classes - 1)
+        np.testing.assert_array_equal(summary.best, expected.argmax(axis=1))
+        np.testing.assert_allclose(summary.probability, expected.max(axis=1), rtol=1e-5)
+        np.testing.assert_allclose(summary.space, expected[:, -1], rtol=1e-5)
+
+
+def test_frames_with_no_usable_probability_are_blank(isa):
+    probabilities = np.float32([[0, 1, 0], [np.nan] * 3])
+    summary = ctc.summarize(probabilities, np.array([True, False, True]), 2)
+    assert np.array(summary).tolist() == [[0, 0]] * 3
+
+
+@pytest.mark.parametrize(("allowed", "space"), [(np.ones(4, bool), 0), (None, 3), (None, -1)])
+def test_summary_refuses_classes_that_do_not_fit(allowed, space):
+    with pytest.raises(ValueError, match="class"):
+        ctc.summarize(np.ones((2, 3), np.float32), allowed, space)
+
+
+def test_repeats_merge_unless_a_blank_parts_them():
+    summary = frames([0, 1, 1, 0, 0, 1, 2], [1, 0.5, 0.7, 1, 1, 0.9, 0.2], [0, 0.3, 0, 0.4, 0.1, 0, 0.2])
+    reading = ctc.decode(summary, ALPHABET, 0.15)
+    assert reading.text == "aab"
+    assert reading.confidence == pytest.approx(0.6)
+    np.testing.assert_allclose(reading.char_confidences, [0.7, 0.9, 0.2])
+    np.testing.assert_allclose(reading.char_spans, [[0.15, 0.45], [0.75, 0.9], [0.9, 1]], atol=1e-6)
+    np.testing.assert_allclose(reading.space_before, [0, 0.4, 0])
+
+
+@pytest.mark.parametrize(("best", "text"), [([], ""), ([0, 4, 0], ""), ([4, 1, 4, 3, 4], "a 🇩🇪")])
+def test_arrays_have_a_row_for_each_character(best, text):
+    reading = ctc.decode(frames(best), ALPHABET, 0.1)
+    assert (reading.text, reading.confidence) == (text, bool(text))
+    assert reading.char_spans.shape == (len(text), 2)
+    assert len(reading.char_confidences) == len(reading.space_before) == len(text)
