@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "image/resample.h"
+#include "require.h"
 #include "text/ink.h"
 
 namespace py = pybind11;
@@ -16,10 +17,6 @@ namespace {
 using FloatArray = py::array_t<float, 0>;
 using ByteArray = py::array_t<uint8_t, 0>;
 using Quad = py::array_t<float, py::array::c_style | py::array::forcecast>;
-
-void require(bool condition, const char* message) {
-  if (!condition) throw py::value_error(message);
-}
 
 int side(const py::array& array, int axis) {
   require(array.shape(axis) <= kMaxSide, "an image's side is too long");

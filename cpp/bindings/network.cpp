@@ -8,6 +8,7 @@
 
 #include "nn/ctc_head.h"
 #include "nn/schedule.h"
+#include "require.h"
 
 namespace py = pybind11;
 using namespace py::literals;

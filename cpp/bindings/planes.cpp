@@ -78,13 +78,20 @@ py::array checked_output(const py::array& x, int64_t height, int64_t width, py::
   return out;
 }
 
-int thread_count(py::handle threads, py::ssize_t elements) {
-  const py::ssize_t useful = std::clamp<py::ssize_t>(elements / kElementsPerThread, 1, 1024);
-  if (useful == 1 && (threads.is_none() || (PyLong_CheckExact(threads.ptr()) && threads > py::int_(0))))
-    return 1;
-  const auto allowed = py::module_::import("fleetocr.concurrency.cores").attr("thread_count")(threads).cast<double>();
-  return static_cast<int>(std::min(static_cast<double>(useful), allowed));
-}
+// How to read a `threads` option. `resolve` turns it into a count or refuses it, but costs more than a small
+// kernel does, so it is not called when the answer is plain.
+struct ThreadRule {
+  int most;
+  py::function resolve;
+
+  int count(py::handle option, py::ssize_t elements) const {
+    const py::ssize_t useful = std::max<py::ssize_t>(elements / kElementsPerThread, 1);
+    if (useful == 1 && option.is_none()) return 1;
+    py::ssize_t allowed = PyLong_CheckExact(option.ptr()) ? PyNumber_AsSsize_t(option.ptr(), nullptr) : 0;
+    if (allowed < 1 || allowed > most) allowed = resolve(option).cast<int>();
+    return static_cast<int>(std::min(useful, allowed));
+  }
+};
 
 PlaneStack plane_stack(const py::array& x) {
   return {static_cast<std::byte*>(const_cast<void*>(x.data())),
@@ -99,9 +106,10 @@ PlaneStack plane_stack(const py::array& x) {
 }
 
 template <class Kernel>
-py::array run(const py::array& x, const py::array& out, py::handle threads, Kernel kernel) {
+py::array run(const py::array& x, const py::array& out, const ThreadRule& rule, py::handle threads,
+              Kernel kernel) {
   const PlaneStack from = plane_stack(x), to = plane_stack(out);
-  const int count = thread_count(threads, x.size() + out.size());
+  const int count = rule.count(threads, x.size() + out.size());
   {
     const py::gil_scoped_release released;
     kernel(from, to, count);
@@ -109,24 +117,36 @@ py::array run(const py::array& x, const py::array& out, py::handle threads, Kern
   return out;
 }
 
-}  // namespace
+using Value = py::handle;
 
-void bind_planes(py::module_& module) {
-  using Value = py::handle;
-  module.def("pad_hw_end", [](Value tensor, Value pad_h, Value pad_w, float value, Value out, Value threads) {
+py::cpp_function pad_kernel(const ThreadRule& rule) {
+  return [rule](Value tensor, Value pad_h, Value pad_w, float value, Value out, Value threads) {
     const py::array x = checked_tensor("x", tensor);
     const int64_t height = x.shape(2) + checked_size("pad_h", pad_h),
                   width = x.shape(3) + checked_size("pad_w", pad_w);
-    return run(x, checked_output(x, height, width, out), threads,
+    return run(x, checked_output(x, height, width, out), rule, threads,
                [=](auto& from, auto& to, int count) { pad_hw_end(from, to, value, count); });
-  });
-  module.def("resize_bilinear", [](Value tensor, Value out_h, Value out_w, Value given, Value threads) {
+  };
+}
+
+py::cpp_function resize_kernel(const ThreadRule& rule) {
+  return [rule](Value tensor, Value out_h, Value out_w, Value given, Value threads) {
     const py::array x = checked_tensor("x", tensor);
     const py::array out =
         checked_output(x, checked_size("out_h", out_h), checked_size("out_w", out_w), given);
     if (out.size() > 0 && x.size() == 0)
       fail("TensorError", "x has no pixels to resize: its shape is {}", x.attr("shape"));
-    return run(x, out, threads, resize_bilinear);
+    return run(x, out, rule, threads, resize_bilinear);
+  };
+}
+
+}  // namespace
+
+void bind_planes(py::module_& module) {
+  // The rule is given once, as two more arguments would slow a small call by a tenth.
+  module.def("plane_kernels", [](int most_threads, py::function thread_count) {
+    const ThreadRule rule{most_threads, std::move(thread_count)};
+    return py::make_tuple(pad_kernel(rule), resize_kernel(rule));
   });
 }
 

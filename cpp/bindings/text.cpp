@@ -4,6 +4,7 @@
 #include <limits>
 #include <optional>
 
+#include "require.h"
 #include "simd/dispatch.h"
 #include "text/boxes.h"
 #include "text/ctc.h"
@@ -56,7 +57,7 @@ py::tuple find_lines(const Dense<Level>& heat, float threshold, float min_score,
 }
 
 py::tuple find_words(const Dense<float>& heat, float threshold, float link_threshold, float min_score) {
-  if (extent(heat, 3, 2) != 2) throw py::value_error("expected two scores for each pixel");
+  require(extent(heat, 3, 2) == 2, "expected two scores for each pixel");
   const HeatMap map{heat.data(), extent(heat, 3, 0), extent(heat, 3, 1), 2 * heat.shape(1)};
   return quads_and_scores(without_gil([&] { return word_boxes(map, threshold, link_threshold, min_score); }));
 }
@@ -64,7 +65,7 @@ py::tuple find_words(const Dense<float>& heat, float threshold, float link_thres
 Dense<int32_t> strokes_of(const py::array_t<uint8_t, 0>& pixels, int contrast) {
   const PixelView view{pixels.data(),     extent(pixels, 3, 0), extent(pixels, 3, 1), extent(pixels, 3, 2),
                        pixels.strides(0), pixels.strides(1),    pixels.strides(2)};
-  if (pixels.size() == 0) throw py::value_error("the picture is empty");
+  require(pixels.size() > 0, "the picture is empty");
   const auto strokes = without_gil([&] { return find_strokes(view, contrast); });
   return Dense<int32_t>({std::ssize(strokes), py::ssize_t{4}},
                         reinterpret_cast<const int32_t*>(strokes.data()));
@@ -73,8 +74,8 @@ Dense<int32_t> strokes_of(const py::array_t<uint8_t, 0>& pixels, int contrast) {
 py::tuple summarize(const Dense<float>& probabilities, const std::optional<Dense<bool>>& allowed,
                     int space_class) {
   const int count = extent(probabilities, 2, 0), classes = extent(probabilities, 2, 1);
-  if (space_class < 0 || space_class >= classes) throw py::value_error("space_class is not a class");
-  if (allowed && extent(*allowed, 1, 0) != classes) throw py::value_error("allowed needs one flag per class");
+  require(space_class >= 0 && space_class < classes, "space_class is not a class");
+  require(!allowed || extent(*allowed, 1, 0) == classes, "allowed needs one flag per class");
   Dense<int32_t> best(count);
   Dense<float> probability(count), space(count);
   const Frames frames{best.mutable_data(), probability.mutable_data(), space.mutable_data(), count};

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "parallel/pool.h"
+#include "require.h"
 #include "simd/dispatch.h"
 
 namespace fleetocr {

@@ -2,8 +2,9 @@
 
 #include <algorithm>
 #include <cstring>
-#include <stdexcept>
 #include <vector>
+
+#include "require.h"
 
 namespace fleetocr {
 namespace {
@@ -24,10 +25,6 @@ bool fits_narrow_sums(const int8_t* run) {
 }
 
 }  // namespace
-
-void require(bool condition, const char* message) {
-  if (!condition) throw std::invalid_argument(message);
-}
 
 std::shared_ptr<std::byte> allocate_aligned(size_t bytes) {
   const std::shared_ptr<std::byte[]> block(new std::byte[bytes + kCacheLine]());

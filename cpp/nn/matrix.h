@@ -8,9 +8,6 @@
 
 namespace fleetocr {
 
-// Throws std::invalid_argument unless the condition holds. Layers may come from a damaged file.
-void require(bool condition, const char* message);
-
 constexpr size_t round_up(size_t count, size_t multiple) {
   return (count + multiple - 1) / multiple * multiple;
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "require.h"
 #include "simd/dispatch.h"
 
 namespace fleetocr {

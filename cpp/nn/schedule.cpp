@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "parallel/lockstep.h"
+#include "require.h"
 
 namespace fleetocr {
 namespace {

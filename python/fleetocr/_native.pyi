@@ -1,4 +1,4 @@
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -19,18 +19,11 @@ def view_memory(
 def never_free(value: object, /) -> None: ...
 
 # Image
-def pad_hw_end(
-    x: NDArray[np.float32],
-    pad_h: int,
-    pad_w: int,
-    value: float,
-    out: NDArray[np.float32] | None,
-    threads: int | None,
-    /,
-) -> NDArray[np.float32]: ...
-def resize_bilinear(
-    x: NDArray[np.float32], out_h: int, out_w: int, out: NDArray[np.float32] | None, threads: int | None, /
-) -> NDArray[np.float32]: ...
+
+# The pad and the resize of fleetocr.kernels. They check their own arguments.
+def plane_kernels(
+    most_threads: int, thread_count: Callable[[int | None], int], /
+) -> tuple[Callable[..., NDArray[np.float32]], Callable[..., NDArray[np.float32]]]: ...
 def resize_normalize(
     pixels: NDArray[np.uint8],
     out: NDArray[np.float32],

@@ -6,12 +6,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fleetocr import _native
+from fleetocr.concurrency.cores import MOST_THREADS, thread_count
 from fleetocr.core.arrays import Floats
 from fleetocr.errors import NotATensorError
 
 __all__ = ["input_buffer", "pad_hw_end", "resize_bilinear"]
 
 Element = TypeVar("Element", bound=np.generic)
+
+_pad_hw_end, _resize_bilinear = _native.plane_kernels(MOST_THREADS, thread_count)
 
 
 def pad_hw_end(
@@ -24,14 +27,14 @@ def pad_hw_end(
     threads: int | None = None,
 ) -> Floats:
     """Add `pad_h` rows at the bottom and `pad_w` columns at the right, filled with `value`."""
-    return _native.pad_hw_end(x, pad_h, pad_w, value, out, threads)
+    return _pad_hw_end(x, pad_h, pad_w, value, out, threads)
 
 
 def resize_bilinear(
     x: Floats, out_h: int, out_w: int, *, out: Floats | None = None, threads: int | None = None
 ) -> Floats:
     """Resize as ONNX Resize does in its linear, half_pixel mode, with no antialiasing."""
-    return _native.resize_bilinear(x, out_h, out_w, out, threads)
+    return _resize_bilinear(x, out_h, out_w, out, threads)
 
 
 def input_buffer(x: NDArray[Element]) -> NDArray[Element]:

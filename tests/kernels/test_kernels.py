@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import graphs
-from fleetocr.errors import ElementTypeError, NotATensorError, TensorError
+from fleetocr.errors import ElementTypeError, NotATensorError, OptionError, TensorError
 from fleetocr.kernels import input_buffer, pad_hw_end, resize_bilinear
 from fleetocr.runtime import Session
 from oracles import SEEDED, resize_with_numpy
@@ -196,3 +196,12 @@ def test_out_may_interleave_with_the_input():
     both = noise(1, 1, 8, 8)
     expected = resize_bilinear(both[..., :4], 8, 3)
     assert np.array_equal(resize_bilinear(both[..., :4], 8, 3, out=both[..., 5:]), expected)
+
+
+@pytest.mark.parametrize("threads", [0, -1, 1025, 10**30, True, 1.5, "2"])
+@pytest.mark.parametrize("side", [2, 800])
+@pytest.mark.parametrize("kernel", [pad_hw_end, resize_bilinear])
+def test_an_absurd_thread_count_is_refused_at_any_size(kernel, side, threads):
+    x = np.zeros((1, 1, side, side), np.float32)
+    with pytest.raises(OptionError, match="threads must be"):
+        kernel(x, 2, 2, threads=threads)
