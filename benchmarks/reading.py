@@ -12,7 +12,8 @@ from rapidfuzz.distance import Levenshtein
 import fleetocr
 import harness
 import scoring
-from fleetocr.layout import reading_order
+from fleetocr.layout import find_blocks
+from fleetocr.models.ppocr import FAMILY
 from fleetocr.recognition import orientation
 
 # isort: split
@@ -115,7 +116,7 @@ def cost(folder, arguments):
         return results[0]
 
     images = [image for image, _ in labelled("*/*")]
-    names = ("sideways_quarters", "is_upside_down")
+    names = ("sideways_quarters", "reads_as_upright", "is_upside_down")
     originals = {name: getattr(orientation, name) for name in names}
     vars(orientation).update({name: partial(metered, function) for name, function in originals.items()})
     stages = np.sum([reader().read(image).timings for image in images] or [(1, 1, 1, 1)], axis=0)
@@ -133,7 +134,7 @@ def growth(folder, arguments):
     quads = np.float32([drawing.corners(box) for box in sheet.boxes])
     for copies in (10, 100, 1000):
         tall = np.concatenate([quads + np.float32([0, at * sheet.image.height]) for at in range(copies)])
-        [seconds] = harness.race(lambda: list(reading_order(tall, sheet.texts * copies)), rounds=3)  # noqa: B023
+        [seconds] = harness.race(partial(find_blocks, tall, FAMILY.padding, sheet.texts * copies), rounds=3)
         yield f"Ordering {len(tall):,} lines", f"{1e6 * seconds / len(tall):.0f} µs a line"
 
 

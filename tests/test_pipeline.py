@@ -8,6 +8,7 @@ import pytest
 
 from drawing import corners
 from fleetocr.core.protocols import Reading
+from fleetocr.models.ppocr import FAMILY
 from fleetocr.pipeline import Pipeline
 from fleetocr.recognition.spaces import restore_spaces
 
@@ -61,7 +62,9 @@ LINES = [(20, 10, "first row"), (150, 10, "its end"), (20, 24, "second row")]
 
 def read(pixels, **options):
     models = Models()
-    return Pipeline(models, models).read(pixels, **options), models.lines_read
+    return Pipeline(models, models, FAMILY.padding, FAMILY.thresholds).read(
+        pixels, **options
+    ), models.lines_read
 
 
 @pytest.mark.parametrize("quarters", range(4))

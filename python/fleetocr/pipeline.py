@@ -1,8 +1,8 @@
-"""From pixels to lines: detect, orient, recognise, order."""
+"""From pixels to lines: detect, orient, recognise. Then from lines, wherever they came from, to a Page."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from time import perf_counter
 
 import numpy as np
@@ -11,52 +11,37 @@ from fleetocr import layout
 from fleetocr.core import geometry, words
 from fleetocr.core.arrays import Mask, Pixels, Quads
 from fleetocr.core.geometry import Quad
-from fleetocr.core.protocols import Detector, Reading, Recognizer
+from fleetocr.core.protocols import Detector, Padding, Reading, Recognizer, Thresholds
 from fleetocr.recognition import accents, orientation
 from fleetocr.recognition.spaces import restore_spaces
 from fleetocr.results import Line, Page, Timings
 
 
-class Stopwatch:
-    def __init__(self) -> None:
-        self.seconds = dict.fromkeys(Timings._fields, 0.0)
-
+class Stopwatch(dict[str, float]):
     @contextmanager
     def stage(self, name: str) -> Iterator[None]:
         start = perf_counter()
         yield
-        self.seconds[name] += perf_counter() - start
+        self[name] = self.get(name, 0) + perf_counter() - start
 
 
 @dataclass(frozen=True, slots=True)
 class Pipeline:
     detector: Detector
     recognizer: Recognizer
+    padding: Padding
+    thresholds: Thresholds
 
     def read(self, pixels: Pixels, allowed: Mask | None = None, min_confidence: float = 0.5) -> Page:
         height, width = pixels.shape[:2]
         watch = Stopwatch()
-        quarters, quads, readings = self._read_upright(pixels, allowed, watch)
+        quarters, lines = self.read_lines(pixels, allowed, watch)
         with watch.stage("order"):
-            kept = [at for at, one in enumerate(readings) if one.text and one.confidence >= min_confidence]
-            quads, readings = quads[kept], [readings[at] for at in kept]
-            corners = _as_tuples(geometry.from_upright(quads, quarters, width, height))
-            places = layout.reading_order(quads, [reading.text for reading in readings])
-            lines = tuple(_line(readings[at], corners[at], row, paragraph) for at, row, paragraph in places)
-        return Page(lines, width, height, 90 * quarters, timings=Timings(**watch.seconds))
+            page = assemble(lines, width, height, quarters, self.padding, min_confidence)
+        return replace(page, timings=Timings(**watch))
 
-    def detect(self, pixels: Pixels) -> tuple[Quad, ...]:
-        quads = self._find_lines(pixels)
-        return tuple(_as_tuples(quads[[place.line for place in layout.reading_order(quads)]]))
-
-    def recognize(self, pixels: Pixels, quads: Quads, allowed: Mask | None = None) -> tuple[Line, ...]:
-        readings = self._finish(pixels, quads, self.recognizer.recognize(pixels, quads, allowed), allowed)
-        return tuple(map(_line, readings, _as_tuples(quads), range(len(quads))))
-
-    def _read_upright(
-        self, pixels: Pixels, allowed: Mask | None, watch: Stopwatch
-    ) -> tuple[int, Quads, list[Reading]]:
-        """How many quarters the page is turned, and its lines once it is turned back."""
+    def read_lines(self, pixels: Pixels, allowed: Mask | None, watch: Stopwatch) -> tuple[int, list[Line]]:
+        """How many quarters the page is turned, and all its lines, in no order, once it is turned back."""
         recognizer = self.recognizer
         with watch.stage("detect"):
             quads = self._find_lines(pixels)
@@ -64,7 +49,8 @@ class Pipeline:
             quarters = orientation.sideways_quarters(recognizer, pixels, quads)
             if not quarters:
                 readings = recognizer.recognize(pixels, quads, allowed)
-                quarters = 2 * orientation.is_upside_down(recognizer, pixels, quads, readings)
+                if not orientation.reads_as_upright(quads, readings, self.thresholds):
+                    quarters = 2 * orientation.is_upside_down(recognizer, pixels, quads)
         if quarters:
             # The detector is best on upright text, so a turned page gives just what the upright one would.
             pixels = np.rot90(pixels, quarters)
@@ -73,23 +59,50 @@ class Pipeline:
         with watch.stage("recognize"):
             if quarters:
                 readings = recognizer.recognize(pixels, quads, allowed)
-            return quarters, quads, self._finish(pixels, quads, readings, allowed)
+            return quarters, self._finish(pixels, quads, readings, allowed)
+
+    def detect(self, pixels: Pixels) -> tuple[Quad, ...]:
+        quads = self._find_lines(pixels)
+        places = layout.reading_order(layout.find_blocks(quads, self.padding))
+        return tuple(_as_tuples(quads[[at for at, _, _ in places]]))
+
+    def recognize(self, pixels: Pixels, quads: Quads, allowed: Mask | None = None) -> tuple[Line, ...]:
+        lines = self._finish(pixels, quads, self.recognizer.recognize(pixels, quads, allowed), allowed)
+        corners = _as_tuples(_quads_of(lines))
+        return tuple(replace(line, quad=corners[row], row=row) for row, line in enumerate(lines))
 
     def _find_lines(self, pixels: Pixels) -> Quads:
-        return layout.split_at_gutters(pixels, self.detector.detect(pixels))
+        return layout.split_at_gutters(pixels, self.detector.detect(pixels), self.padding)
 
-    def _finish(
-        self, pixels: Pixels, quads: Quads, readings: list[Reading], allowed: Mask | None
-    ) -> list[Reading]:
-        orientation.turn_lines(self.recognizer, pixels, quads, readings, allowed)
-        accents.check_accents(self.recognizer, pixels, quads, readings, allowed)
-        if allowed is not None and not allowed[self.recognizer.alphabet.index(" ")]:
-            return readings
-        return [restore_spaces(reading) for reading in readings]
+    def _finish(self, pixels: Pixels, quads: Quads, first: list[Reading], allowed: Mask | None) -> list[Line]:
+        recognizer, padding, thresholds = self.recognizer, self.padding, self.thresholds
+        quads, readings = orientation.turn_lines(recognizer, pixels, quads, first, allowed, thresholds)
+        readings = accents.check_accents(recognizer, pixels, quads, readings, allowed, padding, thresholds)
+        if allowed is None or allowed[recognizer.alphabet.index(" ")]:
+            readings = list(map(restore_spaces, readings))
+        return [
+            Line(reading.text, float(reading.confidence), quad, detail=words.pack(reading, padding))
+            for reading, quad in zip(readings, quads.tolist(), strict=True)
+        ]
 
 
-def _line(reading: Reading, quad: Quad, row: int, paragraph: int = 0) -> Line:
-    return Line(reading.text, float(reading.confidence), quad, row, paragraph, words.pack(reading))
+def assemble(
+    lines: Sequence[Line], width: int, height: int, quarters: int, padding: Padding, min_confidence: float
+) -> Page:
+    """Order the lines and drop the unsure ones. Their quads lie on `np.rot90(picture, quarters)`."""
+    quads = _quads_of(lines)
+    unsure = {at for at, line in enumerate(lines) if not (line.text and line.confidence >= min_confidence)}
+    blocks = layout.find_blocks(quads, padding, [line.text for line in lines], unsure)
+    corners = _as_tuples(geometry.from_upright(quads, quarters, width, height))
+    kept = tuple(
+        replace(lines[at], quad=corners[at], row=row, paragraph=paragraph)
+        for at, row, paragraph in layout.reading_order(blocks)
+    )
+    return Page(kept, width, height, 90 * quarters)
+
+
+def _quads_of(lines: Sequence[Line]) -> Quads:
+    return np.array([line.quad for line in lines], np.float32).reshape(-1, 4, 2)
 
 
 def _as_tuples(quads: Quads) -> list[Quad]:

@@ -44,7 +44,7 @@ class Reader:
         exact: bool = False,
         model_dir: str | os.PathLike[str] | None = None,
     ) -> None:
-        from fleetocr.models.registry import choose, load
+        from fleetocr.models.registry import MODELS, choose, load
         from fleetocr.sources.images import load_common_decoders
 
         self._options: dict[str, Any] = {
@@ -63,7 +63,8 @@ class Reader:
                 spec, model_dir=model_dir, device=device, exact=exact, workers=self._workers
             )
         self._alphabet = Alphabet(recognizer.alphabet)
-        self._pipeline: Pipeline | None = Pipeline(detector, recognizer)
+        family = MODELS[spec.name]
+        self._pipeline: Pipeline | None = Pipeline(detector, recognizer, family.padding, family.thresholds)
 
     def read(
         self,

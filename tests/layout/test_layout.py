@@ -12,9 +12,11 @@ from hypothesis.extra.numpy import arrays
 import layouts
 from drawing import Sheet
 from fleetocr import Line, Page
-from fleetocr.layout import reading_order, split_at_gutters
+from fleetocr.core.protocols import Padding
+from fleetocr.layout import find_blocks, reading_order, split_at_gutters
 
 SEEDS = range(4)
+PADDING = Padding(ends=0.2, edges=0.1)
 
 
 @cache
@@ -36,7 +38,7 @@ def quads_of(boxes, degrees=0):
 def page_of(sheet, degrees=0):
     shuffled = random.Random(0).sample(range(len(sheet.texts)), len(sheet.texts))
     texts = [sheet.texts[at] for at in shuffled]
-    places = reading_order(quads_of(sheet.boxes, degrees)[shuffled], texts)
+    places = reading_order(find_blocks(quads_of(sheet.boxes, degrees)[shuffled], PADDING, texts))
     return Page(tuple(Line(texts[at], 1, None, row, paragraph) for at, row, paragraph in places), 0, 0)
 
 
@@ -68,8 +70,10 @@ def test_a_gap_or_an_indent_starts_a_paragraph(indent, gap, leading):
 def test_a_sideways_stamp_does_not_interrupt_the_text():
     sheet = drawn(layouts.two_columns, 0)
     stamp = np.float32([[(2, 280), (2, 60), (22, 60), (22, 280)]])
-    places = reading_order(np.concatenate([quads_of(sheet.boxes), stamp]), [*sheet.texts, "Received in May"])
-    assert [place.line for place in places] == list(range(len(sheet.texts) + 1))
+    quads, texts = np.concatenate([quads_of(sheet.boxes), stamp]), [*sheet.texts, "Received in May"]
+    assert [at for at, _, _ in reading_order(find_blocks(quads, PADDING, texts))] == list(
+        range(len(sheet.texts) + 1)
+    )
 
 
 def joined(sheet):
@@ -97,7 +101,7 @@ def test_joined_lines_are_split_at_gutters_and_nowhere_else(layout):
         sheet = drawn(layout, seed)
         pixels = np.asarray(sheet.image)[:, :, None]
         for picture in (pixels, 255 - pixels):
-            quads = split_at_gutters(picture, quads_of(joined(sheet)))
+            quads = split_at_gutters(picture, quads_of(joined(sheet)), PADDING)
             found, wanted = (np.sort(each[:, :2, 0], axis=0) for each in (quads, quads_of(sheet.boxes)))
             assert found.shape == wanted.shape, seed
             assert np.abs(found - wanted).max() < 8, seed
@@ -115,6 +119,8 @@ def test_any_boxes_are_each_placed_once(numbers, degrees, dice):
     x, y, length, height = numbers.T
     quads = quads_of(np.stack([x, y, x + length, y + height / 10], axis=1), degrees)
     texts = dice.choices(["1.50", "and so it went on and on", "Total:", "白日依山尽黄河入海流"], k=len(quads))
-    assert sorted(place.line for place in reading_order(quads, texts)) == list(range(len(quads)))
+    blocks = find_blocks(quads, PADDING, texts, {at for at in range(len(quads)) if dice.random() > 0.8})
+    placed = [at for at, _, _ in reading_order(blocks)] + [at for block in blocks for at in block.unsure]
+    assert sorted(placed) == list(range(len(quads)))
     noise = np.random.default_rng(0).choice(np.uint8([0, 255]), (1, 75, 1)).repeat(8, 1).repeat(400, 0)
-    assert len(split_at_gutters(noise, quads)) >= len(quads)
+    assert len(split_at_gutters(noise, quads, PADDING)) >= len(quads)

@@ -2,12 +2,28 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Protocol, Self
+from typing import NamedTuple, Protocol, Self
 
-import numpy as np
-from numpy.typing import NDArray
+from fleetocr.core.arrays import Floats, Mask, Pixels, Quads
 
-from fleetocr.core.arrays import Floats, Pixels, Quads
+
+class Padding(NamedTuple):
+    """How far a detector's quad stands off its ink, in heights of the quad."""
+
+    ends: float
+    # Above and below. It is the lesser, so this much can be trimmed from any side.
+    edges: float
+
+
+class Thresholds(NamedTuple):
+    """What a recogniser's confidences mean. It reads upside-down print too, but less surely."""
+
+    # A line, or a page on average, that is this sure is upright.
+    sure_line: float
+    sure_page: float
+    # Below these, a line or an accent is worth reading again.
+    doubtful_line: float
+    doubtful_accent: float
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,7 +64,5 @@ class Recognizer(Protocol):
     def alphabet(self) -> Sequence[str]:
         """The character of each class. Class 0 is the blank, an empty string."""
 
-    def recognize(
-        self, pixels: Pixels, quads: Quads, allowed: NDArray[np.bool_] | None = None
-    ) -> list[Reading]:
+    def recognize(self, pixels: Pixels, quads: Quads, allowed: Mask | None = None) -> list[Reading]:
         """Read each quad from its first corner towards its second, using only the `allowed` classes."""

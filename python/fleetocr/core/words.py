@@ -2,39 +2,39 @@
 
 import math
 import re
+import struct
 from collections.abc import Iterator
 from typing import TypeAlias
 
 import numpy as np
 
 from fleetocr.core.geometry import Quad
-from fleetocr.core.protocols import Reading
+from fleetocr.core.protocols import Padding, Reading
 from fleetocr.core.scripts import CJK, is_cjk
 
 Located: TypeAlias = tuple[str, float, Quad]
 
 WORD = f"[{CJK}]|[^\\s{CJK}]+"
 
-# In line heights: how far a detected box stands off its text, and how late the recogniser sees a character.
-MARGIN = 0.1
+# In line heights: how late the recogniser sees a character.
 LAG = 0.07
 # A character reaches at most this many usual steps from its centre.
 REACH = 0.7
 
 
-def pack(reading: Reading) -> bytes:
+def pack(reading: Reading, padding: Padding) -> bytes:
     """Keep what `locate` needs, so that a caller who asks for no words pays for none."""
-    return reading.char_confidences.tobytes() + reading.char_spans.tobytes()
+    return struct.pack("d", padding.edges) + reading.char_confidences.tobytes() + reading.char_spans.tobytes()
 
 
 def locate(text: str, quad: Quad, packed: bytes) -> Iterator[tuple[Located, list[Located]]]:
     """Each word of a line, with its characters."""
     if not text:
         return
-    values = np.frombuffer(packed, np.float32)
+    [margin], values = struct.unpack_from("d", packed), np.frombuffer(packed, np.float32, offset=8)
     confidences = values[: len(text)].tolist()
     height = math.dist(quad[0], quad[3]) / max(1, math.dist(quad[0], quad[1]))
-    inset = min(MARGIN * height, 0.25)
+    inset = min(margin * height, 0.25)
     centres = (values[len(text) :].reshape(-1, 2).mean(axis=1) - LAG * height).clip(inset, 1 - inset)
     steps = np.diff(centres)
     reach = REACH * np.sort(steps)[len(steps) // 2] if len(steps) else 1
@@ -46,8 +46,8 @@ def locate(text: str, quad: Quad, packed: bytes) -> Iterator[tuple[Located, list
     ends = np.minimum(np.concatenate([middles, [1 - inset]]), centres + reach)
 
     corners = np.array(quad)
-    top = corners[:2] + MARGIN * (corners[:1:-1] - corners[:2])
-    bottom = corners[:1:-1] + MARGIN * (corners[:2] - corners[:1:-1])
+    top = corners[:2] + margin * (corners[:1:-1] - corners[:2])
+    bottom = corners[:1:-1] + margin * (corners[:2] - corners[:1:-1])
     top_left, top_right, bottom_right, bottom_left = (
         list(map(tuple, (edge[0] + along[:, None] * (edge[1] - edge[0])).round(2).tolist()))
         for edge, along in ((top, starts), (top, ends), (bottom, ends), (bottom, starts))

@@ -1,55 +1,73 @@
 """Reading order: columns one after another, and the rows of each from left to right."""
 
-from collections.abc import Iterator, Sequence
-from itertools import count
+from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from fleetocr.core import geometry
 from fleetocr.core.arrays import Quads
-from fleetocr.layout.boxes import level_boxes, stacked
-from fleetocr.layout.columns import blocks
+from fleetocr.core.protocols import Padding
+from fleetocr.layout.columns import split_columns
 from fleetocr.layout.joins import split_at_gutters
+from fleetocr.layout.lines import level_lines, stacked
 from fleetocr.layout.rows import paragraphs
 
-__all__ = ["Place", "overhung", "reading_order", "split_at_gutters"]
+__all__ = ["Block", "find_blocks", "overhung", "reading_order", "split_at_gutters"]
 
 # A line that runs across the page's direction and is longer than this many heights is read apart.
 LONGEST_LABEL = 3
 
 
-class Place(NamedTuple):
-    line: int
-    row: int
-    paragraph: int
+class Block(NamedTuple):
+    """Lines with no gutter between them, by their indices. A paragraph is a list of rows."""
+
+    paragraphs: list[list[list[int]]]
+    unsure: list[int]
 
 
-def reading_order(quads: Quads, texts: Sequence[str] | None = None) -> Iterator[Place]:
-    """Order lines by their places and, if they have been read, by their texts."""
-    if len(quads) == 1:
-        yield Place(0, 0, 0)
-        return
-    row_numbers, paragraph_numbers = count(), count()
-    for indices in _by_direction(quads):
-        for block in blocks(level_boxes(quads, texts, indices)):
-            for rows, paragraph in zip(paragraphs(block), paragraph_numbers, strict=False):
-                for boxes, row in zip(rows, row_numbers, strict=False):
-                    for box in boxes:
-                        yield Place(box.index, row, paragraph)
+def find_blocks(
+    quads: Quads, padding: Padding, texts: Sequence[str] = (), unsure: Collection[int] = ()
+) -> list[Block]:
+    """In reading order. Unsure lines may be junk, so they shape nothing, and each joins its nearest block."""
+    sure = [at for at in range(len(quads)) if at not in unsure]
+    if len(sure) < 2:
+        return [Block([[sure]] if sure else [], sorted(unsure))]
+    groups = [
+        group
+        for indices in _by_direction(quads, sure)
+        for group in split_columns(level_lines(quads, indices, padding, texts))
+    ]
+    blocks = [Block(list(paragraphs(group)), []) for group in groups]
+    if unsure:
+        boxes = [line.box for line in level_lines(quads, range(len(quads)), padding)]
+        bounds = np.array([geometry.union(boxes[line.index] for line in group) for group in groups])
+        for at in sorted(unsure):
+            point = boxes[at].centre, boxes[at].middle
+            blocks[
+                np.hypot(*(np.clip(point, bounds[:, :2], bounds[:, 2:]) - point).T).argmin()
+            ].unsure.append(at)
+    return blocks
 
 
-def overhung(quads: Quads) -> set[int]:
+def reading_order(blocks: list[Block]) -> Iterator[tuple[int, int, int]]:
+    """Each sure line's index, with the numbers of its row and its paragraph in the page."""
+    every_paragraph = (rows for block in blocks for rows in block.paragraphs)
+    every_row = ((row, paragraph) for paragraph, rows in enumerate(every_paragraph) for row in rows)
+    return ((at, number, paragraph) for number, (row, paragraph) in enumerate(every_row) for at in row)
+
+
+def overhung(quads: Quads, padding: Padding) -> set[int]:
     """The lines that the box of the line above reaches into."""
-    boxes = level_boxes(quads, None, _by_direction(quads)[0])
-    return {lower.index for upper, lower in stacked(boxes) if upper.bottom > lower.top}
+    lines = level_lines(quads, _by_direction(quads, range(len(quads)))[0], padding)
+    return {lower.index for upper, lower in stacked(lines) if upper.box.bottom > lower.box.top}
 
 
-def _by_direction(quads: Quads) -> list[list[int]]:
-    """The lines that run each of the four ways, the page's own way first."""
-    lengths, heights = geometry.sizes(quads)
-    x, y = geometry.directions(quads).T
+def _by_direction(quads: Quads, indices: Sequence[int]) -> list[list[int]]:
+    """Those of these lines that run each of the four ways, the page's own way first."""
+    lengths, heights = geometry.sizes(quads[indices])
+    x, y = geometry.directions(quads[indices]).T
     quarters = np.rint(np.arctan2(y, x) / (np.pi / 2)).astype(int) % 4
     ranking = np.argsort(-np.bincount(quarters, lengths, 4), kind="stable")
     quarters[lengths < LONGEST_LABEL * heights] = ranking[0]
-    return [indices for quarter in ranking if (indices := np.flatnonzero(quarters == quarter).tolist())]
+    return [way for quarter in ranking if (way := np.array(indices)[quarters == quarter].tolist())]

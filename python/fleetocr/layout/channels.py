@@ -1,49 +1,44 @@
 """Following a gap between lines up and down the page."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from typing import NamedTuple
 
-from fleetocr.layout.boxes import Box
+from fleetocr.core.geometry import Box
+from fleetocr.layout.lines import LevelLine
 
-# In line heights.
+# In line heights. Any narrower, and the text on both sides touches.
 LEAST_WIDTH = 0.15
 
 
-@dataclass(slots=True)
-class Channel:
-    """An upright strip of white. `first` and `end` bound the boxes beside it, in order from the top."""
-
+class Gap(NamedTuple):
     left: float
     right: float
-    first: int
-    end: int
 
     @property
-    def centre(self) -> float:
-        return (self.left + self.right) / 2
+    def width(self) -> float:
+        return self.right - self.left
 
-    def holds_an_end_of(self, box: Box) -> bool:
-        """A detected box may run on into a gutter, where a line that spans the columns goes well past it."""
-        return box.right < self.right + box.height or box.left > self.left - box.height / 2
 
-    def follow(self, boxes: list[Box], passes: Callable[[Box], bool]) -> None:
-        """Grow both ways, narrowing as needed, until a box that it neither misses nor `passes`."""
-        least = LEAST_WIDTH * boxes[self.first].height
+def follow(
+    lines: list[LevelLine], start: int, gap: Gap, through: Callable[[LevelLine, Gap], Gap | None]
+) -> tuple[Gap, range]:
+    """The channel of white that a gap is part of, and the positions of the lines beside it, from the top.
 
-        def admits(box: Box) -> bool:
-            if box.right <= self.left or box.left >= self.right:
-                return True
-            if box.left - self.left >= max(least, self.right - box.right):
-                self.right = box.left
-            elif self.right - box.right >= least:
-                self.left = box.right
-            else:
-                return passes(box)
-            return True
+    It grows up and down by turns, narrowing as needed, until it can pass neither beside nor `through` a line.
+    """
+    least = LEAST_WIDTH * lines[start].box.height
+    reached, steps = {-1: start, 1: start}, [-1, 1]
+    while steps:
+        at = reached[step := steps.pop(0)] + step
+        if 0 <= at < len(lines) and (rest := _beside(lines[at].box, gap, least) or through(lines[at], gap)):
+            gap, reached[step] = rest, at
+            steps.append(step)
+    return gap, range(reached[-1], reached[1] + 1)
 
-        up = down = True
-        while up or down:
-            up = up and self.first > 0 and admits(boxes[self.first - 1])
-            self.first -= up
-            down = down and self.end < len(boxes) and admits(boxes[self.end])
-            self.end += down
+
+def _beside(box: Box[float], gap: Gap, least: float) -> Gap | None:
+    """The wider part of a gap that a box leaves clear."""
+    if box.right <= gap.left or box.left >= gap.right:
+        return gap
+    wider = max(Gap(gap.left, box.left), Gap(box.right, gap.right), key=lambda part: part.width)
+    return wider if wider.width >= least else None

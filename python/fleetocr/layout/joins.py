@@ -3,56 +3,49 @@
 import math
 from collections import defaultdict
 from itertools import pairwise
-from typing import NamedTuple
 
 import numpy as np
 
 from fleetocr import _native
 from fleetocr.core import geometry
 from fleetocr.core.arrays import Pixels, Quads
-from fleetocr.layout.boxes import Box, by_middle, level_boxes
-from fleetocr.layout.channels import Channel
+from fleetocr.core.protocols import Padding
+from fleetocr.layout.channels import Gap, follow
+from fleetocr.layout.lines import LevelLine, by_middle, level_lines
 
 # Ink is sampled in this many rows, and in this many columns for each line height.
-ROWS = 5
-COLUMNS = 10
-
-# In line heights.
-NARROWEST_COLUMN = 5
-NARROWEST_GUTTER = 0.45
-NARROWEST_SPACE = 0.2
-
-# A gutter is this much wider than the narrower spaces of the text beside it.
-WIDER_THAN_SPACES = 1.5
+ROWS, COLUMNS = 5, 10
+# In line heights. The top and the bottom of the ink may hold an underline, or the tails of other lines.
+TAILS = 0.1
+# Blank paper varies by less than this share of its line's contrast.
+GRAIN = 1 / 8
+# In line heights. A ragged column's lines end within the last of these of its gutter.
+NARROWEST_COLUMN, NARROWEST_GUTTER, NARROWEST_SPACE, RAGGED = 5, 0.45, 0.2, 4
+# A gutter is this much wider than the lower quartile of the page's spaces, if there are this many to go by.
+WIDER_THAN_SPACES, ENOUGH_SPACES = 1.5, 20
+# A line this much taller than the columns' is a heading, and a gap this much wider is another gutter.
+MUCH_LARGER = 1.5
+# A space that has this share of another's width is as good as it.
+ABOUT_AS_WIDE = 0.7
 # The spaces of justified or typed text line up by chance. A gutter's must be this unlikely to, in nats.
-LEAST_SURPRISE = 15
-MOST_SURPRISE_PER_LINE = 4
+LEAST_SURPRISE, MOST_SURPRISE_PER_LINE = 15, 4
 
 
-class Gap(NamedTuple):
-    left: float
-    right: float
-
-    @property
-    def width(self) -> float:
-        return self.right - self.left
-
-
-def split_at_gutters(pixels: Pixels, quads: Quads) -> Quads:
+def split_at_gutters(pixels: Pixels, quads: Quads, padding: Padding) -> Quads:
     lengths, heights = geometry.sizes(quads)
     long = np.flatnonzero(lengths > 2 * NARROWEST_COLUMN * heights)
-    if len(quads) < 4 or len(long) == 0:
+    if len(quads) < LEAST_SURPRISE / MOST_SURPRISE_PER_LINE or len(long) == 0:
         return quads
-    spaces = dict(zip(long.tolist(), _spaces(pixels, quads[long]), strict=True))
-    boxes = sorted(level_boxes(quads, None, np.flatnonzero(lengths >= heights).tolist()), key=by_middle)
-    cuts = _cuts(boxes, spaces)
+    spaces = dict(zip(long.tolist(), _spaces(pixels, quads[long], padding), strict=True))
+    lines = sorted(level_lines(quads, np.flatnonzero(lengths >= heights).tolist(), padding), key=by_middle)
+    cuts = _cuts(lines, spaces, padding)
     if not cuts:
         return quads
     pieces = []
     for index, gaps in cuts.items():
-        padding = 0.2 * heights[index]
-        starts = [0, *(gap.right - padding for gap in sorted(gaps))]
-        ends = [*(gap.left + padding for gap in sorted(gaps)), lengths[index]]
+        margin = padding.ends * heights[index]
+        starts = [0, *(gap.right - margin for gap in sorted(gaps))]
+        ends = [*(gap.left + margin for gap in sorted(gaps)), lengths[index]]
         pieces += [
             geometry.stretch(quads[index], start / lengths[index], end / lengths[index])
             for start, end in zip(starts, ends, strict=True)
@@ -60,21 +53,20 @@ def split_at_gutters(pixels: Pixels, quads: Quads) -> Quads:
     return np.concatenate([np.delete(quads, list(cuts), axis=0), pieces])
 
 
-def _spaces(pixels: Pixels, quads: Quads) -> list[list[Gap]]:
+def _spaces(pixels: Pixels, quads: Quads, padding: Padding) -> list[list[Gap]]:
     """The blank stretches inside each line, in pixels from its start."""
     lengths, heights = geometry.sizes(quads)
     widths = (COLUMNS * lengths / heights).astype(int)
     bounds = np.concatenate([[0], np.cumsum(widths)])
     strips = np.empty((ROWS, bounds[-1], 1), np.float32)
-    # The top and the bottom may hold an underline, or the tails of other lines.
-    middles = quads + 0.2 * (quads[:, ::-1] - quads)
+    middles = quads + (padding.edges + TAILS) * (quads[:, ::-1] - quads)
     for quad, (start, end) in zip(middles, pairwise(bounds.tolist()), strict=True):
         _native.warp_normalize(pixels, quad, strips[:, start:end], (1, 1, 1), (0, 0, 0), bgr=False)
 
     # Blank is even from top to bottom and like what follows it, on any colour of paper.
     darkest, lightest = strips[:, :, 0].min(axis=0), strips[:, :, 0].max(axis=0)
     contrast = np.maximum.reduceat(lightest, bounds[:-1]) - np.minimum.reduceat(darkest, bounds[:-1])
-    blank = lightest - darkest < np.repeat(contrast / 8, widths)
+    blank = lightest - darkest < np.repeat(GRAIN * contrast, widths)
     blank[bounds[:-1]] = blank[bounds[1:] - 1] = False
     starts, ends = (np.flatnonzero(np.diff(blank)) + 1).reshape(-1, 2).T
     line = np.searchsorted(bounds, starts, side="right") - 1
@@ -84,60 +76,61 @@ def _spaces(pixels: Pixels, quads: Quads) -> list[list[Gap]]:
     return [gaps[start:end] for start, end in pairwise(np.searchsorted(line[kept], range(len(quads) + 1)))]
 
 
-def _cuts(boxes: list[Box], spaces: dict[int, list[Gap]]) -> dict[int, set[Gap]]:
+def _cuts(lines: list[LevelLine], spaces: dict[int, list[Gap]], padding: Padding) -> dict[int, set[Gap]]:
     cuts: defaultdict[int, set[Gap]] = defaultdict(set)
-    widths = sorted(gap.width / box.height for box in boxes for gap in spaces.get(box.index, ()))
-    least = max(NARROWEST_GUTTER, WIDER_THAN_SPACES * widths[len(widths) // 4] if len(widths) > 20 else 0)
-    explored: set[tuple[int, Gap]] = set()
-    for position, box in enumerate(boxes):
-        margin = NARROWEST_COLUMN * box.height
-        for gap in spaces.get(box.index, ()):
-            if gap.width < least * box.height or (box.index, gap) in explored:
-                continue
-            if margin < gap.right and gap.left < box.right - box.left - margin:
-                crossed, surprise = _follow(boxes, position, gap, spaces, least * box.height)
+    widths = sorted(gap.width / line.box.height for line in lines for gap in spaces.get(line.index, ()))
+    usual = widths[len(widths) // 4] if len(widths) > ENOUGH_SPACES else 0
+    least = max(NARROWEST_GUTTER, WIDER_THAN_SPACES * usual)
+    explored: set[tuple[LevelLine, Gap]] = set()
+    for position, line in enumerate(lines):
+        narrowest, margin = least * line.box.height, NARROWEST_COLUMN * line.box.height
+        for gap in spaces.get(line.index, ()):
+            parts_columns = (
+                gap.width >= narrowest and margin < gap.right and gap.left < line.box.width - margin
+            )
+            if parts_columns and (line, gap) not in explored:
+                crossed, surprise = _trace(lines, position, gap, spaces, narrowest, padding)
                 explored.update(crossed)
-                for index, cut in crossed if surprise >= LEAST_SURPRISE else ():
-                    cuts[index].add(cut)
+                for other, cut in crossed if surprise >= LEAST_SURPRISE else ():
+                    cuts[other.index].add(cut)
     return cuts
 
 
-def _origin(box: Box) -> float:
-    return box.left - 0.2 * box.height
-
-
-def _follow(
-    boxes: list[Box], position: int, seed: Gap, spaces: dict[int, list[Gap]], least: float
-) -> tuple[list[tuple[int, Gap]], float]:
+def _trace(
+    lines: list[LevelLine], at: int, seed: Gap, spaces: dict[int, list[Gap]], least: float, padding: Padding
+) -> tuple[list[tuple[LevelLine, Gap]], float]:
     """The lines whose spaces continue this one up and down, and how unlikely that is to be chance."""
-    box = boxes[position]
-    height = box.height
-    channel = Channel(_origin(box) + seed.left, _origin(box) + seed.right, position, position + 1)
-    crossed = [(box, seed)]
+    height = lines[at].box.height
+    crossed = [(lines[at], seed)]
 
-    def passes(other: Box) -> bool:
-        origin = _origin(other)
-        for gap in spaces.get(other.index, ()) if other.height < 1.5 * height else ():
-            left, right = max(channel.left, origin + gap.left), min(channel.right, origin + gap.right)
-            if right - left >= 0.7 * least:
-                channel.left, channel.right = left, right
-                crossed.append((other, gap))
-                return True
-        return False
+    def on_page(line: LevelLine, space: Gap) -> Gap:
+        start = line.box.left - padding.ends * line.box.height
+        return Gap(start + space.left, start + space.right)
 
-    channel.follow(boxes, passes)
-    surprise = 0.0
-    for line, gap in crossed:
-        rivals = sum(other.width > 0.7 * gap.width for other in spaces[line.index])
-        surprise += min(MOST_SURPRISE_PER_LINE, math.log(2 * (line.right - line.left) / line.height / rivals))
-    # Rows that the detector did part show the gutter too, unless theirs is a much wider one.
-    beside = [
-        line
-        for line in boxes[channel.first : channel.end]
-        if line.right - line.left > NARROWEST_COLUMN * height
-    ]
-    starts = sum(abs(line.left - channel.right) < height / 2 for line in beside)
-    ends = [channel.right - line.right for line in beside if line.right < channel.right]
-    if ends and min(ends) < 1.5 * seed.width:
-        surprise += MOST_SURPRISE_PER_LINE * min(starts, sum(end < seed.width + 4 * height for end in ends))
-    return [(line.index, gap) for line, gap in crossed], surprise
+    def through_a_space(line: LevelLine, gap: Gap) -> Gap | None:
+        for space in spaces.get(line.index, ()) if line.box.height < MUCH_LARGER * height else ():
+            left, right = on_page(line, space)
+            if (shared := Gap(max(gap.left, left), min(gap.right, right))).width >= ABOUT_AS_WIDE * least:
+                crossed.append((line, space))
+                return shared
+        return None
+
+    gap, beside = follow(lines, at, on_page(lines[at], seed), through_a_space)
+    parted = _parted_rows([lines[other] for other in beside], gap.right, seed.width, height)
+    surprise = sum(_surprise(line, space, spaces[line.index]) for line, space in crossed)
+    return crossed, surprise + MOST_SURPRISE_PER_LINE * parted
+
+
+def _surprise(line: LevelLine, space: Gap, spaces: list[Gap]) -> float:
+    """How unlikely a line is to have so wide a space at a given place, to within half its height."""
+    rivals = sum(other.width > ABOUT_AS_WIDE * space.width for other in spaces)
+    return min(MOST_SURPRISE_PER_LINE, math.log(2 * line.box.width / line.box.height / rivals))
+
+
+def _parted_rows(lines: list[LevelLine], edge: float, width: float, height: float) -> int:
+    """Rows that the detector did part show a gutter that ends at `edge` too, unless theirs is much wider."""
+    boxes = [line.box for line in lines if line.box.width > NARROWEST_COLUMN * height]
+    starts = sum(abs(box.left - edge) < height / 2 for box in boxes)
+    gaps = [edge - box.right for box in boxes if box.right < edge]
+    ends = sum(gap < width + RAGGED * height for gap in gaps)
+    return min(starts, ends) if gaps and min(gaps) < MUCH_LARGER * width else 0

@@ -3,15 +3,17 @@
 from collections.abc import Iterator
 from itertools import pairwise
 
-from fleetocr.layout.boxes import Box, side_by_side
+from fleetocr.layout.lines import LevelLine, side_by_side
 
-Row = list[Box]
+Row = list[LevelLine]
 
 
-def paragraphs(block: list[Box]) -> Iterator[list[Row]]:
+def paragraphs(block: list[LevelLine]) -> Iterator[list[list[int]]]:
+    """Each is a list of rows, and each row holds the indices of its lines."""
     rows = _rows(block)
+    indices = [[line.index for line in row] for row in rows]
     middles = list(map(_middle, rows))
-    heights = [max(box.height for box in row) for row in rows]
+    heights = [max(line.box.height for line in row) for row in rows]
     pitches = [lower - upper for upper, lower in pairwise(middles)]
     start = 0
     for at, pitch in enumerate(pitches):
@@ -19,20 +21,20 @@ def paragraphs(block: list[Box]) -> Iterator[list[Row]]:
         closest = sorted(pitches[max(0, at - 2) : at + 3])[:2]
         usual = max(sum(closest) / len(closest), 0.8 * height)
         if pitch > min(1.35 * usual, 2.4 * height) or _is_indented(rows, at + 1, height):
-            yield rows[start : at + 1]
+            yield indices[start : at + 1]
             start = at + 1
-    yield rows[start:]
+    yield indices[start:]
 
 
-def _rows(block: list[Box]) -> list[Row]:
-    """Chain each box to its nearest neighbour, so that a row can follow curled paper."""
-    following: dict[Box, Box] = {}
+def _rows(block: list[LevelLine]) -> list[Row]:
+    """Chain each line to its nearest neighbour, so that a row can follow curled paper."""
+    following: dict[LevelLine, LevelLine] = {}
     for left, right in side_by_side(block):
         rival = following.get(left)
-        if rival is None or abs(right.middle - left.middle) < abs(rival.middle - left.middle):
+        if rival is None or abs(right.box.middle - left.box.middle) < abs(rival.box.middle - left.box.middle):
             following[left] = right
     followers = set(following.values())
-    rows = [[box] for box in block if box not in followers]
+    rows = [[line] for line in block if line not in followers]
     for row in rows:
         while row[-1] in following:
             row.append(following[row[-1]])
@@ -40,7 +42,7 @@ def _rows(block: list[Box]) -> list[Row]:
 
 
 def _middle(row: Row) -> float:
-    return sum(box.middle for box in row) / len(row)
+    return sum(line.box.middle for line in row) / len(row)
 
 
 def _is_indented(rows: list[Row], at: int, height: float) -> bool:
@@ -49,9 +51,9 @@ def _is_indented(rows: list[Row], at: int, height: float) -> bool:
         return False
     [before], [line], [after] = rows[at - 1 : at + 2]
     return (
-        0.5 * height < line.left - after.left < 6 * height
-        and abs(before.left - after.left) < 0.4 * height
-        and line.right > max(before.right, after.right) - 5 * height
+        0.5 * height < line.box.left - after.box.left < 6 * height
+        and abs(before.box.left - after.box.left) < 0.4 * height
+        and line.box.right > max(before.box.right, after.box.right) - 5 * height
         # The second line of a list's item is set in too, but it follows a full line.
-        and (before.right < line.right - height or not line.text[:1].islower())
+        and (before.box.right < line.box.right - height or not line.text[:1].islower())
     )

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from fleetocr.concurrency.workers import Workers
-from fleetocr.core.protocols import Detector, Recognizer
+from fleetocr.core.protocols import Detector, Padding, Recognizer, Thresholds
 from fleetocr.models.specs import ModelSpec, Shortcuts
 from fleetocr.models.store.fetch import NetworkFiles
 
@@ -50,3 +50,5 @@ class Family:
     choose: Callable[[str, tuple[str, ...]], ModelSpec]
     # From the files of `spec.networks`. Its imports are late, so that only the family in use costs any.
     load: Callable[[ModelSpec, Sequence[NetworkFiles], Host], tuple[Detector, Recognizer]]
+    padding: Padding
+    thresholds: Thresholds

@@ -1,98 +1,108 @@
 """Which way up a page and its lines are, judged by their shapes and by how well each way reads."""
 
 import numpy as np
-from numpy.typing import NDArray
 
 from fleetocr.core import geometry
 from fleetocr.core.arrays import Floats, Mask, Pixels, Quads
-from fleetocr.core.protocols import Reading, Recognizer
+from fleetocr.core.protocols import Reading, Recognizer, Thresholds
 
-# A page is judged by this many lines, each cut to this many heights.
-PROBE_LINES = 4
-PROBE_LENGTH = 8
-PROBE_LETTERS = 12
-
-# A page is sideways when its tall lines hold this many times the text of its wide ones.
-MOSTLY = 2
-
-# Upside-down print reads with a confidence of 0.5 to 0.9.
-PLAIN_LINE = 0.97
-SURE_PAGE = 0.93
-DOUBTFUL_LINE = 0.8
-# Another way up must give this many times the evidence.
-CLEAR_WIN = 1.15
+# A page is judged by this many lines, each cut to this many heights, or by this many of their letters.
+PROBE_LINES, PROBE_LENGTH, PROBE_LETTERS = 4, 8, 12
+# A quad with one side this many times the other shows which way its text runs.
+ELONGATED = 1.5
+# A page is sideways when its tall lines hold this many times the text of its wide ones. Lone digits are tall
+# too, so each must also give this much evidence.
+MOSTLY, MORE_THAN_A_DIGIT = 2, 1.5
+# Upside-down lines lose characters, while the rest may look sure. Upright ones have this many per height.
+LEAST_DENSITY = 0.6
+# In characters. A short word such as "pod" reads well either way up, a longer one seldom, a long one never.
+SHORT_WORD, LONG_WORD = 3, 6
+# Upside-down print gives hardly a sure line, so a page is upright if this share of its text is in them.
+SURE_SHARE = 1 / 3
+# Another way up must give this many times the evidence and this much more, as junk reads a little either way.
+CLEAR_WIN, LEAD = 1.15, 0.5
+# Noise gives less evidence than this for each character.
+LEGIBLE = 0.6
+# Height over length. A line this tall may be sideways, and so may a doubtful one that is only this tall.
+TALL, TALLISH = 2, 1.2
 
 
 def sideways_quarters(recognizer: Recognizer, pixels: Pixels, quads: Quads) -> int:
     """1 or 3 if the page's text is turned that many quarters clockwise, else 0."""
-    lengths, heights = geometry.sizes(quads)
-    aspects = lengths / heights
-    if (1 / aspects[aspects < 1 / 1.5]).sum() <= MOSTLY * aspects[aspects > 1.5].sum():
+    aspects = _aspects(quads)
+    if (1 / aspects[aspects < 1 / ELONGATED]).sum() <= MOSTLY * aspects[aspects > ELONGATED].sum():
         return 0
     downwards = _probes(geometry.turned(quads, 1))
     down, up = _both_ways(recognizer, pixels, downwards)
-    readings = max(down, up, key=_total_evidence)
-    # Lone digits are tall too.
-    if _total_evidence(readings) < 1.5 * len(readings):
+    readings = max(down, up, key=_evidence)
+    if _evidence(readings) < MORE_THAN_A_DIGIT * len(readings):
         return 0
     if readings is up:
         return 3
     return 0 if _is_stacked(recognizer, pixels, downwards, down) else 1
 
 
-def is_upside_down(recognizer: Recognizer, pixels: Pixels, quads: Quads, readings: list[Reading]) -> bool:
-    """A page that read well costs nothing more."""
-    lengths, heights = geometry.sizes(quads)
-    weights = np.where(lengths > 1.5 * heights, lengths / heights, 0)
-    confidences = np.array([reading.confidence for reading in readings])
+def reads_as_upright(quads: Quads, readings: list[Reading], thresholds: Thresholds) -> bool:
+    """Whether a page read too well to be upside down, so that it costs nothing more."""
+    aspects = _aspects(quads)
+    weights = np.where(aspects > ELONGATED, aspects, 0)
     counts = np.array([len(reading.text) - reading.text.count(" ") for reading in readings])
-    # Upside-down lines lose characters, while those that remain may look sure. So may a short word.
-    confidences[counts < 0.6 * weights] = 0
-    plain = (confidences > PLAIN_LINE) & (counts >= 6)
-    if (confidences * weights).sum() >= SURE_PAGE * weights.sum() or weights[plain].sum() > weights.sum() / 3:
-        return False
+    confidences = np.where(counts < LEAST_DENSITY * weights, 0, [reading.confidence for reading in readings])
+    sure, total = weights[(confidences > thresholds.sure_line) & (counts >= LONG_WORD)].sum(), weights.sum()
+    return bool((confidences * weights).sum() >= thresholds.sure_page * total or sure > SURE_SHARE * total)
+
+
+def is_upside_down(recognizer: Recognizer, pixels: Pixels, quads: Quads) -> bool:
+    """Read a few lines both ways. The first is enough if it is upright by twice the lead."""
     probes = _probes(quads)
     upright, flipped = _both_ways(recognizer, pixels, probes[:1])
-    if _total_evidence(upright) > CLEAR_WIN * _total_evidence(flipped) + 1:
+    if _evidence(upright) > _to_beat(flipped) + LEAD:
         return False
     if len(probes) > 1:
         more_upright, more_flipped = _both_ways(recognizer, pixels, probes[1:])
         upright, flipped = upright + more_upright, flipped + more_flipped
-    return _total_evidence(flipped) > CLEAR_WIN * _total_evidence(upright) + 0.5 and _is_sure(flipped)
+    return _evidence(flipped) > max(_to_beat(upright), LEGIBLE * sum(len(one.text) for one in flipped))
 
 
 def turn_lines(
-    recognizer: Recognizer, pixels: Pixels, quads: Quads, readings: list[Reading], allowed: Mask | None
-) -> None:
-    """Read tall and doubtful lines the other ways, and replace the quad and reading of a clear winner."""
-    lengths, heights = geometry.sizes(quads)
-    aspects = lengths / heights
-    doubtful = np.array([reading.confidence < DOUBTFUL_LINE for reading in readings], bool)
-    tall = (aspects < 1 / 2) | (doubtful & (aspects < 1 / 1.2))
+    recognizer: Recognizer,
+    pixels: Pixels,
+    quads: Quads,
+    readings: list[Reading],
+    allowed: Mask | None,
+    thresholds: Thresholds,
+) -> tuple[Quads, list[Reading]]:
+    """Read tall and doubtful lines the other ways, and give each line's best quad and reading."""
+    aspects = _aspects(quads)
+    doubtful = np.array([reading.confidence < thresholds.doubtful_line for reading in readings], bool)
+    tall = aspects < np.where(doubtful, 1 / TALLISH, 1 / TALL).astype(np.float32)
     # Under an allow-list, lines of other characters are doubtful whichever way up they are.
-    flippable = doubtful & (aspects > 3) & (allowed is None)
-    if not (tall.any() or flippable.any()):
-        return
-    as_found = quads.copy()
-    to_beat = {at: CLEAR_WIN * _evidence(readings[at]) + 0.5 for at in np.flatnonzero(tall | flippable)}
+    flippable = doubtful & (aspects > SHORT_WORD) & (allowed is None)
+    unsettled = {at: _to_beat([readings[at]]) for at in np.flatnonzero(tall | flippable)}
+    best_quads, best = quads.copy(), readings.copy()
     for quarters, chosen in ((1, tall), (3, tall), (2, flippable)):
-        if not len(lines := np.flatnonzero(chosen)):
+        if not (lines := [at for at in unsettled if chosen[at]]):
             continue
-        turned = geometry.turned(as_found[lines], quarters)
-        for at, quad, reading in zip(
-            lines, turned, recognizer.recognize(pixels, turned, allowed), strict=True
-        ):
-            plain = len(reading.text) > 3 and reading.char_confidences.min() > DOUBTFUL_LINE
-            if len(reading.text) > 1 and _evidence(reading) > to_beat[at] and (plain or quarters != 2):
-                quads[at], readings[at], to_beat[at] = quad, reading, _evidence(reading)
-                tall[at] &= not (plain and len(reading.text) > 5)
+        turned = geometry.turned(quads[lines], quarters)
+        for at, quad, new in zip(lines, turned, recognizer.recognize(pixels, turned, allowed), strict=True):
+            clean = len(new.text) > SHORT_WORD and new.char_confidences.min() > thresholds.doubtful_line
+            # One character shows no direction, and a lone upside-down line is so rare that it must be clean.
+            if _evidence([new]) > unsettled[at] and (clean if quarters == 2 else len(new.text) > 1):
+                best_quads[at], best[at], unsettled[at] = quad, new, _evidence([new])
+                if clean and len(new.text) >= LONG_WORD:
+                    del unsettled[at]
+    return best_quads, best
+
+
+def _aspects(quads: Quads) -> Floats:
+    lengths, heights = geometry.sizes(quads)
+    return lengths / heights
 
 
 def _probes(quads: Quads) -> Quads:
     """The beginnings of some long lines, spread over the longer half."""
-    lengths, heights = geometry.sizes(quads)
-    aspects: Floats = lengths / heights
-    longest: NDArray[np.intp] = np.argsort(-aspects, kind="stable")[: (aspects > 1.5).sum() or 1]
+    aspects = _aspects(quads)
+    longest = np.argsort(-aspects, kind="stable")[: (aspects > ELONGATED).sum() or 1]
     chosen = longest[:: max(1, len(longest) // (2 * PROBE_LINES))][:PROBE_LINES]
     return np.stack([geometry.stretch(quads[at], 0, min(1, PROBE_LENGTH / aspects[at])) for at in chosen])
 
@@ -102,24 +112,20 @@ def _both_ways(recognizer: Recognizer, pixels: Pixels, quads: Quads) -> tuple[li
     return readings[: len(quads)], readings[len(quads) :]
 
 
-def _evidence(reading: Reading) -> float:
+def _evidence(readings: list[Reading]) -> float:
     """About how many characters were read for sure."""
-    return float((reading.char_confidences**3).sum())
+    return sum(float((reading.char_confidences**3).sum()) for reading in readings)
 
 
-def _total_evidence(readings: list[Reading]) -> float:
-    return sum(map(_evidence, readings))
-
-
-def _is_sure(readings: list[Reading]) -> bool:
-    return _total_evidence(readings) > 0.6 * sum(len(reading.text) for reading in readings)
+def _to_beat(readings: list[Reading]) -> float:
+    return CLEAR_WIN * _evidence(readings) + LEAD
 
 
 def _is_stacked(recognizer: Recognizer, pixels: Pixels, quads: Quads, readings: list[Reading]) -> bool:
     """Whether lines that run downwards have upright characters, as vertical Chinese and Japanese do."""
     letters, cells = [], []
     for quad, reading, length, height in zip(quads, readings, *geometry.sizes(quads), strict=True):
-        reach = 0.55 * height / length
+        reach = 0.55 * height / length  # A square cell, with a little to spare.
         for letter, centre in zip(reading.text, reading.char_spans.mean(axis=1), strict=True):
             if letter.isalnum():
                 letters.append(letter)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from fleetocr.core.protocols import Detector, Recognizer
+from fleetocr.core.protocols import Detector, Padding, Recognizer, Thresholds
 from fleetocr.models.family import Family, Host
 from fleetocr.models.ppocr import catalog
 from fleetocr.models.specs import ModelSpec
@@ -15,4 +15,5 @@ def _load(spec: ModelSpec, files: Sequence[NetworkFiles], host: Host) -> tuple[D
     return load(spec, files, host)
 
 
-FAMILY = Family(tuple(catalog.TIERS), catalog.choose, _load)
+THRESHOLDS = Thresholds(sure_line=0.97, sure_page=0.93, doubtful_line=0.8, doubtful_accent=0.97)
+FAMILY = Family(tuple(catalog.TIERS), catalog.choose, _load, Padding(ends=0.2, edges=0.1), THRESHOLDS)

@@ -1,0 +1,79 @@
+"""Lines as level rectangles, and their neighbours."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from operator import attrgetter
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fleetocr.core import geometry
+from fleetocr.core.arrays import Floats, Quads
+from fleetocr.core.geometry import Box
+from fleetocr.core.protocols import Padding
+
+
+@dataclass(slots=True, eq=False)
+class LevelLine:
+    """Line number `index` on the deskewed page. Its box ends where its ink does."""
+
+    index: int
+    text: str
+    box: Box[float]
+
+    def level_with(self, other: "LevelLine") -> bool:
+        return abs(self.box.middle - other.box.middle) < 0.25 * min(self.box.height, other.box.height)
+
+
+by_middle = attrgetter("box.middle")
+
+
+def level_lines(
+    quads: Quads, indices: Sequence[int], padding: Padding, texts: Sequence[str] = ()
+) -> list[LevelLine]:
+    """Turn these lines by the angle that most of their length has."""
+    chosen = quads[indices]
+    lengths, heights = geometry.sizes(chosen)
+    directions = _as_complex(geometry.directions(chosen))
+    mean_angle = np.angle(directions.sum())
+    angles = np.angle(directions * np.exp(-1j * mean_angle))
+    order = np.argsort(angles)
+    weights = np.cumsum((lengths * lengths / heights)[order])
+    skew = angles[order[np.searchsorted(weights, weights[-1] / 2)]]
+    centres = _as_complex(chosen.mean(axis=1)) * np.exp(-1j * (mean_angle + skew))
+    # A short label that runs across the page's direction stands in its row like a character.
+    lengths = np.where(np.abs(angles - skew) > np.pi / 4, heights, lengths)
+    x, y, reach = centres.real, centres.imag, np.maximum(lengths / 2 - padding.ends * heights, lengths / 4)
+    boxes = map(Box, *np.array([x - reach, y - heights / 2, x + reach, y + heights / 2]).tolist())
+    return [LevelLine(at, texts[at] if texts else "", box) for at, box in zip(indices, boxes, strict=True)]
+
+
+def _as_complex(points: Floats) -> NDArray[np.complex128]:
+    return points[:, 0].astype(np.complex128) + 1j * points[:, 1]
+
+
+def side_by_side(lines: list[LevelLine]) -> Iterator[tuple[LevelLine, LevelLine]]:
+    """Each line after the nearest one to its left that comes within half a line of its level."""
+    lines = sorted(lines, key=attrgetter("box.left"))
+    return _nearest_before(lines, lambda box: (box.middle - box.height / 4, box.middle + box.height / 4), 8)
+
+
+def stacked(lines: list[LevelLine]) -> Iterator[tuple[LevelLine, LevelLine]]:
+    """Each line after the nearest one above its beginning."""
+    lines = sorted(lines, key=by_middle)
+    return _nearest_before(lines, lambda box: (box.left, min(box.right, box.left + 8 * box.height)), 2)
+
+
+def _nearest_before(
+    lines: list[LevelLine], extent: Callable[[Box[float]], tuple[float, float]], cells_per_height: int
+) -> Iterator[tuple[LevelLine, LevelLine]]:
+    """Sweep through the lines, noting for each cell across the sweep the last line that covered it."""
+    cell = sorted(line.box.height for line in lines)[len(lines) // 2] / cells_per_height
+    extents = np.array([extent(line.box) for line in lines])
+    cells = ((extents - extents.min()) // cell).astype(int)
+    latest = [-1] * (cells.max() + 1)
+    for position, (first, last) in enumerate(cells.tolist()):
+        nearest = max(latest[first : last + 1])
+        latest[first : last + 1] = [position] * (last + 1 - first)
+        if nearest >= 0:
+            yield lines[nearest], lines[position]
