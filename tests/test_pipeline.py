@@ -7,10 +7,12 @@ import numpy as np
 import pytest
 
 from drawing import corners
-from fleetocr.core.protocols import Reading
+from fleetocr import Line
+from fleetocr.core.protocols import Padding
 from fleetocr.models.ppocr import FAMILY
-from fleetocr.pipeline import Pipeline
+from fleetocr.pipeline import Pipeline, Stopwatch, assemble
 from fleetocr.recognition.spaces import restore_spaces
+from readings import reading, whole
 
 CELL = 10
 
@@ -24,12 +26,6 @@ def paint(width, height, lines):
         cells[: CELL // 2, :, 1] = 255
         cells[:, :, 2] = label
     return pixels
-
-
-def reading(text, confidence=1.0):
-    edges = np.linspace(0, 1, len(text) + 1, dtype=np.float32)
-    spans = np.stack([edges[:-1], edges[1:]], axis=1)
-    return Reading(text, confidence, np.full(len(text), confidence, np.float32), spans, 0 * edges[1:])
 
 
 class Models:
@@ -105,6 +101,26 @@ def test_unsure_lines_are_dropped():
     assert read(pixels, min_confidence=0.35)[0].lines[-1].text == "~~"
 
 
+def test_lines_are_assembled_without_pixels_or_models():
+    lines = [Line(text, 1.0, corners((x, y, x + CELL * len(text), y + CELL))) for x, y, text in LINES[::-1]]
+    junk = [Line("~", 0.2, corners((0, 17, 240, 27))), Line("", 1.0, corners((0, 0, 9, 9)))]
+    page = assemble(junk + lines, 240, 100, 0, Padding(0, 0), 0.5)
+    assert page.text == "first row its end\nsecond row"
+    assert assemble(page.lines, 240, 100, 0, Padding(0, 0), 0.5) == page
+
+
+def test_unsure_lines_outlast_reading():
+    pipeline = Pipeline(Models(), Models(), FAMILY.padding, FAMILY.thresholds)
+    _, [line] = pipeline.read_lines(paint(240, 100, [(20, 38, "~~")]), None, Stopwatch())
+    assert (line.text, line.confidence) == ("~~", 0.4)
+
+
+@pytest.mark.parametrize(("edges", "top"), [(0, 10), (0.25, 12.5)])
+def test_words_are_set_in_by_the_familys_padding(edges, top):
+    pipeline = Pipeline(Models(), Models(), Padding(0.3, edges), FAMILY.thresholds)
+    assert pipeline.read(paint(240, 100, LINES)).lines[0].words[0].quad[0][1] == top
+
+
 def test_a_blank_page_has_no_lines():
     page, _ = read(paint(30, 20, []))
     assert (page.lines, page.text, page.paragraphs, page.rotation) == ((), "", (), 0)
@@ -113,10 +129,9 @@ def test_a_blank_page_has_no_lines():
 def test_results_are_immutable_hashable_and_keep_their_words_through_pickle():
     page, _ = read(paint(240, 100, LINES))
     copy = pickle.loads(pickle.dumps(page))
-    assert copy == page
+    assert whole(copy) == whole(page)
     assert hash(copy) == hash(page)
     assert [word.text for word in copy.lines[0].words] == ["first", "row"]
-    assert copy.lines[0].words == page.lines[0].words
     with pytest.raises(FrozenInstanceError):
         page.lines[0].text = ""
 

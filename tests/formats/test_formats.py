@@ -17,6 +17,7 @@ import fleetocr
 from drawing import Sheet, draw, tilt
 from fleetocr import InputError, Line, OptionError, Page, Word
 from fleetocr.formats.boxes import separate
+from readings import whole
 
 QUAD = ((10.0, 20.0), (90.5, 20.0), (90.5, 40.0), (10.0, 40.0))
 MARKUP = "<b>&\"'; ]]>"
@@ -53,16 +54,22 @@ def properties(element):
 
 def test_json_loads_back_equal_with_words_on_request(page):
     loaded = Page.from_json(page.to_json(words=True))
-    assert loaded == page
-    assert [line.words for line in loaded.lines] == [line.words for line in page.lines]
+    assert whole(loaded) == whole(page)
     assert loaded.to_hocr() == page.to_hocr()
     assert "words" not in json.loads(page.to_json())["lines"][0]
     lines = find(Page.from_json(page.to_json()).to_hocr(), "ocr_line")
     assert [line.text for line in lines] == [line.text for line in page.lines]
 
 
+def test_a_page_saved_without_words_is_equal_but_not_whole(page):
+    loaded = Page.from_json(page.to_json())
+    assert loaded == page
+    assert whole(loaded) != whole(page)
+
+
 def test_version_1_keeps_loading():
-    assert Page.from_json(VERSION_1) == Page((Line("Hi", 1.0, QUAD),), 100, 50, 0, "a.pdf", 2, 200.0)
+    wanted = Page((Line("Hi", 1.0, QUAD),), 100, 50, 0, "a.pdf", 2, 200.0)
+    assert whole(Page.from_json(VERSION_1)) == whole(wanted)
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
@@ -71,7 +78,7 @@ def test_json_loads_as_shells_and_editors_save_it(tmp_path, encoding, layout):
     page = Page((Line("é\u2028中", 0.75, QUAD),), 100, 50, source="caf\udce9\n.png")
     assert len(page.to_json().splitlines()) == 1
     (tmp_path / "pages.json").write_bytes(layout.format(page.to_json()).encode(encoding))
-    assert list(fleetocr.load_json(tmp_path / "pages.json")) == [page, page]
+    assert list(map(whole, fleetocr.load_json(tmp_path / "pages.json"))) == [whole(page)] * 2
 
 
 @pytest.mark.parametrize(
