@@ -8,6 +8,7 @@ import sys
 import threading
 import warnings
 import zlib
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -16,6 +17,7 @@ from PIL import Image, ImageOps, ImageSequence
 from drawing import draw, encode
 from fleetocr import InputError
 from fleetocr.sources import SourceOptions, count_pages, each_page, only_page
+from fleetocr.sources.pillow_memory import LAYOUTS, copied, shared_memory
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -309,3 +311,38 @@ def test_muting_pillow_leaves_the_applications_warnings_alone():
             other.join()
         warnings.warn("later", stacklevel=1)
     assert [str(warning.message) for warning in caught] == ["another thread's", "later"]
+
+
+def test_reading_leaves_the_warning_filters_as_they_were():
+    before = list(warnings.filters)
+    pixels(encode(PICTURE))
+    with pytest.raises(InputError):
+        pixels(encode(PICTURE)[:100])
+    assert warnings.filters == before
+
+
+def test_pillows_warnings_on_another_thread_stay_errors(monkeypatch):
+    from fleetocr.sources.pillow import muted
+
+    monkeypatch.setattr(Image, "MAX_IMAGE_PIXELS", GREY.size - 1)
+    with muted(), ThreadPoolExecutor() as pool, pytest.raises(Image.DecompressionBombWarning):
+        pool.submit(Image.open, io.BytesIO(encode(PICTURE))).result()
+
+
+@pytest.mark.parametrize(
+    ("mode", "format"),
+    [
+        *((mode, "TIFF") for mode in LAYOUTS if mode != "RGBX"),
+        *((mode, format) for mode in ("L", "RGB") for format in ("PNG", "JPEG", "BMP", "PPM")),
+    ],
+)
+def test_pillows_private_call_still_decodes_into_our_array(mode, format):
+    data = encode(PICTURE.convert(mode), format)
+    reference, image = (Image.open(io.BytesIO(data)) for _ in range(2))
+    wanted = np.atleast_3d(reference.convert("L") if mode == "1" else reference)
+    array, memory = shared_memory(image)
+    image.im = memory
+    image.load()
+    assert image.im is memory
+    assert np.array_equal(array, wanted)
+    assert np.array_equal(copied(reference), wanted)

@@ -67,12 +67,12 @@ def _without_alpha(rgba: Pixels) -> Pixels:
 
     from PIL import Image
 
-    from fleetocr.sources.pillow import pixels_of
+    from fleetocr.sources.pillow_memory import copied
 
     image = Image.fromarray(rgba)
     canvas = Image.new("RGB", image.size, (_contrasting_background(rgba),) * 3)
     canvas.paste(image, mask=image)
-    return pixels_of(canvas)
+    return copied(canvas)
 
 
 def _contrasting_background(rgba: Pixels) -> int:

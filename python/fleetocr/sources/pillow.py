@@ -1,11 +1,12 @@
 """Pixels out of Pillow, without its copies and without its warnings."""
 
+import re
 import struct
 import threading
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import Any
+from contextlib import contextmanager, suppress
+from typing import cast
 
 import numpy as np
 from PIL import Image
@@ -13,14 +14,12 @@ from PIL import Image
 from fleetocr.core.arrays import Pixels
 from fleetocr.sources.document import check_size
 from fleetocr.sources.ndarrays import array_pixels, to_8_bits
+from fleetocr.sources.pillow_memory import LAYOUTS, copied, shared_memory
 
 ORIENTATION_TAG = 0x0112
 TRANSPOSED = (5, 6, 7, 8)
 # A fine fax, at 204 x 196 dpi, reads well as it is. The coarsest is 408 x 98, and stranger figures are junk.
 NEARLY_SQUARE, MOST_ASPECT, LEAST_DPI = 1.1, 4.5, 30
-
-# The modes that need no conversion: bytes per pixel in Pillow's memory, and how many of them count.
-LAYOUTS = {"1": (1, 1), "L": (1, 1), "RGB": (4, 3), "RGBX": (4, 3), "RGBA": (4, 4)}
 
 
 def pixels_of(image: Image.Image, *, decode_in_place: bool = False, square: bool = False) -> Pixels:
@@ -46,13 +45,13 @@ def _stretched(pixels: Pixels, aspect: float) -> Pixels:
     size = round(width * max(1, 1 / aspect)), round(height * max(1, aspect))
     check_size(*size)
     image = Image.fromarray(pixels if channels == 3 else pixels[:, :, 0])
-    return pixels_of(image.resize(size, Image.Resampling.BICUBIC))
+    return copied(image.resize(size, Image.Resampling.BICUBIC))
 
 
 def _stored_pixels(image: Image.Image, decode_in_place: bool) -> Pixels:
     decoded = None
     if decode_in_place and image.mode in LAYOUTS:
-        decoded, memory = _shared_memory(image)
+        decoded, memory = shared_memory(image)
         image.im = memory
     image.load()
     orientation = orientation_of(image)
@@ -62,10 +61,7 @@ def _stored_pixels(image: Image.Image, decode_in_place: bool) -> Pixels:
     if (mode := _plain_mode(image)) != image.mode:
         image = image.getchannel("L") if image.mode == "LAB" else image.convert(mode)
     if decoded is None or image.im is not memory:
-        # Decoders set a 1-bit pixel to 255, but drawing may set it to 1.
-        image = image.convert("L") if image.mode == "1" else image
-        decoded, memory = _shared_memory(image)
-        memory.paste(image.im, (0, 0, *image.size))
+        decoded = copied(image)
     return _upright(array_pixels(decoded), orientation)
 
 
@@ -86,16 +82,6 @@ def _plain_mode(image: Image.Image) -> str:
     return image.mode if image.mode in LAYOUTS else "RGB"
 
 
-def _shared_memory(image: Image.Image) -> tuple[Pixels, Any]:
-    """An array of the image's size, and Pillow image memory that is the same bytes."""
-    pixel_bytes, channels = LAYOUTS[image.mode]
-    array = np.zeros((image.height, image.width, pixel_bytes), np.uint8)
-    # Image.frombuffer does this too, but not for RGB.
-    layout = "L" if image.mode == "1" else image.mode, array.strides[0], 1
-    memory = Image.core.map_buffer(array, image.size, "raw", 0, layout)  # type: ignore[attr-defined]
-    return array[:, :, :channels], memory
-
-
 def _upright(pixels: Pixels, orientation: object) -> Pixels:
     if orientation in TRANSPOSED:
         pixels = pixels.transpose(1, 0, 2)
@@ -106,25 +92,25 @@ def _upright(pixels: Pixels, orientation: object) -> Pixels:
     return pixels
 
 
-_this_thread = threading.local()
+class _ThreadsPattern(threading.local):
+    """A warning filter's pattern. It matches nothing, except on a thread that sets its own `match`."""
 
-
-class _MatchesWhileMuted(type):
-    def __subclasscheck__(cls, subclass: type) -> bool:
-        return getattr(_this_thread, "muted", False)
-
-
-class _AnyWarningWhileMuted(Warning, metaclass=_MatchesWhileMuted):
-    """As a filter's category, this mutes one thread. `warnings.catch_warnings` would affect them all."""
+    match: object = re.compile("(?!)").match
 
 
 @contextmanager
 def muted() -> Iterator[None]:
-    """Drop Pillow's warnings about large sizes and odd metadata, on this thread alone."""
-    if not warnings.filters or warnings.filters[0][2] is not _AnyWarningWhileMuted:
-        warnings.simplefilter("ignore", _AnyWarningWhileMuted)
-    _this_thread.muted = True
+    """Drop Pillow's warnings about large sizes and odd metadata, on this thread and for this block alone.
+
+    `catch_warnings` would mute other threads too, and undo the filters that they set meanwhile.
+    """
+    pattern, filters = _ThreadsPattern(), cast(list[object], warnings.filters)
+    pattern.match = re.compile("").match
+    filters.insert(0, entry := ("ignore", pattern, Warning, None, 0))
     try:
         yield
     finally:
-        _this_thread.muted = False
+        # Another thread may have copied the filters, or reset them.
+        del pattern.match
+        with suppress(ValueError):
+            filters.remove(entry)
