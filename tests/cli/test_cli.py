@@ -9,6 +9,7 @@ import sys
 import time
 from pathlib import Path
 
+import pikepdf
 import pytest
 from PIL import Image
 
@@ -17,6 +18,7 @@ from command import FLEETOCR, invoke
 from drawing import draw, encode
 from fleetocr.cli import read as read_command
 from fleetocr.core.files import sweep_partials, write_despite_sweeps
+from fleetocr.formats import writers
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs signals, terminals or odd file names")
 
@@ -111,6 +113,21 @@ def test_bad_files_are_named_and_the_rest_go_on(read, save, tmp_path):
     assert len(result.stderr.splitlines()) == 3
     assert all(name in result.stderr for name in ("cut.png", "gone.jpg", "empty"))
     assert tree(tmp_path / "out") == {"in/a.png.txt": "river\n", "in/z.png.txt": "market\n"}
+
+
+def test_a_picture_or_pdf_under_another_suffix_is_reported_if_it_cannot_be_opened(read, save, tmp_path):
+    save("in/a.png", "river")
+    pdf = pikepdf.new()
+    pdf.add_blank_page()
+    pdf.save(tmp_path / "in/locked.dat", encryption=pikepdf.Encryption(user="secret", owner="other"))
+    (tmp_path / "in/cut.dat").write_bytes(encode(draw("winter"))[:20])
+    for number, note in enumerate(["BMW service", "P1 is urgent", "A PDF starts with %PDF-1.7", ""]):
+        (tmp_path / f"in/{number}.txt").write_text(note)
+    result = read("in")
+    cut, locked = result.stderr.splitlines()
+    assert result.exit_code == 1 and "river" in result.stdout
+    assert "cut.dat" in cut and "locked.dat: it is encrypted" in locked
+    assert "locked.dat" in read("in", "--password", "secret").stdout
 
 
 def test_a_file_with_a_bad_page_keeps_its_good_ones_and_is_not_taken_for_done(read, save, tmp_path):
@@ -263,9 +280,9 @@ def test_resume_redoes_an_input_that_changed_while_it_was_read(resume, save, tmp
         save("a.png", "market")
 
     save("a.png", "river")
-    text = read_command._text
+    text = writers.plain_text
     with monkeypatch.context() as patch:
-        patch.setattr(read_command, "_text", text_then_change)
+        patch.setattr(writers, "plain_text", text_then_change)
         resume("a.png")
     assert resume("a.png") == 1
     assert tree(tmp_path / "out") == {"a.png.txt": "market\n"}

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable, Iterable, Iterator
 
 from fleetocr.errors import InputError
-from fleetocr.sources import count_pages
+from fleetocr.sources import count_pages, has_signature
 from fleetocr.sources.suffixes import SUFFIXES
 
 STDIN = "-"
@@ -68,14 +68,14 @@ def _walk(folder: str, report: Callable[[str], None], ancestors: tuple[str, ...]
 
 
 def _is_picture(path: str) -> bool:
-    """One that is named like a picture counts even if it is broken, so that it gets reported."""
+    """One with a picture's name or signature counts even if it is broken, so that it gets reported."""
     if path.lower().endswith(SUFFIXES):
         # Opening a pipe would wait for a writer.
         return os.path.isfile(path) or not os.path.exists(path)
     try:
-        return os.path.isfile(path) and count_pages(path) > 0
+        return os.path.isfile(path) and (has_signature(path) or count_pages(path) > 0)
     except MemoryError:
         # It may be one, and reading it will tell.
         return True
-    except InputError:
+    except (InputError, OSError):
         return False

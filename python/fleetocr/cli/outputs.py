@@ -17,6 +17,7 @@ import click
 from fleetocr.cli.inputs import DRAWING_SUFFIX, STDIN, absolute
 from fleetocr.cli.records import Records, fingerprint, stamp
 from fleetocr.core.files import sweep_partials, write_despite_sweeps
+from fleetocr.formats.writers import Writer
 
 STALE_SUFFIX = ".stale"
 _DRAWING = re.compile(rf"(.+)\.[0-9]+{re.escape(DRAWING_SUFFIX)}", re.DOTALL)
@@ -25,9 +26,9 @@ _DRAWING = re.compile(rf"(.+)\.[0-9]+{re.escape(DRAWING_SUFFIX)}", re.DOTALL)
 class OutputTree:
     """An input's place depends on no other input, so that separate runs into one folder agree."""
 
-    def __init__(self, folder: Path, suffix: str, inputs: Sequence[str], recipe: str, words: bool) -> None:
-        self._folder, self._suffix, self._inputs = folder, suffix, inputs
-        self._recipe, self._words = recipe, words
+    def __init__(self, folder: Path, writer: Writer, inputs: Sequence[str], recipe: str, words: bool) -> None:
+        self._folder, self._suffix, self._inputs = folder, writer.suffix, inputs
+        self._recipe, self._words, self._names_input = recipe, words, writer.names_input
         self._here = Path.cwd()
         self._records = Records(folder)
         self._stamps: dict[str, list[int] | None] = {}
@@ -104,8 +105,7 @@ class OutputTree:
         return self._path(name, f"{self._suffix}{STALE_SUFFIX}")
 
     def _result_recipe(self, name: str) -> object:
-        # Every format but text holds the input's name as it was given.
-        return [self._recipe, self._words, None if self._suffix == ".txt" else name]
+        return [self._recipe, self._words, name if self._names_input else None]
 
     def _is_current(self, name: str, draw: bool) -> bool:
         result = self._result(name)

@@ -11,6 +11,7 @@ import click
 
 from fleetocr.cli.inputs import STDIN
 from fleetocr.errors import InputError
+from fleetocr.formats.text import printable
 from fleetocr.results import Page, Timings
 from fleetocr.sources import count_pages
 from fleetocr.sources.suffixes import PAGED_SUFFIXES
@@ -84,8 +85,3 @@ class Progress:
                 f"{stage:10}{total:9.3f} s{1000 * total / max(self._pages, 1):9.1f} ms a page", err=True
             )
         click.echo(f"{self._pages} pages in {seconds:.3f} s: {self._pages / seconds:.2f} pages/s", err=True)
-
-
-def printable(text: str) -> str:
-    """Spell out control characters, so that a file's name cannot forge lines or drive the terminal."""
-    return "".join(character if character.isprintable() else ascii(character)[1:-1] for character in text)

@@ -16,15 +16,16 @@ import click
 
 from fleetocr.cli.inputs import STDIN, find_inputs, read_stdin
 from fleetocr.cli.options import raise_pixel_limit, reader_options
-from fleetocr.cli.progress import Progress, printable
+from fleetocr.cli.progress import Progress
 from fleetocr.errors import Error, InputError, OptionError
+from fleetocr.formats.text import printable
+from fleetocr.formats.writers import WRITERS, Style, Writer
 from fleetocr.reader import Reader
 from fleetocr.results import Page
 
 if TYPE_CHECKING:
     from fleetocr.cli.outputs import OutputTree
 
-SUFFIXES = {"text": ".txt", "json": ".json", "hocr": ".hocr"}
 INTERRUPTED = 130
 RESUME_HINT = "--resume finishes the rest"
 
@@ -43,7 +44,7 @@ def _page_numbers(context: click.Context, option: click.Parameter, given: str | 
 
 @click.command("read")
 @click.argument("files", nargs=-1, required=True, type=click.Path(allow_dash=True, readable=False))
-@click.option("-f", "--format", "kind", type=click.Choice(list(SUFFIXES)), default="text", show_default=True)
+@click.option("-f", "--format", "kind", type=click.Choice(list(WRITERS)), default="text", show_default=True)
 @click.option("--words", is_flag=True, help="Add words and characters to JSON.")
 @click.option(
     "-o", "--output", type=click.Path(file_okay=False, path_type=Path), help="Write a file for each input."
@@ -89,8 +90,8 @@ def command(
     if not output and sys.stdout is None:
         raise Error("Cannot write to standard output: it is closed")
     raise_pixel_limit()
-    progress = Progress()
-    job = _Job(kind, words and kind == "json", draw, progress, reading["password"])
+    progress, writer = Progress(), WRITERS[kind]
+    job = _Job(writer, words and writer.takes_words, draw, progress, reading["password"])
     try:
         names = find_inputs(files, progress.report)
         with Reader(**options) as reader:
@@ -98,7 +99,7 @@ def command(
                 from fleetocr.cli.outputs import OutputTree
                 from fleetocr.cli.recipe import recipe
 
-                job.tree = OutputTree(output, SUFFIXES[kind], names, recipe(options | reading), job.words)
+                job.tree = OutputTree(output, writer, names, recipe(options | reading), job.words)
                 if resume:
                     names = job.tree.outdated(draw)
             # This checks the options, so a bad one does not wait for standard input.
@@ -121,7 +122,7 @@ def command(
 
 @dataclass(slots=True)
 class _Job:
-    kind: str
+    writer: Writer
     words: bool
     draw: bool
     progress: Progress
@@ -147,7 +148,7 @@ class _Job:
         self._withdraw(error.source or STDIN)
 
     def print(self, pages: Iterable[Page], headers: bool) -> None:
-        for piece in self._encode(pages, headers):
+        for piece in self.writer.write(pages, Style(self.words, headers)):
             try:
                 with self.progress.bar_hidden():
                     click.echo(piece, nl=False)
@@ -161,7 +162,8 @@ class _Job:
     def save(self, pages: Iterable[Page], tree: "OutputTree") -> None:
         for name, group in groupby(_ending_the_run_on_failure(pages), lambda page: page.source or STDIN):
             try:
-                tree.save(name, self._encode(self._drawn(group, tree)), self.progress.failed)
+                pieces = self.writer.write(self._drawn(group, tree), Style(self.words))
+                tree.save(name, pieces, self.progress.failed)
             except (OSError, MemoryError, InputError, OptionError) as error:
                 # The last two come of drawing, which opens the file again and may find it changed.
                 self._withdraw(name)
@@ -188,15 +190,6 @@ class _Job:
                 tree.save_drawing(page.source or STDIN, page.number, png.getvalue())
             yield page
 
-    def _encode(self, pages: Iterable[Page], headers: bool = False) -> Iterator[bytes]:
-        if self.kind == "hocr":
-            from fleetocr.formats.hocr import document
-
-            return map(str.encode, document(pages))
-        if self.kind == "json":
-            return (f"{page.to_json(words=self.words)}\n".encode() for page in pages)
-        return map(str.encode, _text(pages, headers))
-
 
 def _ending_the_run_on_failure(pages: Iterable[Page]) -> Iterator[Page]:
     """No page follows an exception here, so it must not pass for the failure of the file being saved."""
@@ -205,12 +198,3 @@ def _ending_the_run_on_failure(pages: Iterable[Page]) -> Iterator[Page]:
     except (OSError, MemoryError) as error:
         reason = "Out of memory" if isinstance(error, MemoryError) else printable(str(error))
         raise Error(f"{reason}; {RESUME_HINT}") from error
-
-
-def _text(pages: Iterable[Page], headers: bool) -> Iterator[str]:
-    """A form feed parts the pages of a file, as in pdftotext. Headers name the files, as in head."""
-    for order, (source, group) in enumerate(groupby(pages, lambda page: page.source)):
-        if headers:
-            yield "\n" * (order > 0) + f"==> {printable(source or 'standard input')} <==\n"
-        for index, page in enumerate(group):
-            yield "\f" * (index > 0) + page.text + "\n" * bool(page.lines)

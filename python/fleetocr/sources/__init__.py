@@ -16,22 +16,12 @@ from typing import IO, TYPE_CHECKING, Any, TypeAlias, Union
 import numpy as np
 
 from fleetocr.errors import CUT_SHORT, InputError, OutOfMemoryError
-from fleetocr.sources.document import Document, OnePicture, Picture, SourceOptions
+from fleetocr.sources.document import Document, OnePicture, Picture
+from fleetocr.sources.document import SourceOptions as SourceOptions
 from fleetocr.sources.ndarrays import array_pixels
 
 if TYPE_CHECKING:
     from PIL import Image
-
-__all__ = [
-    "PendingPage",
-    "Picture",
-    "Source",
-    "SourceOptions",
-    "count_pages",
-    "each_page",
-    "only_page",
-    "release",
-]
 
 Source: TypeAlias = Union[
     str, os.PathLike[str], bytes, bytearray, memoryview, IO[bytes], "Image.Image", np.ndarray[Any, Any]
@@ -95,6 +85,21 @@ def each_page(
             yield error
         else:
             yield from (replace(first, number=number) for number in chosen)
+
+
+def has_signature(path: str) -> bool:
+    """Whether the file plainly starts as a PDF or a picture does, even if it cannot be opened."""
+    from fleetocr.sources.images import find_opener
+
+    with open(path, "rb") as file:
+        header = file.read(HEADER_BYTES)
+    try:
+        # The signatures of BMP and PNM are two letters, with which any text may start.
+        is_picture = not header.startswith((b"BM", b"P")) and find_opener(header)
+    except InputError:
+        # Its format is known, but the decoder is not installed.
+        return True
+    return bool(is_picture or re.search(rb"(?m)^%PDF-\d", header))
 
 
 def release() -> None:
