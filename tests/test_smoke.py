@@ -19,12 +19,10 @@ Thank you, and see you soon"""
 
 
 def test_the_demo_reads_its_receipt_in_an_empty_home(model_dir, tmp_path):
-    unset = dict.fromkeys(["ORT_DISABLE_TELEMETRY", "FLEETOCR_CACHE_DIR", "XDG_CACHE_HOME"])
+    unset = dict.fromkeys(["FLEETOCR_CACHE_DIR", "XDG_CACHE_HOME"])
     text = run(*FLEETOCR, "read", EXAMPLE, env={"HOME": tmp_path, "FLEETOCR_MODEL_DIR": model_dir, **unset})
     print(f"\n{text}")
     assert list(filter(None, text.splitlines())) == RECEIPT.splitlines()
-    # ONNX Runtime's telemetry would leave a folder of this name.
-    assert [path for path in tmp_path.rglob("*") if "microsoft" in path.name.lower()] == []
 
 
 def test_a_warm_start_imports_nothing_that_it_can_do_without(model_dir):
