@@ -17,6 +17,7 @@ import fleetocr
 from command import FLEETOCR, invoke
 from drawing import draw, encode
 from fleetocr.cli import read as read_command
+from fleetocr.cli import recipe
 from fleetocr.core.files import sweep_partials, write_despite_sweeps
 from fleetocr.formats import writers
 
@@ -298,6 +299,8 @@ def test_resume_follows_the_model_s_files_and_the_version(resume, save, tmp_path
             config.write(remark)
         assert resume("a.png", "--model-dir", "models") == 1
     monkeypatch.setattr(fleetocr, "__version__", "99")
+    # A process works its fingerprint out only once.
+    monkeypatch.setattr(recipe, "fingerprint", recipe.fingerprint.__wrapped__)
     assert resume("a.png", "--model-dir", "models") == 1
 
 
