@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
-from fleetocr.formats import hocr, json
+from fleetocr.formats import hocr
 from fleetocr.formats.text import plain_text
 from fleetocr.results import Page
 
@@ -28,7 +28,7 @@ def _text(pages: Iterable[Page], style: Style) -> Iterator[bytes]:
 
 
 def _json(pages: Iterable[Page], style: Style) -> Iterator[bytes]:
-    return (f"{json.dumps(page, words=style.words)}\n".encode() for page in pages)
+    return (f"{page.to_json(words=style.words)}\n".encode() for page in pages)
 
 
 def _hocr(pages: Iterable[Page], style: Style) -> Iterator[bytes]:

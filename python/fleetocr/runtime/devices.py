@@ -77,11 +77,7 @@ def choices(device: Device) -> list[Choice]:
         raise OptionError(f"device must be a name or a list of names; got {device!r}")
     allowed = []
     for name in names:
-        match = (
-            re.fullmatch(r"([a-z]+)(?::([0-9]{1,4}))?", name.strip().lower())
-            if isinstance(name, str)
-            else None
-        )
+        match = isinstance(name, str) and re.fullmatch(r"([a-z]+)(?::([0-9]{1,4}))?", name.strip().lower())
         if not match or match[1] not in (*_PROVIDERS, "gpu"):
             raise OptionError(
                 f"unknown device {name!r}; use gpu, {', '.join(_PROVIDERS)}, or an index, as in cuda:1"
@@ -89,7 +85,7 @@ def choices(device: Device) -> list[Choice]:
         index = int(match[2]) if match[2] else None
         if index and match[1] in ("cpu", "coreml"):
             raise OptionError(f"the device {match[1]} takes no index; got {name!r}")
-        if match[1] == "gpu" and _PROVIDERS["cuda"][0] in ort.get_available_providers():
+        if match[1] == "gpu" and not _missing(Choice("cuda")):
             allowed.append(Choice("cuda", index))
         allowed.append(Choice("webgpu" if match[1] == "gpu" else match[1], index))
     return allowed
@@ -189,11 +185,8 @@ def _preload_cuda() -> None:
 
 def _missing(choice: Choice) -> str | None:
     if choice.name != "webgpu":
-        return (
-            None
-            if choice.provider in ort.get_available_providers()
-            else f"this onnxruntime has no {choice.provider}"
-        )
+        installed = choice.provider in ort.get_available_providers()
+        return None if installed else f"this onnxruntime has no {choice.provider}"
     try:
         return None if _webgpu_devices() else "the WebGPU plug-in found no GPU"
     except ImportError:

@@ -1,12 +1,9 @@
 """Tiny models, for what ONNX Runtime does only by way of a session. Each imports onnx, which is slow."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import onnxruntime as ort
 from numpy.typing import NDArray
-
-if TYPE_CHECKING:
-    from onnx import GraphProto
 
 _LOG_FATAL_ONLY = 4
 
@@ -20,29 +17,21 @@ def quiet_options() -> ort.SessionOptions:
 
 def string_value(strings: NDArray[Any]) -> ort.OrtValue:
     """ORT's Python API makes a string OrtValue only as a model's output."""
-    from onnx import TensorProto, helper
-
-    encoded = [text.encode() for text in strings.flat]
-    constant = TensorProto(name="y", data_type=TensorProto.STRING, dims=strings.shape, string_data=encoded)
-    output = helper.make_tensor_value_info("y", TensorProto.STRING, strings.shape)
-    model = _serialized(helper.make_graph([], "strings", [], [output], [constant]))
-    return ort.InferenceSession(model, quiet_options(), ["CPUExecutionProvider"]).run_with_ort_values(
-        ["y"], {}
-    )[0]
+    model = _parsed('strings () => (string[] y) <string y = {""}> {}')
+    constant = model.graph.initializer[0]
+    constant.dims[:], constant.string_data[:] = strings.shape, [text.encode() for text in strings.flat]
+    session = ort.InferenceSession(model.SerializeToString(), quiet_options(), ["CPUExecutionProvider"])
+    return session.run_with_ort_values(["y"], {})[0]
 
 
 def one_convolution() -> bytes:
     """A model that any working provider accepts."""
-    from onnx import TensorProto, helper
-
-    x, y = (helper.make_tensor_value_info(name, TensorProto.FLOAT, [1, 1, 8, 8]) for name in "xy")
-    weights = helper.make_tensor("w", TensorProto.FLOAT, [1, 1, 3, 3], [1] * 9)
-    node = helper.make_node("Conv", ["x", "w"], ["y"], pads=[1] * 4)
-    return _serialized(helper.make_graph([node], "trial", [x], [y], [weights]))
+    graph = """trial (float[1,1,8,8] x) => (float[1,1,8,8] y) <float[1,1,3,3] w = {1,1,1,1,1,1,1,1,1}>
+        { y = Conv <pads = [1,1,1,1]> (x, w) }"""
+    return bytes(_parsed(graph).SerializeToString())
 
 
-def _serialized(graph: "GraphProto") -> bytes:
-    from onnx import helper
+def _parsed(graph: str) -> Any:
+    from onnx.parser import parse_model
 
-    model = helper.make_model(graph, ir_version=8, opset_imports=[helper.make_opsetid("", 17)])
-    return bytes(model.SerializeToString())
+    return parse_model(f'<ir_version: 8, opset_import: ["" : 17]> {graph}')

@@ -1,7 +1,7 @@
 """The two families behind the stand-in's calls."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, fields, replace
+from dataclasses import fields, replace
 from itertools import groupby
 
 import numpy as np
@@ -20,12 +20,6 @@ DECODERS = ("greedy", "beamsearch", "wordbeamsearch")
 
 # A long PP-OCR line that rises by more than this part of its height would catch its neighbours if boxed.
 MOST_DRIFT = 0.15
-
-
-@dataclass(frozen=True, slots=True)
-class Decoding:
-    decoder: str = "greedy"
-    beamWidth: int = 5
 
 
 def find_lines(
@@ -47,44 +41,36 @@ def find_lines(
 
 
 def line_reader(
-    recognizer: Recognizer, pixels: Pixels, allowed: Mask | None, decoding: Decoding, retry: Retry
+    recognizer: Recognizer, pixels: Pixels, allowed: Mask | None, decoder: str, beam_width: int, retry: Retry
 ) -> Callable[[Floats], tuple[str, float]]:
     """A function from a quad to its text and confidence."""
-    if isinstance(recognizer, LineRecognizer):
-        return lambda quad: _read_with_easyocr(recognizer, pixels, quad, allowed, decoding, retry)
-    _require_defaults(replace(decoding, beamWidth=Decoding().beamWidth))
-    _require_defaults(retry)
+    if not isinstance(recognizer, LineRecognizer):
+        _require_default("decoder", decoder, "greedy")
+        _require_defaults(retry)
 
     def read(quad: Floats) -> tuple[str, float]:
-        (reading,) = recognizer.recognize(pixels, quad[None], allowed)
-        return reading.text, reading.confidence
+        if not isinstance(recognizer, LineRecognizer):
+            (reading,) = recognizer.recognize(pixels, quad[None], allowed)
+            return reading.text, reading.confidence
+        scan, alphabet = recognizer.scan(pixels, quad, allowed, retry), recognizer.alphabet
+        if decoder == "greedy":
+            text = "".join(alphabet[label] for label in _native.collapse_frames(*scan.frames)[0])
+        elif decoder == "beamsearch":
+            text = beam_search(scan.probabilities, alphabet, beam_width)
+        else:
+            spaces = scan.frames.best == recognizer.space
+            words = [list(run) for space, run in groupby(range(len(spaces)), spaces.__getitem__) if not space]
+            text = " ".join(beam_search(scan.probabilities[word], alphabet, beam_width) for word in words)
+        return text, scan.confidence
 
     return read
 
 
-def _read_with_easyocr(
-    recognizer: LineRecognizer,
-    pixels: Pixels,
-    quad: Floats,
-    allowed: Mask | None,
-    decoding: Decoding,
-    retry: Retry,
-) -> tuple[str, float]:
-    scan, alphabet = recognizer.scan(pixels, quad, allowed, retry), recognizer.alphabet
-    if decoding.decoder == "greedy":
-        text = "".join(alphabet[label] for label in _native.collapse_frames(*scan.frames)[0])
-    elif decoding.decoder == "beamsearch":
-        text = beam_search(scan.probabilities, alphabet, decoding.beamWidth)
-    else:
-        spaces = scan.frames.best == recognizer.space
-        words = [list(word) for space, word in groupby(range(len(spaces)), spaces.__getitem__) if not space]
-        text = " ".join(beam_search(scan.probabilities[word], alphabet, decoding.beamWidth) for word in words)
-    return text, scan.confidence
-
-
-def _require_defaults(options: Detection | Decoding | Retry) -> None:
+def _require_defaults(options: Detection | Retry) -> None:
     for field in fields(options):
-        if (value := getattr(options, field.name)) != field.default:
-            raise OptionError(
-                f"{field.name}={value!r} applies only to model='easyocr'; leave it out for PP-OCR"
-            )
+        _require_default(field.name, getattr(options, field.name), field.default)
+
+
+def _require_default(name: str, value: object, default: object) -> None:
+    if value != default:
+        raise OptionError(f"{name}={value!r} applies only to model='easyocr'; leave it out for PP-OCR")

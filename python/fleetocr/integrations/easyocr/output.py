@@ -59,12 +59,8 @@ def paragraphs(results: Sequence[Result], x_ths: float, y_ths: float) -> list[li
 
 
 def _first_near(free: Sequence[tuple[Box[int], str]], bounds: Box[int], across: float, down: float) -> int:
-    left, right, top, bottom = (
-        bounds.left - across,
-        bounds.right + across,
-        bounds.top - down,
-        bounds.bottom + down,
-    )
+    left, right = bounds.left - across, bounds.right + across
+    top, bottom = bounds.top - down, bounds.bottom + down
     for index, (box, _) in enumerate(free):
         if (top <= box.top <= bottom or top <= box.bottom <= bottom) and (
             left <= box.left <= right or left <= box.right <= right

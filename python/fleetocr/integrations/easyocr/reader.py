@@ -168,13 +168,8 @@ class Reader:
         all_level, all_tilted = [], []
         for source in _batch(img):
             level, tilted = engines.find_lines(self._detector, pixels_of(source), detection, grouping)
-            all_level.append(
-                [
-                    [box.left, box.right, box.top, box.bottom]
-                    for box in level
-                    if _extent(box.corners) > (min_size or 0)
-                ]
-            )
+            large = (box for box in level if _extent(box.corners) > (min_size or 0))
+            all_level.append([[box.left, box.right, box.top, box.bottom] for box in large])
             all_tilted.append([corners for corners in tilted if _extent(corners) > (min_size or 0)])
         return all_level, all_tilted
 
@@ -211,11 +206,9 @@ class Reader:
         if horizontal_list is None and free_list is None:
             horizontal_list = [[0, width, 0, height]]
         level, tilted = _checked_boxes(horizontal_list, free_list, width, height)
-        decoding = engines.Decoding("greedy" if self._always_greedy else decoder, beamWidth)
-        allowed = self._mask(allowlist, blocklist)
-        read = engines.line_reader(
-            self._recognizer, pixels, allowed, decoding, Retry(contrast_ths, adjust_contrast)
-        )
+        decoder = "greedy" if self._always_greedy else decoder
+        allowed, retry = self._mask(allowlist, blocklist), Retry(contrast_ths, adjust_contrast)
+        read = engines.line_reader(self._recognizer, pixels, allowed, decoder, beamWidth, retry)
 
         def read_best_way_up(quad: Floats) -> tuple[str, float]:
             # To turn the crop anticlockwise is to start from a later corner.

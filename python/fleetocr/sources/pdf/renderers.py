@@ -9,7 +9,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Protocol
+from typing import TypeAlias
 
 from fleetocr.concurrency.cores import thread_count
 from fleetocr.errors import InputError
@@ -33,18 +33,7 @@ else:
 """
 
 
-class Renderer(Protocol):
-    channel: Channel
-    # Of the file that it has open.
-    key: int | None = None
-
-    def is_alive(self) -> bool: ...
-
-    def stop(self) -> int | None:
-        """Gives its exit status."""
-
-
-class _Process(Renderer):
+class _Process:
     def __init__(self, python: str) -> None:
         self._process = subprocess.Popen(
             [python, "-S", "-c", _START, Path(__file__).parents[2], *map(os.path.abspath, sys.path)],
@@ -69,12 +58,13 @@ class _Process(Renderer):
         return self._process.poll() is None
 
     def stop(self) -> int:
+        """Gives its exit status."""
         self._process.kill()
         self.channel.close()
         return self._process.wait()
 
 
-class _Thread(Renderer):
+class _Thread:
     """For a program that has no Python to start. It has no limits, and PDFium allows only one."""
 
     def __init__(self) -> None:
@@ -96,6 +86,9 @@ class _Thread(Renderer):
         self._thread.join()
 
 
+Renderer: TypeAlias = _Process | _Thread
+
+
 def _python() -> str | None:
     """In a frozen program, `sys.executable` is that program. Under uWSGI and its like, it is the server."""
     if getattr(sys, "frozen", False):
@@ -111,16 +104,17 @@ class _Pool:
         self.places = threading.BoundedSemaphore(thread_count(None) if self.python else 1)
         self.lock = threading.Lock()
         self.idle: list[Renderer] = []
-        self.all: set[Renderer] = set()
+        # Each with the key of the file that it has open.
+        self.all: dict[Renderer, int | None] = {}
 
     def take_idle(self, key: int | None) -> Renderer | None:
         """One that has this file open already, or else the one that has rested longest."""
         with self.lock:
-            self.idle.sort(key=lambda renderer: renderer.key != key)
+            self.idle.sort(key=lambda renderer: self.all[renderer] != key)
             return self.idle.pop(0) if self.idle else None
 
     def discard(self, renderer: Renderer) -> None:
-        self.all.discard(renderer)
+        self.all.pop(renderer, None)
         renderer.stop()
 
 
@@ -139,14 +133,13 @@ def borrowed(key: int) -> Iterator[Renderer]:
         is_new = renderer is None
         renderer = renderer or _start(pool.python)
         try:
-            pool.all.add(renderer)
+            pool.all[renderer] = key
             if is_new:
                 _await_ready(renderer)
             yield renderer
         except BaseException:
             pool.discard(renderer)
             raise
-        renderer.key = key
         with pool.lock:
             pool.idle.append(renderer)
 
