@@ -31,7 +31,8 @@ def fleetocr(**options):
 def faster_paddle(size):
     import faster_paddle
 
-    engine = faster_paddle.OcrEngine(model_size=size)
+    # By default it enlarges small pictures, which costs time and gains no words.
+    engine = faster_paddle.OcrEngine(model_size=size, det_min_side=0)
 
     def read(data, category):
         boxes = engine.ocr(data)["bounds"].values()
@@ -46,7 +47,8 @@ def rapidocr(runtime):
     from rapidocr import EngineType, RapidOCR
 
     stages = {f"{stage}.engine_type": EngineType(runtime) for stage in ("Det", "Cls", "Rec")}
-    engine = RapidOCR(params={"Global.log_level": "error", **stages})
+    # Its angle classifier costs time, and turns some upright lines over.
+    engine = RapidOCR(params={"Global.log_level": "error", "Global.use_cls": False, **stages})
 
     def read(data, category):
         result = engine(data)
