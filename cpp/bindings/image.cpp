@@ -6,7 +6,7 @@
 
 #include "image/resample.h"
 #include "require.h"
-#include "text/ink.h"
+#include "text/glyphs.h"
 
 namespace py = pybind11;
 
@@ -55,23 +55,24 @@ NetworkInput network_input(py::array& out, const std::vector<float>& scale, cons
 
 py::tuple survey_ink(const ByteArray& pixels, int threads) {
   const PixelView view = pixel_view(pixels);
-  ByteArray contrast({view.height, strip_count(view.width)});
-  uint8_t* const levels = contrast.mutable_data();
-  std::vector<Band> bands;
+  Contrast contrast;
+  std::vector<Glyph> glyphs;
   {
     const py::gil_scoped_release unlocked;
-    measure_contrast(view, levels, threads);
-    bands = find_bands(levels, view.height, strip_count(view.width));
+    const PackedPixels packed(view, threads);
+    contrast = measure_contrast(packed, threads);
+    glyphs = find_glyphs(find_edges(packed, contrast, faintest_ink(contrast), threads), contrast);
   }
-  const std::vector<size_t> shape{bands.size(), sizeof(Band) / sizeof(int)};
-  return py::make_tuple(contrast, py::array_t<int>(shape, reinterpret_cast<const int*>(bands.data())));
+  const std::vector<size_t> shape{glyphs.size(), sizeof(Glyph) / sizeof(float)};
+  return py::make_tuple(ByteArray({contrast.rows, contrast.columns}, contrast.levels.data()),
+                        FloatArray(shape, reinterpret_cast<const float*>(glyphs.data())));
 }
 
 }  // namespace
 
 void bind_image(py::module_& module) {
   using namespace py::literals;
-  module.attr("STRIP_WIDTH") = kStripWidth;
+  module.attr("CELL_SIDE") = kCellSide;
   module.def("survey_ink", survey_ink, "pixels"_a.noconvert(), "threads"_a);
   module.def(
       "resize_normalize",

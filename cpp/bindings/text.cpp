@@ -8,7 +8,6 @@
 #include "simd/dispatch.h"
 #include "text/boxes.h"
 #include "text/ctc.h"
-#include "text/strokes.h"
 
 namespace py = pybind11;
 
@@ -62,15 +61,6 @@ py::tuple find_words(const Dense<float>& heat, float threshold, float link_thres
   return quads_and_scores(without_gil([&] { return word_boxes(map, threshold, link_threshold, min_score); }));
 }
 
-Dense<int32_t> strokes_of(const py::array_t<uint8_t, 0>& pixels, int contrast) {
-  const PixelView view{pixels.data(),     extent(pixels, 3, 0), extent(pixels, 3, 1), extent(pixels, 3, 2),
-                       pixels.strides(0), pixels.strides(1),    pixels.strides(2)};
-  require(pixels.size() > 0, "the picture is empty");
-  const auto strokes = without_gil([&] { return find_strokes(view, contrast); });
-  return Dense<int32_t>({std::ssize(strokes), py::ssize_t{4}},
-                        reinterpret_cast<const int32_t*>(strokes.data()));
-}
-
 py::tuple summarize(const Dense<float>& probabilities, const std::optional<Dense<bool>>& allowed,
                     int space_class) {
   const int count = extent(probabilities, 2, 0), classes = extent(probabilities, 2, 1);
@@ -117,7 +107,6 @@ void bind_text(py::module_& module) {
              "unclip"_a);
   module.def("word_boxes", find_words, "heat"_a, py::kw_only(), "threshold"_a, "link_threshold"_a,
              "min_score"_a);
-  module.def("find_strokes", strokes_of, "pixels"_a.noconvert(), "contrast"_a);
   module.def("summarize_frames", summarize, "probabilities"_a, "allowed"_a, "space_class"_a);
   module.def("collapse_frames", collapse, "best"_a, "probability"_a, "space"_a);
 }

@@ -1,54 +1,80 @@
 #include "text/components.h"
 
 #include <algorithm>
+#include <bit>
 #include <cstring>
 #include <numeric>
 
 namespace fleetocr {
+namespace {
 
-void append_runs(const std::vector<uint8_t>& row, int y, Runs& runs) {
+// Up to 64 flags as bits, the first lowest.
+uint64_t pack_flags(const uint8_t* flags, int count) {
+  static_assert(std::endian::native == std::endian::little);
+  uint64_t words[8] = {}, bits = 0;
+  count >= 64 ? std::memcpy(words, flags, 64) : std::memcpy(words, flags, count);
+  for (int i = 0; i < 8; ++i) bits |= (words[i] * 0x0102040810204080 >> 56) << 8 * i;
+  return bits;
+}
+
+}  // namespace
+
+void append_runs(const std::vector<uint8_t>& row, int y, Runs& runs, int left) {
   const int width = static_cast<int>(row.size());
-  const auto next = [&](int value, int from) {
-    const void* found = from < width ? std::memchr(row.data() + from, value, width - from) : nullptr;
-    return found ? static_cast<int>(static_cast<const uint8_t*>(found) - row.data()) : width;
-  };
-  for (int begin = next(1, 0); begin < width; begin = next(1, runs.back().end)) {
-    runs.push_back({y, begin, next(0, begin)});
+  bool inside = false;
+  for (int first = 0; first < width; first += 64) {
+    const uint64_t bits = pack_flags(row.data() + first, width - first);
+    for (uint64_t changes = bits ^ (bits << 1 | inside); changes; changes &= changes - 1, inside = !inside) {
+      const int x = left + first + std::countr_zero(changes);
+      if (inside) {
+        runs.back().end = x;
+      } else {
+        runs.push_back({y, x, left + width});
+      }
+    }
   }
 }
 
-std::vector<Runs> connected_components(const Runs& runs, Touching touching) {
-  // A union-find forest in which each tree's root is its earliest run.
-  std::vector<size_t> parent(runs.size());
-  std::iota(parent.begin(), parent.end(), size_t{0});
-  const auto root = [&](size_t run) {
-    while (parent[run] != run) run = parent[run] = parent[parent[run]];
-    return run;
-  };
+DisjointSets::DisjointSets(size_t members) : parent_(members) {
+  std::iota(parent_.begin(), parent_.end(), 0u);
+}
 
+void DisjointSets::join(uint32_t one, uint32_t other) {
+  for (uint32_t* member : {&one, &other}) {
+    while (parent_[*member] != *member) *member = parent_[*member] = parent_[parent_[*member]];
+  }
+  parent_[std::max(one, other)] = std::min(one, other);
+}
+
+Labels DisjointSets::labels() && {
+  uint32_t count = 0;
+  // A parent comes before its children, so it has its label by then.
+  for (size_t i = 0; i < parent_.size(); ++i) parent_[i] = parent_[i] == i ? count++ : parent_[parent_[i]];
+  return {std::move(parent_), count};
+}
+
+Labels label_runs(const Runs& runs, Touching touching) {
+  DisjointSets sets(runs.size());
   const int reach = touching == Touching::kBySideOrCorner;
-  size_t first_above = 0;
-  for (size_t index = 0; index < runs.size(); ++index) {
+  uint32_t first_above = 0;
+  for (uint32_t index = 0; index < runs.size(); ++index) {
     const Run& run = runs[index];
     const auto is_passed = [&](const Run& other) {
       return other.y < run.y - 1 || (other.y < run.y && other.end + reach <= run.begin);
     };
     while (is_passed(runs[first_above])) ++first_above;
-    for (size_t above = first_above; runs[above].y < run.y && runs[above].begin < run.end + reach; ++above) {
-      const size_t one = root(above), other = root(index);
-      parent[std::max(one, other)] = std::min(one, other);
+    for (uint32_t above = first_above; runs[above].y < run.y && runs[above].begin < run.end + reach;
+         ++above) {
+      sets.join(above, index);
     }
   }
+  return std::move(sets).labels();
+}
 
-  std::vector<Runs> components;
-  std::vector<size_t> component_of(runs.size());
-  for (size_t index = 0; index < runs.size(); ++index) {
-    if (parent[index] == index) {
-      component_of[index] = components.size();
-      components.emplace_back();
-    }
-    components[component_of[root(index)]].push_back(runs[index]);
-  }
+std::vector<Runs> connected_components(const Runs& runs, Touching touching) {
+  const Labels labels = label_runs(runs, touching);
+  std::vector<Runs> components(labels.count);
+  for (size_t index = 0; index < runs.size(); ++index) components[labels.of[index]].push_back(runs[index]);
   return components;
 }
 

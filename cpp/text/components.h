@@ -1,6 +1,7 @@
 // Connected components of a mask, held as horizontal runs, so that the work follows outlines and not area.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <vector>
 
@@ -14,8 +15,8 @@ struct Run {
 // In raster order.
 using Runs = std::vector<Run>;
 
-// Appends the runs of ones in row y, which holds only zeros and ones.
-void append_runs(const std::vector<uint8_t>& row, int y, Runs& runs);
+// Appends the runs of ones in row y, which holds only zeros and ones and starts at column `left`.
+void append_runs(const std::vector<uint8_t>& row, int y, Runs& runs, int left = 0);
 
 // The runs of the pixels for which inside(y, x) holds.
 template <class Inside>
@@ -30,7 +31,26 @@ Runs find_runs(int height, int width, Inside inside) {
   return runs;
 }
 
+// The number of each member's set. Sets are numbered in the order of their first members.
+struct Labels {
+  std::vector<uint32_t> of;
+  uint32_t count;
+};
+
+// A union-find forest in which each tree's root is its earliest member.
+class DisjointSets {
+ public:
+  explicit DisjointSets(size_t members);
+  void join(uint32_t one, uint32_t other);
+  Labels labels() &&;
+
+ private:
+  std::vector<uint32_t> parent_;
+};
+
 enum class Touching { kBySide, kBySideOrCorner };
+
+Labels label_runs(const Runs& runs, Touching touching);
 
 // Groups runs into components, which come in the raster order of their first pixels.
 std::vector<Runs> connected_components(const Runs& runs, Touching touching);

@@ -8,7 +8,6 @@ import pytest
 
 import fleetocr
 from drawing import Sheet, draw, prose, word_error_rate
-from fleetocr import _native
 
 
 @pytest.fixture(scope="module")
@@ -151,24 +150,6 @@ def test_lone_digits_in_a_table_column(reader, size):
         for column, text in ((1, prose(2, row)), (17, digit), (23, f"{row + 3}.50")):
             sheet.write(column * size, (1 + 2.2 * row) * size, text)
     assert_all_read(reader, sheet)
-
-
-@pytest.mark.parametrize("view", [np.s_[..., :3], np.s_[..., :1], np.s_[::-1, ::2, 2::-1], np.s_[:, :1, :3]])
-@pytest.mark.parametrize("dense", [False, True])
-def test_the_contrast_of_each_strip(isa, view, dense):
-    pixels = np.random.default_rng(0).integers(0, 256, (131, 203, 4), np.uint8)[view]
-    pixels = np.ascontiguousarray(pixels) if dense else pixels
-    red, green, blue = np.broadcast_to(pixels, (*pixels.shape[:2], 3)).astype(int).transpose(2, 0, 1)
-    grey = np.pad(((red + blue + 1) // 2 + green + 1) // 2, ((0, 0), (0, -pixels.shape[1] % 16 + 2)), "edge")
-    wanted = np.abs(grey[:, 2:] - grey[:, :-2]).reshape(131, -1, 16).max(axis=2)
-    np.testing.assert_array_equal(_native.survey_ink(pixels, 2)[0], wanted)
-
-
-def test_a_band_follows_strokes_and_ignores_rules():
-    pixels = np.full((60, 200, 1), 255, np.uint8)
-    pixels[10:22, 36:150:5] = 0
-    pixels[40:45] = 0
-    assert _native.survey_ink(pixels, 1)[1].tolist() == [[32, 10, 160, 22, 12]]
 
 
 @pytest.mark.parametrize("length", [1e9, 3e38])

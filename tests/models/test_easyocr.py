@@ -13,7 +13,6 @@ from drawing import Sheet, draw, font
 from fleetocr.errors import OptionError
 from fleetocr.models.easyocr import catalog as easyocr_catalog
 from fleetocr.models.easyocr.beam import beam_search
-from fleetocr.models.easyocr.blocks import LARGEST_BLOCK, plan_blocks
 from fleetocr.models.registry import choose
 
 
@@ -100,30 +99,6 @@ def test_degenerate_pictures_and_quads(reader):
         [[-1e6, -1e6], [1e6, -1e6], [1e6, 1e6], [-1e6, 1e6]],
     ]
     assert len(reader.recognize(draw("ab"), quads)) == 3
-
-
-def test_blocks_cover_the_ink_once_at_the_scale_that_it_needs(poster):
-    blocks = plan_blocks(pixels_of(poster.image), 0, 1)
-    assert sum(block.area for block in blocks) < 900 * 700 / 10
-    zooms = []
-    for left, top, right, bottom in poster.boxes:
-        x, y = (left + right) / 2, (top + bottom) / 2
-        (block,) = (
-            b
-            for b in blocks
-            if b.territory.left <= x < b.territory.right and b.territory.top <= y < b.territory.bottom
-        )
-        view = block.view
-        assert view.left < left and right < view.right and view.top < top and bottom < view.bottom
-        zooms.append(block.zoom)
-    assert zooms[0] < zooms[1] < 0.6 and zooms[2] == 1
-
-
-def test_a_page_that_cannot_be_cut_is_shrunk_to_bound_memory():
-    staggered = np.zeros((12, 12, 1), np.uint8)
-    staggered[:9, 2] = staggered[np.r_[6:12, :3], 8] = 255
-    (block,) = plan_blocks(np.tile(staggered, (250, 250, 1)), 1, 1)
-    assert block.area == pytest.approx(LARGEST_BLOCK, rel=0.05)
 
 
 @pytest.mark.parametrize("seed", range(10))

@@ -5,7 +5,7 @@
 #include "simd/dispatch.h"
 #include "text/boxes.h"
 #include "text/ctc.h"
-#include "text/ink.h"
+#include "text/glyphs.h"
 
 namespace fleetocr::test {
 namespace {
@@ -40,12 +40,12 @@ Values find_boxes(Random& random) {
 
 Values find_ink(Random& random) {
   const Picture picture(random);
-  const int height = picture.view.height, strips = strip_count(picture.view.width);
-  std::vector<uint8_t> contrast(height * strips);
-  measure_contrast(picture.view, contrast.data(), 2);
-  Values result(contrast.begin(), contrast.end());
-  for (uint8_t& cell : contrast) cell = random.between(0, 5) ? cell : 0;
-  for (const Band& band : find_bands(contrast.data(), height, strips)) result.push_back(float(band.height));
+  const PackedPixels packed(picture.view, 2);
+  const Contrast contrast = measure_contrast(packed, 2);
+  Values result(contrast.levels.begin(), contrast.levels.end());
+  const Runs edges = find_edges(packed, contrast, random.between(1, 255), 2);
+  for (const Glyph& glyph : find_glyphs(edges, contrast))
+    result.insert(result.end(), {glyph.left, glyph.group});
   return result;
 }
 

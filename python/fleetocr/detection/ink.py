@@ -6,43 +6,88 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fleetocr import _native
-from fleetocr.core.arrays import Pixels
-from fleetocr.core.geometry import Box
+from fleetocr.core.arrays import Floats, Mask, Pixels
+from fleetocr.core.geometry import Box, bounds
 
-STRIP = _native.STRIP_WIDTH
+CELL = _native.CELL_SIDE
 # A step in brightness no larger than this is taken for blank paper.
 BLANK = 8
-# Lower bands are mostly dashes, dots and the ringing of JPEG.
-LOWEST_TEXT = 7
+# Blurred edges show only between pixels this far apart, where they are this much steeper.
+SOFT_STEP, STEEPER = 4, 1.7
+# In pixels. A thinner glyph is a dot, a dash or one stroke, and a smaller one cannot be read at any zoom.
+THINNEST_LETTER = 4
+# In thicknesses.
+LONGEST_WORD = 16
+# By its length in thicknesses, a glyph's size in thicknesses. A letter stands on end, and a word lies flat.
+SIZE_BY_SHAPE = (1, 1.6, 2.2, 3.5), (1, 1.45, 1.4, 1)
+# A group with fewer letters may be chance.
+LEAST_LETTERS = 4
 
 
 class Ink:
-    """A band is a stretch of strokes that stand side by side. Its height is about that of small letters."""
+    """Glyphs, which are connected outlines, and groups of like glyphs that stand close together.
+
+    A glyph's size is about the height of its small letters, whichever way it is turned.
+    """
 
     def __init__(self, pixels: Pixels, threads: int) -> None:
-        self.whole = Box(0, 0, pixels.shape[1], pixels.shape[0])
-        self._contrast, bands = _native.survey_ink(pixels, threads)
-        self.bands = bands[:, :4]
-        self.heights = bands[:, 4]
-        self.lengths = bands[:, 2] - bands[:, 0]
-        self.line_like = (self.heights >= LOWEST_TEXT) & (
-            self.lengths >= np.maximum(3 * STRIP, 3 * self.heights)
+        self.whole = bounds(pixels)
+        self._cells, glyphs = _native.survey_ink(pixels, threads)
+        glyphs = np.concatenate([glyphs, self._soft_glyphs(pixels, threads, len(glyphs))])
+        self.boxes: Floats = glyphs[:, :4]
+        self.thicknesses, self.lengths, self.angles, self.contrasts = glyphs[:, 4:8].T
+        # Tables, underlined words and huge letters. What hangs on their level edges is listed as well.
+        self.ruled: Mask = glyphs[:, 8] > 0
+        self.groups = glyphs[:, 9].astype(np.intp)
+        self.centres: Floats = (self.boxes[:, :2] + self.boxes[:, 2:]) / 2
+        self.sizes: Floats = np.maximum(
+            self.thicknesses * np.interp(self.lengths / self.thicknesses, *SIZE_BY_SHAPE) - 1, 1
         )
+        # Faint marks are likelier to be grain or a pattern than strong ones.
+        self.weights: Floats = self.lengths * self.contrasts
+        self.is_rule: Mask = self.lengths > np.maximum(LONGEST_WORD * self.thicknesses, 4 * CELL)
+        lettered = (self.thicknesses >= THINNEST_LETTER) & (self.lengths <= LONGEST_WORD * self.thicknesses)
+        # About how many letters each holds.
+        self.letters: Floats = lettered * self.lengths / self.thicknesses
+        self.in_words: Mask = (self.group_totals(self.letters) >= LEAST_LETTERS) & (self.group_totals() > 1)
 
-    def bounds(self, area: Box[int]) -> Box[int] | None:
+    def _soft_glyphs(self, pixels: Pixels, threads: int, first_group: int) -> Floats:
+        glyphs = _native.survey_ink(pixels[::SOFT_STEP, ::SOFT_STEP], threads)[1]
+        glyphs[:, :6] *= SOFT_STEP
+        glyphs[:, 9] += first_group
+        # An outline has an edge at the middle of each side of its box, or near it.
+        left, top, right, bottom = (glyphs[:, :4].T - SOFT_STEP / 2).astype(int) // CELL
+        columns = np.minimum([left, (left + right) // 2, right], self._cells.shape[1] - 1)
+        rows = np.minimum([top, (top + bottom) // 2, bottom], self._cells.shape[0] - 1)
+        sharpest = self._cells[rows[:, None], columns].max(axis=(0, 1), initial=0)
+        soft: Floats = glyphs[glyphs[:, 7] > STEEPER * sharpest]
+        return soft
+
+    def group_totals(self, amounts: NDArray[Any] | None = None) -> NDArray[Any]:
+        """For each glyph, the sum over its group of these amounts, or else the count."""
+        return np.bincount(self.groups, amounts)[self.groups]
+
+    def size_of(self, glyphs: NDArray[Any]) -> float:
+        """Of the smaller letters among these, as text that is seen too small suffers more than the reverse."""
+        return quantile(self.sizes[glyphs], self.weights[glyphs], 1 / 3)
+
+    def extent(self, area: Box[int]) -> Box[int] | None:
         """The least part of an area that holds all its ink."""
-        first = area.left // STRIP
-        contrast = self._contrast[area.top : area.bottom, first : -(-area.right // STRIP)]
-        strips = np.flatnonzero(contrast.max(axis=0) > BLANK) + first
-        if not len(strips):
+        left, top = area.left // CELL, area.top // CELL
+        inked = self._cells[top : -(-area.bottom // CELL), left : -(-area.right // CELL)] > BLANK
+        rows, columns = np.flatnonzero(inked.any(axis=1)) + top, np.flatnonzero(inked.any(axis=0)) + left
+        if not len(rows):
             return None
-        rows = np.flatnonzero(contrast.max(axis=1) > BLANK) + area.top
         return Box(
-            int(strips[0]) * STRIP, int(rows[0]), int(strips[-1] + 1) * STRIP, int(rows[-1] + 1)
+            *(CELL * int(side) for side in (columns[0], rows[0], columns[-1] + 1, rows[-1] + 1))
         ).within(area)
 
 
 def quantile(values: NDArray[Any], weights: NDArray[Any], share: float) -> float:
     order = np.argsort(values)
-    reached = np.cumsum(weights[order])
+    reached = np.cumsum(weights[order], dtype=float)
     return float(values[order[np.searchsorted(reached, reached[-1] * share)]])
+
+
+def outline(boxes: NDArray[Any]) -> Box[int]:
+    return Box(*boxes[:, :2].min(axis=0).tolist(), *boxes[:, 2:4].max(axis=0).tolist()).outwards()

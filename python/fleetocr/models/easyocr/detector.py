@@ -8,15 +8,30 @@ import numpy as np
 from fleetocr import _native
 from fleetocr.concurrency.workers import Workers
 from fleetocr.core.arrays import Floats, Pixels, Quads
-from fleetocr.core.geometry import bounds
+from fleetocr.core.found import Found
+from fleetocr.core.geometry import Box, bounds
+from fleetocr.detection.finding import find_text
+from fleetocr.detection.looks import Sight
+from fleetocr.detection.search import Reads, Searcher
 from fleetocr.inference.network import Network
-from fleetocr.models.easyocr.blocks import Block, plan_blocks
 from fleetocr.models.easyocr.grouping import Corners, Grouping
 
 SCALE = tuple(1 / (255 * deviation) for deviation in (0.229, 0.224, 0.225))
 OFFSET = (-0.485 / 0.229, -0.456 / 0.224, -0.406 / 0.225)
 # The input's pixels for each of the heat map's, each way.
 HEAT_STEP = 2
+# In pixels of the input. The margin gives paper to text at the edge of the picture.
+STRIDE, MARGIN, LARGEST_INPUT = 16, 4, 2560 * 2560
+SIGHT = Sight(
+    glyph=10,
+    least_glyph=5,
+    largest_glyph=50,
+    least_box=7,
+    overhead=2000,
+    overview=1_000_000,
+    trifle=0,
+    most_zoom=1,
+)
 # Shrinking lowers the scores of thin characters, so the thresholds are lowered with them.
 SHRUNKEN_PEAK, SHRUNKEN_EDGE = 0.85, 0.88
 
@@ -33,9 +48,10 @@ class Detection:
 
 
 class WordDetector:
-    def __init__(self, network: Network, workers: Workers, *, in_blocks: bool) -> None:
+    def __init__(self, network: Network, reads: Reads, workers: Workers, *, in_blocks: bool) -> None:
         """`in_blocks` skips blank areas and shrinks large text. Without it the page is seen as in EasyOCR."""
         self._network, self._workers, self._in_blocks = network, workers, in_blocks
+        self._reads = reads
         self.path = network.path
 
     def detect(self, pixels: Pixels) -> Quads:
@@ -63,36 +79,38 @@ class WordDetector:
             return self._words_in_canvas(canvas, options, threads) / zoom
 
     def _words_in_blocks(self, pixels: Pixels, zoom: float, options: Detection) -> Quads:
+        # Whoever asks for magnification has found that smaller will not do.
+        magnified = replace(SIGHT, glyph=math.inf, overview=LARGEST_INPUT) if options.mag_ratio > 1 else SIGHT
         lenient = replace(
             options,
             text_threshold=options.text_threshold * SHRUNKEN_PEAK,
             low_text=options.low_text * SHRUNKEN_EDGE,
         )
 
-        def find(block: Block, threads: int = 1) -> Quads:
-            return self._words_in_block(pixels, block, lenient if block.zoom < zoom else options, threads)
+        def see(pixels: Pixels, area: Box[int], asked: float) -> Found:
+            # A slight reduction would blur small text and save little.
+            used = min(zoom if asked > 0.8 * zoom else asked, math.sqrt(LARGEST_INPUT / area.area))
+            return Found.of(self._words_in_area(pixels, area, used, lenient if used < zoom else options))
 
-        # Whoever asks for magnification has found that smaller will not do.
-        blocks = plan_blocks(pixels, zoom if options.mag_ratio > 1 else 0, zoom)
-        blocks.sort(key=lambda block: block.area)
-        found = [np.empty((0, 4, 2), np.float32)]
-        # Small blocks go faster with a thread each, but a large one would keep the others waiting.
-        while blocks and 2 * self._workers.threads * blocks[-1].area > sum(block.area for block in blocks):
-            with self._workers.borrow() as threads:
-                found.append(find(blocks.pop(), threads))
-        found += self._workers.map(find, blocks[::-1])
-        quads = np.concatenate(found)
+        quads = find_text(
+            Searcher(replace(magnified, most_zoom=zoom), see, self._reads, self._workers), pixels
+        ).quads
         return quads[np.lexsort(quads[:, 0].T)]
 
-    def _words_in_block(self, pixels: Pixels, block: Block, options: Detection, threads: int) -> Quads:
-        canvas = self._network.canvas(*block.shape)
-        view = np.array(block.view.corners, np.float32)
+    def _words_in_area(self, pixels: Pixels, area: Box[int], zoom: float, options: Detection) -> Quads:
+        size = np.array([area.width, area.height])
+        shape = np.ceil((size * zoom + 2 * MARGIN) / STRIDE).astype(int) * STRIDE
+        # The part of the page that fills the input. It may reach past the page's edge.
+        seen = np.rint(shape / zoom)
+        start = area[:2] + (size - seen) // 2
+        view, step = np.array(Box(*start, *start + seen).corners, np.float32), seen / shape
+        canvas = self._network.canvas(*shape[::-1].tolist())
         _native.warp_normalize(pixels, view, canvas, SCALE, OFFSET)
-        step = (view[2] - view[0]) / block.shape[::-1]
-        _extend_paper(canvas, *((corner - view[0]) / step for corner in ((0, 0), pixels.shape[1::-1])))
-        quads = self._words_in_canvas(canvas, options, threads) * step + view[0]
-        (x, y), (left, top, right, bottom) = quads.mean(axis=1).T, block.territory
-        kept: Quads = quads[(left <= x) & (x < right) & (top <= y) & (y < bottom)]
+        _extend_paper(canvas, *((corner - start) / step for corner in ((0, 0), pixels.shape[1::-1])))
+        with self._workers.borrow() as threads:
+            quads = self._words_in_canvas(canvas, options, threads) * step + start
+        centres = quads.mean(axis=1)
+        kept: Quads = quads[((area[:2] <= centres) & (centres < area[2:])).all(axis=1)]
         return kept
 
     def _words_in_canvas(self, canvas: Floats, options: Detection, threads: int) -> Quads:

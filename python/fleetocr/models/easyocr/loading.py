@@ -1,6 +1,7 @@
 """From this family's files to a detector and a recogniser."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from fleetocr.models.easyocr.catalog import scripts
 from fleetocr.models.easyocr.detector import WordDetector
@@ -9,6 +10,7 @@ from fleetocr.models.easyocr.strips import HEIGHT
 from fleetocr.models.family import Host
 from fleetocr.models.specs import ModelSpec
 from fleetocr.models.store.fetch import NetworkFiles
+from fleetocr.recognition.legibility import reads_as_text
 
 
 def load(spec: ModelSpec, files: Sequence[NetworkFiles], host: Host) -> tuple[WordDetector, LineRecognizer]:
@@ -16,6 +18,6 @@ def load(spec: ModelSpec, files: Sequence[NetworkFiles], host: Host) -> tuple[Wo
     script = scripts()[recognizer.spec.name]
     heat = host.open(detector, (1, 3, None, None), (1, None, None, 2), host.workers.threads)
     logits = host.open(recognizer, (1, 1, HEIGHT, None), (1, None, len(script.characters) + 1))
-    return WordDetector(heat, host.workers, in_blocks=not host.exact), LineRecognizer(
-        logits, script, spec.languages, host.workers, as_easyocr=not host.shortcuts(recognizer).own_crops
-    )
+    own_crops = host.shortcuts(recognizer).own_crops
+    lines = LineRecognizer(logits, script, spec.languages, host.workers, as_easyocr=not own_crops)
+    return WordDetector(heat, partial(reads_as_text, lines), host.workers, in_blocks=not host.exact), lines

@@ -6,6 +6,7 @@ So a result never depends on what else is being read.
 
 import math
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -21,6 +22,7 @@ from fleetocr.models.ppocr.gpu_graph import summarizing_graph
 from fleetocr.models.ppocr.recognizer import FRAME, HEIGHT, LEAST_WIDTH, WIDEST, Crop, LineRecognizer
 from fleetocr.models.store.fetch import NetworkFiles
 from fleetocr.recognition import ctc
+from fleetocr.recognition.legibility import reads_as_text
 from fleetocr.runtime import Device, Session
 
 # The detector's heights and widths, smallest first. Most calls are closer looks, which fit the first.
@@ -55,9 +57,8 @@ def load(
     crops = BatchedCrops(Session(graph, device=device, threads=1), len(alphabet))
     heat.warm()
     crops.warm()
-    return LineDetector(heat, detector_config_of(detector), workers), LineRecognizer(
-        crops, alphabet, recognizer.spec.shortcuts.stretch
-    )
+    lines = LineRecognizer(crops, alphabet, recognizer.spec.shortcuts.stretch)
+    return LineDetector(heat, detector_config_of(detector), partial(reads_as_text, lines), workers), lines
 
 
 def field_for(height: int, width: int) -> tuple[int, int]:

@@ -1,0 +1,74 @@
+"""A look is one run of a detector over an area at some zoom. This plans the fewest pixels that see the ink."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from operator import itemgetter
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fleetocr.core.arrays import Floats
+from fleetocr.core.geometry import Box
+from fleetocr.detection.ink import outline
+
+
+@dataclass(frozen=True, slots=True)
+class Sight:
+    """What a detector can see, and at what cost. Lengths and areas are in the pixels of its input."""
+
+    # The size of glyph that it finds best for the least work, and those between which it finds them at all.
+    glyph: float
+    least_glyph: float
+    largest_glyph: float
+    # It misplaces a box that is thinner than this.
+    least_box: float
+    # A call costs as much again as this many pixels.
+    overhead: int
+    # What a picture gets if its ink does not tell the size of its text, and what is too little to save on.
+    overview: int
+    trifle: int
+    most_zoom: float
+
+    def zoom_for(self, size: float) -> float:
+        return min(self.glyph / size, self.most_zoom)
+
+
+class Look(NamedTuple):
+    area: Box[int]
+    zoom: float
+
+    @property
+    def cost(self) -> float:
+        return self.area.area * self.zoom**2
+
+
+def plan_looks(boxes: Floats, zooms: Floats, sight: Sight) -> Iterator[Look]:
+    """Cover boxes that each need some zoom, cutting between them for as long as that saves work: an XY-cut."""
+    waiting = [np.arange(len(boxes))] if len(boxes) else []
+    while waiting:
+        members = waiting.pop()
+        zoom = float(zooms[members].max())
+        look = Look(outline(boxes[members]), zoom)
+        if look.cost > sight.overhead:
+            cost, parts = min((_best_cut(boxes, zooms, members, axis) for axis in (0, 1)), key=itemgetter(0))
+            if cost + sight.overhead < look.cost:
+                waiting += parts
+                continue
+        yield look
+
+
+def _best_cut(
+    boxes: Floats, zooms: Floats, members: NDArray[np.intp], axis: int
+) -> tuple[float, list[NDArray[np.intp]]]:
+    members = members[np.argsort(boxes[members, axis], kind="stable")]
+    # With the left and top negated, one running maximum gives an outline and its zoom.
+    sides = np.column_stack([-boxes[members, :2], boxes[members, 2:], zooms[members]])
+    before, after = np.maximum.accumulate(sides)[:-1], np.maximum.accumulate(sides[::-1])[-2::-1]
+    gaps = np.flatnonzero(before[:, axis + 2] <= -after[:, axis])
+    if not len(gaps):
+        return np.inf, []
+    costs = sum(
+        (part[:, :2] + part[:, 2:4]).prod(axis=1) * part[:, 4] ** 2 for part in (before[gaps], after[gaps])
+    )
+    return float(np.min(costs)), np.split(members, [gaps[np.argmin(costs)] + 1])
