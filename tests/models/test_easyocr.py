@@ -12,6 +12,8 @@ import weights
 from drawing import Sheet, draw, font
 from fleetocr.errors import OptionError
 from fleetocr.models.easyocr import catalog as easyocr_catalog
+from fleetocr.concurrency.workers import Workers
+from fleetocr.models.easyocr import detector
 from fleetocr.models.easyocr.beam import beam_search
 from fleetocr.models.registry import choose
 
@@ -136,3 +138,26 @@ def test_languages_choose_the_recogniser(languages, name, classes, letter):
 def test_languages_that_it_cannot_read(languages, message):
     with pytest.raises(OptionError, match=message):
         choose("easyocr", languages)
+
+
+def test_a_page_that_cannot_be_cut_is_shrunk_to_bound_memory(monkeypatch):
+    shapes = []
+
+    class Blank:
+        path = ""
+
+        def canvas(self, height, width):
+            shapes.append(height * width)
+            return np.empty((height, width, 3), np.float32)
+
+        def run(self, image, threads):
+            return np.zeros((1, image.shape[0] // 2, image.shape[1] // 2, 2), np.float32)
+
+    def reads(pixels, quads, least_characters):
+        return np.ones(len(quads), bool)
+
+    monkeypatch.setattr(detector, "LARGEST_INPUT", 250_000)
+    sheet = Sheet(1000, 1000, 14)
+    sheet.paragraph(5, 5, 990, 49)
+    detector.WordDetector(Blank(), reads, Workers(1), in_blocks=True).detect(pixels_of(sheet.image))
+    assert max(shapes) == pytest.approx(250_000, rel=0.1)

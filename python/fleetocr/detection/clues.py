@@ -9,19 +9,23 @@ from numpy.typing import NDArray
 from fleetocr.core.arrays import Mask, Quads
 from fleetocr.core.geometry import Box, union
 from fleetocr.detection.ink import Ink, outline
-from fleetocr.detection.looks import Look, Sight
+from fleetocr.detection.looks import CLOSER, Look, Sight
 from fleetocr.detection.overlap import covering, sides
 
 # In pixels of the picture. Smaller glyphs cannot be read at any zoom.
-SMALLEST_TEXT = 4.5
-# A box over this many times as thick as its glyphs may be a paragraph that passed for one line from afar.
-PARAGRAPH = 4
+SMALLEST_TEXT = 5
+# A box's thickness in sizes of a glyph. Under the first it is on a part of that glyph. Over the second, it may
+# be a paragraph that passed for one line from afar, and over the third a frame with a label in it.
+GRAZING, PARAGRAPH, LABEL = 0.7, 4, 14
 # Sizes or contrasts within this ratio are of one kind of text.
 ALIKE = 1.6
 # In sizes: the paper around a clue, and the gap across which another of its kind joins it.
-SURROUND, NEAR = 2.5, 6
+SURROUND, NEAR = 3, 6
 # The look at some clues may be this many times their own area.
 MOST_SPREAD = 5
+# In letters.
+PASSAGE = 40
+MOST_CLUES = 3000
 
 
 class Clue(NamedTuple):
@@ -29,65 +33,83 @@ class Clue(NamedTuple):
     box: Box[int]
     size: float
     contrast: float
-    # Otherwise it is a glyph or two, worth a look only beside text of its kind.
-    is_word: bool
+    # A word or a huge glyph. Otherwise it is a glyph or two, worth a look only where text of its kind is known.
+    stands_alone: bool
 
     def is_like(self, other: "Clue") -> bool:
         ratios = self.size / other.size, self.contrast / other.contrast
         return all(1 / ALIKE < ratio < ALIKE for ratio in ratios)
 
 
+def find_clues(ink: Ink, looks: Sequence[Look], quads: Quads, thin: Mask, sight: Sight) -> list[Clue]:
+    """The likeliest first. `thin` marks the quads that were barely seen."""
+    left_over = (ink.group_sizes >= SMALLEST_TEXT) & ~ink.is_rule
+    left_over[accounted_for(ink, np.flatnonzero(left_over), quads[~thin])] = False
+    # A detector may pass over a whole paragraph in a cluttered picture, at whatever scale.
+    missed = ink.group_totals(ink.letters * left_over)
+    passage = ink.in_words & (missed >= np.maximum(PASSAGE, ink.group_totals(ink.letters) / 3))
+    left_over &= passage | out_of_sight(ink, looks, sight)
+    huge = ink.group_sizes * max(look.zoom for look in looks) > sight.largest_glyph
+    # With no word among them, no kind of small text can become known.
+    if not (left_over & ink.in_words).any():
+        left_over &= huge
+    return gather(ink, np.flatnonzero(left_over), MOST_CLUES, huge)
+
+
 def out_of_sight(ink: Ink, looks: Sequence[Look], sight: Sight) -> Mask:
     """The glyphs whose group no look saw at a size that the detector can find."""
-    sizes = ink.group_totals(ink.sizes * ink.weights) / ink.group_totals(ink.weights)
-    unseen: Mask = (sizes >= SMALLEST_TEXT) & ~ink.is_rule
+    sizes, unseen = ink.group_sizes, np.ones(len(ink.sizes), bool)
     x, y = ink.centres.T
-    for (left, top, right, bottom), zoom in looks:
-        # No closer look is worth taking for a slight gain.
-        large_enough = (sizes * zoom >= sight.least_glyph) | (1.3 * zoom > sight.most_zoom)
+    for (left, top, right, bottom), zoom, _ in looks:
+        large_enough = (sizes * zoom >= sight.least_glyph) | (CLOSER * zoom > sight.most_zoom)
         inside = (left <= x) & (x < right) & (top <= y) & (y < bottom)
         unseen &= ~(inside & large_enough & (sizes * zoom <= sight.largest_glyph))
     return unseen
 
 
-def unexplained(ink: Ink, glyphs: NDArray[np.intp], quads: Quads, thin: Mask) -> NDArray[np.intp]:
-    """Those that no box accounts for. One that was barely seen accounts for nothing."""
+def accounted_for(ink: Ink, glyphs: NDArray[np.intp], quads: Quads) -> NDArray[np.intp]:
+    """The glyphs that lie in a box of their own size, or are parts of the letters that fill one."""
     glyph, quad = covering(quads, ink.centres[glyphs])
-    short, long = sides(quads)
-    relative = short[quad] / ink.sizes[glyphs[glyph]]
-    # Dots, commas and the strokes of Chinese characters are small too, but they do not fill a box with words.
-    small_words = (relative > PARAGRAPH) * (ink.lengths * ink.in_words)[glyphs[glyph]]
-    blurred = np.bincount(quad, small_words, len(quads)) > long
-    return np.delete(glyphs, glyph[(relative > 0.7) & ~(thin | blurred)[quad]])
+    glyph, (short, long) = glyphs[glyph], sides(quads)
+    relative = short[quad] / ink.sizes[glyph]
+    fits = (relative > GRAZING) & (relative <= PARAGRAPH)
+    filled = np.bincount(quad, fits * ink.lengths[glyph], len(quads)) > long / 4
+    # Dots, commas and the strokes of Chinese characters are small too, but larger than a label in a frame.
+    part = filled[quad] & (relative > PARAGRAPH) & (relative <= LABEL)
+    accounted: NDArray[np.intp] = glyph[fits | part]
+    return accounted
 
 
-def gather(ink: Ink, glyphs: NDArray[np.intp], most: int) -> list[Clue]:
-    """A clue for each group, the likeliest first."""
+def gather(ink: Ink, glyphs: NDArray[np.intp], most: int, huge: Mask | None = None) -> list[Clue]:
+    """A clue for each group, the likeliest first. A lone huge glyph is mostly a frame, and comes last."""
     glyphs = glyphs[np.argsort(ink.groups[glyphs], kind="stable")]
     starts = np.flatnonzero(np.diff(ink.groups[glyphs], prepend=-1))
     ends = np.append(starts[1:], len(glyphs))
     worded = ink.in_words[glyphs[starts]]
+    alone = worded if huge is None else worded | huge[glyphs[starts]]
     strengths = np.add.reduceat((ink.letters * ink.contrasts**2)[glyphs], starts) if len(starts) else starts
     clues = []
-    for at in np.lexsort([-strengths, ~worded])[:most].tolist():
+    for at in np.lexsort([-strengths, alone & ~worded, ~worded])[:most].tolist():
         group = glyphs[starts[at] : ends[at]]
         contrast = float(ink.contrasts[group].mean())
-        clues.append(Clue(group, outline(ink.boxes[group]), ink.size_of(group), contrast, bool(worded[at])))
+        size = max(ink.size_of(group), SMALLEST_TEXT)
+        clues.append(Clue(group, outline(ink.boxes[group]), size, contrast, bool(alone[at])))
     return clues
 
 
-def with_neighbours(seed: Clue, others: Sequence[Clue]) -> tuple[Box[int], list[Clue]]:
-    """The area of a clue and of those of its kind that adjoin it, and the clues that are left."""
-    area, filled, left = seed.box, seed.box.area, list(others)
+def with_neighbours(seed: Clue, others: Sequence[Clue]) -> tuple[NDArray[np.intp], list[Clue]]:
+    """The glyphs of a clue and of those of its kind that adjoin it, and the clues that are left."""
+    glyphs, area, filled, left = [seed.glyphs], seed.box, seed.box.area, list(others)
     while True:
         reach, far = area.grown(round(NEAR * seed.size)), []
         for clue in left:
             shared, grown = clue.box.within(reach), union([area, clue.box])
             near = shared.width > 0 and shared.height > 0 and clue.is_like(seed)
             if near and grown.area <= max(area.area, MOST_SPREAD * (filled + clue.box.area)):
+                glyphs.append(clue.glyphs)
                 area, filled = grown, filled + clue.box.area
             else:
                 far.append(clue)
         if len(far) == len(left):
-            return area, left
+            return np.concatenate(glyphs), left
         left = far

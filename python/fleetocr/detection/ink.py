@@ -47,6 +47,9 @@ class Ink:
         self.weights: Floats = self.lengths * self.contrasts
         self.is_rule: Mask = self.lengths > np.maximum(LONGEST_WORD * self.thicknesses, 4 * CELL)
         lettered = (self.thicknesses >= THINNEST_LETTER) & (self.lengths <= LONGEST_WORD * self.thicknesses)
+        self.group_sizes: Floats = self.group_totals(self.sizes * self.weights) / self.group_totals(
+            self.weights
+        )
         # About how many letters each holds.
         self.letters: Floats = lettered * self.lengths / self.thicknesses
         self.in_words: Mask = (self.group_totals(self.letters) >= LEAST_LETTERS) & (self.group_totals() > 1)

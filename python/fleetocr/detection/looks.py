@@ -12,6 +12,9 @@ from fleetocr.core.arrays import Floats
 from fleetocr.core.geometry import Box
 from fleetocr.detection.ink import outline
 
+# A look is worth repeating only at this many times the zoom.
+CLOSER = 1.3
+
 
 @dataclass(frozen=True, slots=True)
 class Sight:
@@ -37,6 +40,8 @@ class Sight:
 class Look(NamedTuple):
     area: Box[int]
     zoom: float
+    # In radians clockwise. The area lies in the picture as it is once turned back by this about the origin.
+    tilt: float = 0
 
     @property
     def cost(self) -> float:

@@ -15,10 +15,11 @@ OTHER_SIZE = 3
 WHOLE, LONGER = 0.75, 1.25
 
 
-def merge(old: Quads, thin: Mask, new: Quads, reads: Callable[[Quads], Mask]) -> tuple[Mask, Mask]:
-    """Which old and which new boxes stay. The new ones are known for text; `thin` ones were barely seen.
+def merge(old: Quads, farther: Mask, new: Quads, reads: Callable[[Quads], Mask]) -> tuple[Mask, Mask]:
+    """Which old and which new boxes stay. The new ones are known for text.
 
-    Where they clash, an old box stays if it reads as text and the new ones are no better view of it.
+    Where they clash, an old box stays if it reads as text and the new ones are no better view of it:
+    a whole one from closer than its `farther` look, or a longer one.
     """
     (in_new, over), old_shares = shares_covered(old, new)
     (in_old, under), new_shares = shares_covered(new, old)
@@ -29,7 +30,7 @@ def merge(old: Quads, thin: Mask, new: Quads, reads: Callable[[Quads], Mask]) ->
     covered = np.bincount(in_new, old_shares * (new_short[over] < OTHER_SIZE * old_short[in_new]), len(old))
 
     keep_old = np.ones(len(old), bool)
-    keep_old[thin & (covered >= WHOLE)] = False
+    keep_old[farther & (covered >= WHOLE)] = False
     keep_old[olds[alike & (new_long[news] > LONGER * old_long[olds])]] = False
     contested = np.unique(olds[keep_old[olds]])
     keep_old[contested] = reads(old[contested])

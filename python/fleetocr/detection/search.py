@@ -5,21 +5,23 @@ distant look. Those are judged by whether their boxes read as text, and only tex
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from fleetocr.concurrency.workers import Workers
 from fleetocr.core.arrays import Mask, Pixels, Quads
 from fleetocr.core.found import Found
-from fleetocr.core.geometry import Box, union
+from fleetocr.core.geometry import Box, bounds, union
 from fleetocr.detection import clues
 from fleetocr.detection.clues import Clue
 from fleetocr.detection.first import looks_at_print, overview
-from fleetocr.detection.ink import Ink
-from fleetocr.detection.looks import Look, Sight
+from fleetocr.detection.ink import Ink, outline
+from fleetocr.detection.looks import CLOSER, Look, Sight
 from fleetocr.detection.merge import merge
 from fleetocr.detection.overlap import covering, sides
+from fleetocr.detection.tilt import levelled, rotated, tilt_of
 
 # Gives the boxes in an area, in the picture's own pixels.
 See = Callable[[Pixels, Box[int], float], Found]
@@ -30,11 +32,12 @@ Reads = Callable[[Pixels, Quads, int], Mask]
 PATIENCE = 4
 # In overviews. A dearer first look must be earned by a sample.
 DEAREST_UNPROVEN = 4
-# A sample's length and height, in sizes of its text.
-SAMPLE = 24, 10
+# In sizes of its text.
+SAMPLE_SIDE = 24
 # A look of more boxes than this is judged by this many.
 JUDGED_BOXES = 4
-MOST_CLUES = 3000
+# How often a look is widened, and by how many thicknesses of the line that it cut.
+MOST_WIDENINGS, WIDENING = 2, 8
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,90 +53,132 @@ class Searcher:
 class Search:
     def __init__(self, searcher: Searcher, pixels: Pixels, ink: Ink) -> None:
         self._searcher, self._sight, self._pixels, self._ink = searcher, searcher.sight, pixels, ink
-        self._found, self._thin = Found.of(), np.empty(0, bool)
+        # With the zoom of the look that gave each.
+        self._found, self._zooms = Found.of(), np.empty(0)
 
     def run(self) -> Found:
         ink, sight = self._ink, self._sight
         looks = looks_at_print(ink, sight)
         if sum(look.cost for look in looks) > DEAREST_UNPROVEN * sight.overview:
             likeliest = clues.gather(ink, np.flatnonzero(ink.in_words & ~ink.ruled), 2)
-            looks = looks if any(map(self._sample_reads, likeliest)) else []
+            looks = looks if any(len(self._sample(clue)) for clue in likeliest) else []
         looks = looks or [overview(ink, sight)]
         parts = self._see_all(looks)
         self._found = Found.joined(parts)
-        self._thin = np.concatenate(
-            [self._are_thin(part, look) for part, look in zip(parts, looks, strict=True)]
-        )
-        unseen = np.flatnonzero(clues.out_of_sight(ink, looks, sight))
-        if len(unseen):
-            self._follow(clues.unexplained(ink, unseen, self._found.quads, self._thin), looks[0].zoom)
+        self._zooms = np.repeat([look.zoom for look in looks], list(map(len, parts)))
+        first = self._found.quads
+        self._follow(clues.find_clues(ink, looks, self._found.quads, self._barely_seen(), sight))
+        # If closer looks found most of the text, the first were so coarse that they may have boxed shapes.
+        coarse = self._zooms <= max(look.zoom for look in looks)
+        if (~coarse).sum() > len(first):
+            kept = ~coarse
+            kept[coarse] = self._reads(self._found.quads[coarse], 2)
+            return self._found[kept]
         return self._found
 
-    def _follow(self, glyphs: np.ndarray, first_zoom: float) -> None:
-        ink, sight = self._ink, self._sight
-        # With no word among them, no kind of small text can be proven.
-        if not ink.in_words[glyphs].any():
-            glyphs = glyphs[ink.sizes[glyphs] * first_zoom > sight.largest_glyph]
-        waiting, patience, proven = clues.gather(ink, glyphs, MOST_CLUES), PATIENCE, list[Clue]()
+    def _follow(self, waiting: list[Clue]) -> None:
+        patience, proven = PATIENCE, list[Clue]()
         while waiting and patience > 0:
             clue = waiting.pop(0)
             known = any(clue.is_like(kind) for kind in proven)
-            is_huge = clue.size * first_zoom > sight.largest_glyph
-            if not (clue.is_word or known or is_huge):
-                continue
-            area, waiting = clues.with_neighbours(clue, waiting)
-            if self._look_at(clue, area, least_characters=1 if known else 2):
-                patience += 1
-                proven += [clue] * (not known)
-            else:
-                patience -= 1
+            if clue.stands_alone or known:
+                glyphs, waiting = clues.with_neighbours(clue, waiting)
+                is_text = self._look_at(clue, glyphs, least_characters=1 if known else 2)
+                patience += 1 if is_text else -1
+                proven += [clue] * (is_text and not known)
 
-    def _look_at(self, clue: Clue, area: Box[int], least_characters: int) -> bool:
+    def _look_at(self, clue: Clue, glyphs: NDArray[np.intp], least_characters: int) -> bool:
         """Whether it found text."""
-        ink, sight = self._ink, self._sight
-        zoom = sight.zoom_for(clue.size)
-        over = np.unique(covering(self._found.quads, ink.centres[clue.glyphs])[1])
-        blurred = over[~self._thin[over] & (sides(self._found.quads[over])[0] > clue.size)][:JUDGED_BOXES]
-        # The dots of dot-matrix print pass for small print, until the box over them reads.
-        if len(blurred) and self._reads(self._found.quads[blurred], 4).all():
+        ink, sight, old = self._ink, self._sight, self._found.quads
+        glyph, over = covering(old, ink.centres[clue.glyphs])
+        thick = sides(old)[0][over] > clues.PARAGRAPH * clue.size
+        # The dots of dot-matrix print pass for small print, until the boxes over them read.
+        if len(set(glyph[thick])) > len(clue.glyphs) / 2 and self._mostly_read(old[np.unique(over[thick])]):
             return False
-        barely_seen = self._found.quads[over[self._thin[over]]]
-        area = union([area, *(Box.around(quad).outwards() for quad in barely_seen.tolist())])
-        look = Look(area.grown(round(clues.SURROUND * clue.size)).within(ink.whole), zoom)
-        if look.cost > sight.overview / 4 and not self._sample_reads(clue):
-            return False
-        new = self._see(look)
-        new = new[self._judge(new.quads, least_characters)]
-        keep_old, keep_new = merge(
-            self._found.quads, self._thin, new.quads, lambda quads: self._reads(quads, 2)
+        surround, zoom = round(clues.SURROUND * clue.size), sight.zoom_for(clue.size)
+        area = union(
+            [outline(ink.boxes[glyphs]), *_outlines(old[np.unique(over[self._barely_seen()[over]])])]
         )
+        look = Look(area.grown(surround).within(ink.whole), zoom)
+        if look.cost > 2 * (SAMPLE_SIDE * sight.glyph) ** 2:
+            if not len(sample := self._sample(clue)):
+                return False
+            if tilt := tilt_of(sample):
+                centres, reach = rotated(ink.centres[glyphs], -tilt), ink.lengths[glyphs, None] / 2
+                look = Look(
+                    outline(np.hstack([centres - reach, centres + reach])).grown(surround), zoom, tilt
+                )
+        new = self._see_whole_lines(look, clue, least_characters)
+        # A wide look also boxes a little of the clutter around its text.
+        strays = np.setdiff1d(np.arange(len(new)), covering(new.quads, ink.centres[glyphs])[1])
+        new = new[np.setdiff1d(np.arange(len(new)), strays[~self._reads(new.quads[strays], 2)])]
+        farther = self._zooms * CLOSER <= look.zoom
+        keep_old, keep_new = merge(old, farther, new.quads, lambda quads: self._reads(quads, 2))
         self._found = Found.joined([self._found[keep_old], new[keep_new]])
-        self._thin = np.concatenate([self._thin[keep_old], np.zeros(keep_new.sum(), bool)])
+        self._zooms = np.append(self._zooms[keep_old], np.full(keep_new.sum(), look.zoom))
         return bool(keep_new.any())
 
-    def _sample_reads(self, clue: Clue) -> bool:
+    def _see_whole_lines(self, look: Look, clue: Clue, least_characters: int) -> Found:
+        """The boxes that read as text. The look is widened for as long as its edge cuts through one."""
+        for _ in range(MOST_WIDENINGS + 1):
+            found = self._see(look)
+            # Boxes on the text around a clue say nothing for it.
+            if len(clues.accounted_for(self._ink, clue.glyphs, found.quads)) < len(clue.glyphs) / 3:
+                return Found.of()
+            if len(found) <= JUDGED_BOXES:
+                found = found[self._reads(found.quads, least_characters)]
+            elif not self._mostly_read(found.quads):
+                return Found.of()
+            wider = self._widened(look, found.quads)
+            if not look.cost < wider.cost <= 2 * look.cost + self._sight.overview / 4:
+                break
+            look = wider
+        return found
+
+    def _widened(self, look: Look, quads: Quads) -> Look:
+        """With room for the rest of each line that comes near its edge."""
+        level = rotated(quads, -look.tilt)
+        room = look.area.grown(look.area.width + look.area.height) if look.tilt else self._ink.whole
+        areas = [look.area]
+        for box, thickness in zip(_outlines(level), sides(level)[0].astype(int).tolist(), strict=True):
+            near = box.grown(thickness // 2).within(room)
+            if near.within(look.area) != near and thickness * look.zoom < self._sight.largest_glyph:
+                across, down = (WIDENING * thickness, thickness)[:: 1 if box.width > box.height else -1]
+                areas.append(Box(box.left - across, box.top - down, box.right + across, box.bottom + down))
+        return look._replace(area=union(areas).within(room))
+
+    def _sample(self, clue: Clue) -> Quads:
+        """Some boxes from the middle of a clue that read as text."""
         centres = self._ink.centres[clue.glyphs]
         x, y = centres[np.abs(centres - np.median(centres, axis=0)).sum(axis=1).argmin()].tolist()
-        across, down = (side * clue.size / 2 for side in SAMPLE)
-        reach = max(across, down)
+        reach = SAMPLE_SIDE / 2 * clue.size
         area = Box(x - reach, y - reach, x + reach, y + reach).outwards().within(self._ink.whole)
         quads = self._see(Look(area, self._sight.zoom_for(clue.size))).quads
-        return bool(self._reads(quads[_longest(quads)], 3).any())
+        quads = quads[_longest(quads)]
+        return quads[self._reads(quads, 3)]
 
-    def _judge(self, quads: Quads, least_characters: int) -> Mask:
-        if len(quads) <= JUDGED_BOXES:
-            return self._reads(quads, least_characters)
-        return np.full(len(quads), self._reads(quads[_longest(quads)], 2).mean() >= 0.5)
+    def _mostly_read(self, quads: Quads) -> bool:
+        return bool(self._reads(quads[_longest(quads)], 2).mean() >= 0.5)
 
     def _reads(self, quads: Quads, least_characters: int) -> Mask:
         return self._searcher.reads(self._pixels, quads, least_characters)
 
-    def _are_thin(self, found: Found, look: Look) -> Mask:
-        sight = self._sight
-        return (sides(found.quads)[0] * look.zoom < sight.least_box) & (1.3 * look.zoom <= sight.most_zoom)
+    def _barely_seen(self) -> Mask:
+        sight, zooms = self._sight, self._zooms
+        barely: Mask = (sides(self._found.quads)[0] * zooms < sight.least_box) & (
+            CLOSER * zooms <= sight.most_zoom
+        )
+        return barely
 
     def _see(self, look: Look) -> Found:
-        return self._searcher.see(self._pixels, look.area.within(self._ink.whole), look.zoom)
+        area, zoom, tilt = look
+        if not tilt:
+            return self._searcher.see(self._pixels, area, zoom)
+        level = levelled(self._pixels, area, zoom, tilt)
+        found = self._searcher.see(level, bounds(level), 1)
+        steps = np.array([area.width / level.shape[1], area.height / level.shape[0]], np.float32)
+        quads = rotated(found.quads * steps + np.array(area[:2], np.float32), tilt)
+        return replace(found, quads=quads.clip(0, np.array(self._ink.whole[2:], np.float32)))
 
     def _see_all(self, looks: list[Look]) -> list[Found]:
         """Small looks go faster with a thread each, but a large one would keep the others waiting."""
@@ -147,6 +192,10 @@ class Search:
         return [alone[look] if look in alone else together[look] for look in looks]
 
 
-def _longest(quads: Quads) -> np.ndarray:
+def _outlines(quads: Quads) -> list[Box[int]]:
+    return [Box.around(quad).outwards() for quad in quads.tolist()]
+
+
+def _longest(quads: Quads) -> NDArray[np.intp]:
     short, long = sides(quads)
     return np.argsort(short / long, kind="stable")[:JUDGED_BOXES]

@@ -1,0 +1,194 @@
+"""The survey, the planner, the merge and the budget, with detectors simple enough to be exact."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from PIL import Image
+
+import scenes
+from drawing import Sheet, corners, draw, prose, tilt
+from fleetocr import _native
+from fleetocr.concurrency.workers import Workers
+from fleetocr.core.found import Found
+from fleetocr.core.geometry import Box
+from fleetocr.detection import clues, search
+from fleetocr.detection.first import looks_at_print
+from fleetocr.detection.ink import Ink
+from fleetocr.detection.looks import Look, plan_looks
+from fleetocr.detection.merge import merge
+from fleetocr.detection.overlap import covering
+from fleetocr.detection.tilt import rotated, tilt_of
+from fleetocr.models.easyocr.detector import SIGHT as CRAFT
+from fleetocr.models.ppocr.detector import SIGHT
+from fleetocr.recognition.legibility import is_text
+from readings import reading
+
+
+def survey(image):
+    return Ink(np.atleast_3d(np.asarray(image)), 2)
+
+
+def quads(*boxes):
+    return np.float32([corners(box) for box in boxes]).reshape(-1, 4, 2)
+
+
+def paragraph(size=24, **colours):
+    return draw("\n".join(prose(7, seed) for seed in range(5)), size, **colours)
+
+
+@pytest.mark.parametrize(
+    "view", [np.s_[..., :3], np.s_[..., :1], np.s_[..., 2::-1], np.s_[::-1, ::2, 2::-1], np.s_[:, :1, :3]]
+)
+@pytest.mark.parametrize("dense", [False, True])
+def test_the_contrast_of_each_cell(isa, view, dense):
+    dice = np.random.default_rng(0)
+    pixels = (dice.integers(0, 256, (131, 203, 4)) * (dice.random((131, 203, 4)) < 0.003)).astype(np.uint8)[view]
+    pixels = np.ascontiguousarray(pixels) if dense else pixels
+    levels = np.pad(pixels.astype(int), ((0, 1), (0, 0), (0, 0)), "edge")
+    steps = np.maximum(np.abs(np.diff(levels, axis=1))[:-1], np.abs(np.diff(levels, axis=0))[:, :-1]).max(axis=2)
+    steps = np.pad(steps, ((0, -131 % 16), (0, 1 + -pixels.shape[1] % 16)))
+    wanted = steps.reshape(9, 16, -1, 16).max(axis=(1, 3))
+    np.testing.assert_array_equal(_native.survey_ink(pixels, 2)[0], wanted)
+
+
+def test_a_glyph_has_the_sides_and_angle_of_its_bar(isa):
+    image = Image.new("L", (120, 120), "white")
+    image.paste("black", (40, 58, 80, 59))
+    ink = survey(tilt(image, 30))
+    assert ink.lengths.tolist() == pytest.approx([41], abs=2)
+    assert ink.thicknesses[0] < 4
+    assert math.degrees(ink.angles[0]) == pytest.approx(30, abs=2)
+
+
+@pytest.mark.parametrize("degrees", [0, 25, 45, 90, 200])
+@pytest.mark.parametrize("size", [14, 24, 60])
+def test_the_size_of_text_is_that_of_its_small_letters_at_any_angle(size, degrees):
+    ink = survey(tilt(paragraph(size), degrees))
+    assert 0.48 < ink.size_of(ink.in_words) / size < 0.72
+
+
+def test_ink_is_seen_in_colour_alone():
+    ink = survey(paragraph(ink="red", paper="blue"))
+    assert ink.letters[ink.in_words].sum() > 150
+
+
+def test_a_word_that_hangs_on_a_rule_is_a_glyph_of_its_own():
+    sheet = Sheet(900, 80, 20)
+    left, _, right, bottom = sheet.write(400, 20, "harbour")
+    sheet.pen.line((0, bottom, 900, bottom), "black", 2)
+    ink = survey(sheet.image)
+    hanging = ink.boxes[ink.in_words & ~ink.ruled]
+    assert (hanging[:, 0].min(), hanging[:, 2].max()) == pytest.approx((left, right), abs=4)
+
+
+def test_blurred_text_is_seen():
+    soft = paragraph(14, ink="gray").resize([8 * side for side in paragraph(14).size], Image.Resampling.BILINEAR)
+    ink = survey(soft.point(lambda level: 128 + level // 2))
+    assert 50 < ink.size_of(ink.in_words) < 100
+
+
+def test_grain_is_no_ink():
+    assert not survey(np.random.default_rng(0).normal(180, 8, (600, 800)).astype(np.uint8)).in_words.any()
+
+
+def test_a_plan_cuts_only_where_that_saves_work():
+    near, far = [[0, 0, 400, 40], [0, 50, 400, 90]], [[0, 900, 400, 940]]
+    looks = plan_looks(np.float32(near + far), np.float32([1, 0.9, 0.5]), SIGHT)
+    assert sorted(looks) == [Look(Box(0, 0, 400, 90), 1), Look(Box(0, 900, 400, 940), 0.5)]
+
+
+def test_each_line_of_a_poster_is_seen_once_at_the_scale_that_it_needs():
+    sheet = Sheet(900, 700)
+    for y, text, size in (30, "MARKET DAY", 110), (300, "Winter garden", 50), (600, prose(9), 16):
+        sheet.write(40, y, text, size)
+    looks, zooms = looks_at_print(survey(sheet.image), CRAFT), []
+    assert sum(look.cost for look in looks) < 900 * 700 / 6
+    for box in sheet.boxes:
+        [zoom] = (look.zoom for look in looks if Box(*box).within(look.area) == box)
+        zooms.append(zoom)
+    assert zooms[0] < zooms[1] < 0.6 and zooms[2] == 1
+
+
+@pytest.mark.parametrize("ground", [scenes.wood, scenes.dotted_paper])
+def test_a_pattern_is_no_print(ground):
+    assert looks_at_print(survey(ground((1600, 1200), 0)), SIGHT) == []
+
+
+def test_points_are_found_in_tilted_quads():
+    bars = rotated(quads((0, 0, 100, 10), (0, 5, 100, 30)), 0.7)
+    points = rotated(np.float32([[50, 2], [99, 7], [101, 7], [50, 31]]), 0.7)
+    assert sorted(zip(*covering(bars, points), strict=True)) == [(0, 0), (1, 0), (1, 1)]
+
+
+@pytest.mark.parametrize(("degrees", "wanted"), [(3, 0), (25, 25), (115, 25), (-40, -40), (88, 0)])
+def test_tilt_is_from_the_nearest_quarter_turn(degrees, wanted):
+    lines = rotated(quads((0, 0, 100, 10), (0, 20, 90, 30)), math.radians(degrees))
+    assert math.degrees(tilt_of(lines)) == pytest.approx(wanted, abs=0.1)
+
+
+@pytest.mark.parametrize(
+    ("old", "farther", "reads", "new", "kept"),
+    [
+        pytest.param((0, 0, 100, 12), True, True, (0, 1, 100, 11), (False, True), id="a closer view"),
+        pytest.param((0, 0, 100, 12), False, True, (0, 1, 100, 11), (True, False), id="the same view"),
+        pytest.param((0, 0, 100, 12), True, True, (0, 1, 40, 11), (True, False), id="a piece"),
+        pytest.param((0, 0, 40, 12), False, True, (0, 1, 100, 11), (False, True), id="the whole of a piece"),
+        pytest.param((0, 0, 100, 60), True, False, (0, 25, 40, 35), (False, True), id="a label in a frame"),
+        pytest.param((0, 25, 100, 35), False, True, (0, 0, 200, 60), (True, True), id="a stamp over a line"),
+        pytest.param((9, 25, 29, 35), False, False, (0, 0, 200, 60), (False, True), id="a scrap of a letter"),
+        pytest.param((0, 0, 100, 12), True, False, (95, 0, 200, 12), (True, True), id="a neighbour"),
+    ],
+)
+def test_which_box_wins_a_clash(old, farther, reads, new, kept):
+    masks = merge(quads(old), np.array([farther]), quads(new), lambda boxes: np.full(len(boxes), reads))
+    assert tuple(bool(mask[0]) for mask in masks) == kept
+
+
+def test_text_is_a_clue_until_a_box_of_its_size_covers_it():
+    sheet = Sheet(2000, 2000, 14)
+    box = sheet.write(900, 900, prose(3))
+    ink, afar = survey(sheet.image), [Look(Box(0, 0, 2000, 2000), 0.2)]
+
+    def found(looks, *boxes, thin=False):
+        return bool(clues.find_clues(ink, looks, quads(*boxes), np.full(len(boxes), thin), SIGHT))
+
+    assert found(afar) and found(afar, box, thin=True) and found(afar, (800, 800, 1400, 1000))
+    assert not found(afar, box) and not found([afar[0]._replace(zoom=1)])
+
+
+def test_a_missed_paragraph_is_a_clue_at_any_scale():
+    ink = survey(paragraph())
+    assert clues.find_clues(ink, [Look(ink.whole, 0.6)], quads(), np.empty(0, bool), SIGHT)
+
+
+@pytest.mark.parametrize("is_text", [False, True])
+def test_only_text_pays_for_more_looks(is_text):
+    sheet, seen = Sheet(6000, 6000, 14), []
+    for at in range(25):
+        sheet.write(300 + at % 5 * 1200, 300 + at // 5 * 1200, "harbour")
+
+    def see(pixels, area, zoom):
+        seen.append(area)
+        return Found.of(quads(*(box for box in sheet.boxes if zoom > 0.5 and Box(*box).within(area) == box)))
+
+    def reads(pixels, boxes, least_characters):
+        return np.full(len(boxes), is_text)
+
+    # A strong pattern along the edge keeps the picture from being print.
+    for y in range(0, 6000, 30):
+        sheet.pen.line((0, y, 40, y), "black")
+    pixels = np.asarray(sheet.image)[:, :, None]
+    searcher = search.Searcher(replace(SIGHT, overview=100_000), see, reads, Workers(1))
+    found = search.Search(searcher, pixels, Ink(pixels, 1)).run()
+    assert (len(found), len(seen)) == ((25, 26) if is_text else (0, 1 + search.PATIENCE))
+
+
+@pytest.mark.parametrize(
+    ("text", "confidence", "least", "wanted"),
+    [("Total", 0.95, 2, True), ("Total", 0.6, 2, False), ("曰曰曰", 1, 2, False), ("...", 1, 1, False)]
+    + [("7", 1, 1, True), ("7", 1, 2, False), ("111", 1, 2, True)],
+)
+def test_what_counts_as_text(text, confidence, least, wanted):
+    assert is_text(reading(text, confidence), least) == wanted
