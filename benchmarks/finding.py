@@ -42,7 +42,11 @@ def grain(folder, arguments):
             noise = dice.normal(0, 10, (5307, 3830, 1)).repeat(coarseness, 0).repeat(coarseness, 1)
             grainy = (clean + noise[:5307, :3830]).clip(0, 255).astype(np.uint8)
             plain, rough = harness.race(*(partial(reader.detect, each) for each in (clean, grainy)), rounds=7)
-            yield f"20 megapixels of {name} grain", f"{1000 * rough:.0f} ms", f"{rough / plain:.2f}x clean paper"
+            yield (
+                f"20 megapixels of {name} grain",
+                f"{1000 * rough:.0f} ms",
+                f"{rough / plain:.2f}x clean paper",
+            )
 
 
 _DETECT = """import fleetocr, sys, time
@@ -70,7 +74,11 @@ def detect(folder, arguments):
 
         times = [[[seconds(each, image) for each in (ours, theirs)] for image in images] for _ in range(3)]
     own, other = np.median(times, axis=0).sum(axis=0)
-    yield "`detect` on the corpus, from encoded bytes", f"{own:.2f} s", f"{other / own:.2f}x the other version"
+    yield (
+        "`detect` on the corpus, from encoded bytes",
+        f"{own:.2f} s",
+        f"{other / own:.2f}x the other version",
+    )
 
 
 if __name__ == "__main__":

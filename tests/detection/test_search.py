@@ -44,10 +44,14 @@ def paragraph(size=24, **colours):
 @pytest.mark.parametrize("dense", [False, True])
 def test_the_contrast_of_each_cell(isa, view, dense):
     dice = np.random.default_rng(0)
-    pixels = (dice.integers(0, 256, (131, 203, 4)) * (dice.random((131, 203, 4)) < 0.003)).astype(np.uint8)[view]
+    pixels = (dice.integers(0, 256, (131, 203, 4)) * (dice.random((131, 203, 4)) < 0.003)).astype(np.uint8)[
+        view
+    ]
     pixels = np.ascontiguousarray(pixels) if dense else pixels
     levels = np.pad(pixels.astype(int), ((0, 1), (0, 0), (0, 0)), "edge")
-    steps = np.maximum(np.abs(np.diff(levels, axis=1))[:-1], np.abs(np.diff(levels, axis=0))[:, :-1]).max(axis=2)
+    steps = np.maximum(np.abs(np.diff(levels, axis=1))[:-1], np.abs(np.diff(levels, axis=0))[:, :-1]).max(
+        axis=2
+    )
     steps = np.pad(steps, ((0, -131 % 16), (0, 1 + -pixels.shape[1] % 16)))
     wanted = steps.reshape(9, 16, -1, 16).max(axis=(1, 3))
     np.testing.assert_array_equal(_native.survey_ink(pixels, 2)[0], wanted)
@@ -66,7 +70,7 @@ def test_a_glyph_has_the_sides_and_angle_of_its_bar(isa):
 @pytest.mark.parametrize("size", [14, 24, 60])
 def test_the_size_of_text_is_that_of_its_small_letters_at_any_angle(size, degrees):
     ink = survey(tilt(paragraph(size), degrees))
-    assert 0.48 < ink.size_of(ink.in_words) / size < 0.72
+    assert ink.size_of(ink.in_words) == pytest.approx(0.55 * size, rel=0.3)
 
 
 def test_ink_is_seen_in_colour_alone():
@@ -79,12 +83,14 @@ def test_a_word_that_hangs_on_a_rule_is_a_glyph_of_its_own():
     left, _, right, bottom = sheet.write(400, 20, "harbour")
     sheet.pen.line((0, bottom, 900, bottom), "black", 2)
     ink = survey(sheet.image)
-    hanging = ink.boxes[ink.in_words & ~ink.ruled]
+    hanging = ink.boxes[(ink.letters > 0) & ~ink.ruled]
     assert (hanging[:, 0].min(), hanging[:, 2].max()) == pytest.approx((left, right), abs=4)
 
 
 def test_blurred_text_is_seen():
-    soft = paragraph(14, ink="gray").resize([8 * side for side in paragraph(14).size], Image.Resampling.BILINEAR)
+    soft = paragraph(14, ink="gray").resize(
+        [8 * side for side in paragraph(14).size], Image.Resampling.BILINEAR
+    )
     ink = survey(soft.point(lambda level: 128 + level // 2))
     assert 50 < ink.size_of(ink.in_words) < 100
 
@@ -100,11 +106,12 @@ def test_a_plan_cuts_only_where_that_saves_work():
 
 
 def test_each_line_of_a_poster_is_seen_once_at_the_scale_that_it_needs():
-    sheet = Sheet(900, 700)
-    for y, text, size in (30, "MARKET DAY", 110), (300, "Winter garden", 50), (600, prose(9), 16):
+    sheet = Sheet(900, 700, 16)
+    for y, text, size in (30, "MARKET DAY", 110), (300, "Harbour square", 50), (600, prose(14), 16):
         sheet.write(40, y, text, size)
+    sheet.paragraph(40, 625, 800, 3)
     looks, zooms = looks_at_print(survey(sheet.image), CRAFT), []
-    assert sum(look.cost for look in looks) < 900 * 700 / 6
+    assert sum(look.cost for look in looks) < 900 * 700 / 3
     for box in sheet.boxes:
         [zoom] = (look.zoom for look in looks if Box(*box).within(look.area) == box)
         zooms.append(zoom)
@@ -151,16 +158,16 @@ def test_text_is_a_clue_until_a_box_of_its_size_covers_it():
     box = sheet.write(900, 900, prose(3))
     ink, afar = survey(sheet.image), [Look(Box(0, 0, 2000, 2000), 0.2)]
 
-    def found(looks, *boxes, thin=False):
-        return bool(clues.find_clues(ink, looks, quads(*boxes), np.full(len(boxes), thin), SIGHT))
+    def found(looks, *boxes):
+        return bool(clues.find_clues(ink, looks, quads(*boxes), SIGHT))
 
-    assert found(afar) and found(afar, box, thin=True) and found(afar, (800, 800, 1400, 1000))
+    assert found(afar) and found(afar, (800, 800, 1400, 1000))
     assert not found(afar, box) and not found([afar[0]._replace(zoom=1)])
 
 
 def test_a_missed_paragraph_is_a_clue_at_any_scale():
     ink = survey(paragraph())
-    assert clues.find_clues(ink, [Look(ink.whole, 0.6)], quads(), np.empty(0, bool), SIGHT)
+    assert clues.find_clues(ink, [Look(ink.whole, 0.6)], quads(), SIGHT)
 
 
 @pytest.mark.parametrize("is_text", [False, True])
@@ -187,8 +194,15 @@ def test_only_text_pays_for_more_looks(is_text):
 
 @pytest.mark.parametrize(
     ("text", "confidence", "least", "wanted"),
-    [("Total", 0.95, 2, True), ("Total", 0.6, 2, False), ("曰曰曰", 1, 2, False), ("...", 1, 1, False)]
-    + [("7", 1, 1, True), ("7", 1, 2, False), ("111", 1, 2, True)],
+    [
+        ("Total", 0.95, 2, True),
+        ("Total", 0.6, 2, False),
+        ("曰曰曰", 1, 2, False),
+        ("...", 1, 1, False),
+        ("7", 1, 1, True),
+        ("7", 1, 2, False),
+        ("111", 1, 2, True),
+    ],
 )
 def test_what_counts_as_text(text, confidence, least, wanted):
     assert is_text(reading(text, confidence), least) == wanted

@@ -10,9 +10,9 @@ from PIL import ImageFilter
 import fleetocr
 import weights
 from drawing import Sheet, draw, font
+from fleetocr.concurrency.workers import Workers
 from fleetocr.errors import OptionError
 from fleetocr.models.easyocr import catalog as easyocr_catalog
-from fleetocr.concurrency.workers import Workers
 from fleetocr.models.easyocr import detector
 from fleetocr.models.easyocr.beam import beam_search
 from fleetocr.models.registry import choose

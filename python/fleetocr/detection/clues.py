@@ -14,7 +14,7 @@ from fleetocr.detection.overlap import covering, sides
 
 # In pixels of the picture. Smaller glyphs cannot be read at any zoom.
 SMALLEST_TEXT = 5
-# A box's thickness in sizes of a glyph. Under the first it is on a part of that glyph. Over the second, it may
+# A box's thickness in sizes of a glyph. Under the first it is on a part of that glyph. Over the second it may
 # be a paragraph that passed for one line from afar, and over the third a frame with a label in it.
 GRAZING, PARAGRAPH, LABEL = 0.7, 4, 14
 # Sizes or contrasts within this ratio are of one kind of text.
@@ -33,7 +33,7 @@ class Clue(NamedTuple):
     box: Box[int]
     size: float
     contrast: float
-    # A word or a huge glyph. Otherwise it is a glyph or two, worth a look only where text of its kind is known.
+    # A word or a huge glyph. Otherwise it is a glyph or two, worth a look once text of its kind is known.
     stands_alone: bool
 
     def is_like(self, other: "Clue") -> bool:
@@ -41,10 +41,10 @@ class Clue(NamedTuple):
         return all(1 / ALIKE < ratio < ALIKE for ratio in ratios)
 
 
-def find_clues(ink: Ink, looks: Sequence[Look], quads: Quads, thin: Mask, sight: Sight) -> list[Clue]:
-    """The likeliest first. `thin` marks the quads that were barely seen."""
+def find_clues(ink: Ink, looks: Sequence[Look], quads: Quads, sight: Sight) -> list[Clue]:
+    """The likeliest first."""
     left_over = (ink.group_sizes >= SMALLEST_TEXT) & ~ink.is_rule
-    left_over[accounted_for(ink, np.flatnonzero(left_over), quads[~thin])] = False
+    left_over[accounted_for(ink, np.flatnonzero(left_over), quads)] = False
     # A detector may pass over a whole paragraph in a cluttered picture, at whatever scale.
     missed = ink.group_totals(ink.letters * left_over)
     passage = ink.in_words & (missed >= np.maximum(PASSAGE, ink.group_totals(ink.letters) / 3))

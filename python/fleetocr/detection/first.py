@@ -1,4 +1,4 @@
-"""The first looks at a picture: print at the size of its body text, and anything else from a fixed distance."""
+"""The first looks at a picture: print at the size of its body text, and anything else from afar."""
 
 import math
 
@@ -38,7 +38,10 @@ def looks_at_print(ink: Ink, sight: Sight) -> list[Look]:
     reach = WIDEST_SPACE / 2 * np.where(ink.in_words, np.maximum(ink.sizes, size), size)
     boxes = ink.boxes + reach[:, None] * np.array([-1, -1, 1, 1], np.float32)
     boxes = boxes.clip(0, np.array(ink.whole[2:] * 2, np.float32))
-    zooms = np.minimum(zoom, np.where(body, HEADROOM * sight.glyph / ink.group_sizes, zoom), dtype=np.float32)
+    sizes = np.where(
+        body, ink.group_sizes, np.where(ink.in_words, ink.sizes, np.maximum(ink.lengths / 2, ink.sizes))
+    )
+    zooms = np.minimum(zoom, HEADROOM * sight.glyph / sizes, dtype=np.float32)
     # A group goes as one, as there are far fewer of them.
     order = np.flatnonzero(seen)[np.argsort(ink.groups[seen], kind="stable")]
     starts = np.flatnonzero(np.diff(ink.groups[order], prepend=-1))

@@ -71,7 +71,7 @@ class Ink:
         return np.bincount(self.groups, amounts)[self.groups]
 
     def size_of(self, glyphs: NDArray[Any]) -> float:
-        """Of the smaller letters among these, as text that is seen too small suffers more than the reverse."""
+        """Of the smaller letters among these, as it harms text more to be seen too small than too large."""
         return quantile(self.sizes[glyphs], self.weights[glyphs], 1 / 3)
 
     def extent(self, area: Box[int]) -> Box[int] | None:

@@ -1,4 +1,4 @@
-"""A look is one run of a detector over an area at some zoom. This plans the fewest pixels that see the ink."""
+"""A look is one run of a detector over an area at some zoom. This plans looks that cost little."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -49,7 +49,7 @@ class Look(NamedTuple):
 
 
 def plan_looks(boxes: Floats, zooms: Floats, sight: Sight) -> Iterator[Look]:
-    """Cover boxes that each need some zoom, cutting between them for as long as that saves work: an XY-cut."""
+    """Cover boxes that each need some zoom, cutting between them while that saves work: an XY-cut."""
     waiting = [np.arange(len(boxes))] if len(boxes) else []
     while waiting:
         members = waiting.pop()

@@ -67,7 +67,7 @@ class Search:
         self._found = Found.joined(parts)
         self._zooms = np.repeat([look.zoom for look in looks], list(map(len, parts)))
         first = self._found.quads
-        self._follow(clues.find_clues(ink, looks, self._found.quads, self._barely_seen(), sight))
+        self._follow(clues.find_clues(ink, looks, self._well_seen(), sight))
         # If closer looks found most of the text, the first were so coarse that they may have boxed shapes.
         coarse = self._zooms <= max(look.zoom for look in looks)
         if (~coarse).sum() > len(first):
@@ -81,7 +81,9 @@ class Search:
         while waiting and patience > 0:
             clue = waiting.pop(0)
             known = any(clue.is_like(kind) for kind in proven)
-            if clue.stands_alone or known:
+            if (clue.stands_alone or known) and not (
+                proven and self._explains(self._well_seen(), clue, 2 / 3)
+            ):
                 glyphs, waiting = clues.with_neighbours(clue, waiting)
                 is_text = self._look_at(clue, glyphs, least_characters=1 if known else 2)
                 patience += 1 if is_text else -1
@@ -123,7 +125,7 @@ class Search:
         for _ in range(MOST_WIDENINGS + 1):
             found = self._see(look)
             # Boxes on the text around a clue say nothing for it.
-            if len(clues.accounted_for(self._ink, clue.glyphs, found.quads)) < len(clue.glyphs) / 3:
+            if not self._explains(found.quads, clue, 1 / 3):
                 return Found.of()
             if len(found) <= JUDGED_BOXES:
                 found = found[self._reads(found.quads, least_characters)]
@@ -156,6 +158,12 @@ class Search:
         quads = self._see(Look(area, self._sight.zoom_for(clue.size))).quads
         quads = quads[_longest(quads)]
         return quads[self._reads(quads, 3)]
+
+    def _explains(self, quads: Quads, clue: Clue, share: float) -> bool:
+        return len(clues.accounted_for(self._ink, clue.glyphs, quads)) >= share * len(clue.glyphs)
+
+    def _well_seen(self) -> Quads:
+        return self._found.quads[~self._barely_seen()]
 
     def _mostly_read(self, quads: Quads) -> bool:
         return bool(self._reads(quads[_longest(quads)], 2).mean() >= 0.5)
