@@ -87,13 +87,14 @@ void bind_network(py::module_& module) {
   py::class_<Network>(module, "Network")
       .def(py::init<int>(), "input_channels"_a)
       .def_readonly_static("INPUT", &Network::kInput)
-      .def("add_convolution", &Network::add_convolution, "source"_a, "window"_a, "chain"_a, "residual"_a)
+      .def("add_convolution", &Network::add_convolution, "source"_a, "window"_a, "chain"_a, "residual"_a,
+           "addend"_a)
       .def("add_depthwise", &Network::add_depthwise, "source"_a, "window"_a, "taps"_a)
       .def("add_pool", &Network::add_pool, "source"_a, "window"_a, "average"_a)
       .def("add_global_average", &Network::add_global_average, "source"_a)
       .def("add_merge", &Network::add_merge, "terms"_a)
       .def("add_enlarge_twice", &Network::add_enlarge_twice, "source"_a)
-      .def("add_depth_to_space", &Network::add_depth_to_space, "source"_a, "zoom"_a);
+      .def("add_depth_to_space", &Network::add_depth_to_space, "source"_a, "zoom"_a, "trim"_a);
   py::class_<Schedule>(module, "Schedule")
       .def(py::init<const Network&, int, int, int>(), "network"_a, "height"_a, "width"_a, "threads"_a,
            py::keep_alive<1, 2>())

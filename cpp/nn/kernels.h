@@ -12,6 +12,8 @@ namespace fleetocr {
 constexpr int kTilePixels = 48;
 // Pixels in a register tile.
 constexpr int kBlockPixels = 6;
+// The overlapping windows of this many pixels of a row share a range, so that their inputs are rounded once.
+constexpr int kGroupPixels = 12;
 // Weights are packed in panels of this many outputs, one layout for every instruction set.
 constexpr int kPanel = 16;
 // Activations are quantised to 7 bits, so AVX2 can sum in 16 bits and NEON can take them as signed.
@@ -33,7 +35,7 @@ struct Map {
   int rows_held, height, width, channels;
 };
 
-// Pixels of some columns of a map, counted row by row.
+// Pixels of some columns of a map, counted row by row. Only a merge gets parts of rows.
 struct Span {
   ptrdiff_t begin, end;
   int first_column = 0, columns = 1;
@@ -70,14 +72,26 @@ struct Scratch {
   float* hidden;
 };
 
-// A window of `input`, through a chain of matrices, plus `residual` if that is set.
+// Where the codes of a group's inputs lie: each run of its windows is one stretch, `run_bytes` after the
+// last.
+struct GroupLayout {
+  int run_bytes;
+  // Of every fourth input of a pixel, from its first.
+  const int32_t* offsets;
+};
+
+// A window of `input`, through a chain of matrices. If they are set, `addend` is added before the first
+// activation and `residual` after the last.
 struct Convolution {
   Map input, output;
-  const Map* residual;
+  const Map *addend, *residual;
   Window window;
   const Weights* chain;
   int chain_length;
+  // As long as the inputs of a group.
   const float* zero_row;
+  // Without offsets, each pixel has a range of its own.
+  GroupLayout groups;
 };
 
 // Writes or adds `input`, enlarged `zoom` times and scaled by `gate` if set, to some channels of an output.
@@ -106,7 +120,7 @@ FLEETOCR_PER_ISA(
     void average_rows(Map input, Map output, Span rows);
     void place(const Placement& placement, Map output, Span span);
     void enlarge_twice(Map input, Map output, Span span);
-    void depth_to_space(Map input, Map output, int zoom, Span span);
+    void depth_to_space(Map input, Map output, int zoom, int trim, Span span);
     // `bias` replaces the weights' own, and is -infinity for a barred class and for padding.
     void summarize_frames(const float* features, const Weights& weights, const float* bias, Span frames,
                           Scratch scratch, FrameSummaries summaries);)

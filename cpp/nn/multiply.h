@@ -6,31 +6,68 @@
 
 namespace fleetocr::FLEETOCR_TARGET {
 
-// Each pixel's inputs, as `runs` stretches of `length` floats. Pixels up to the next multiple of
-// kBlockPixels are readable too.
+// Each pixel's inputs, as `runs` stretches of `length` floats. Kernels work on whole blocks, so pixels up to
+// the end of the last one are readable too. Of a group, only the first pixel has starts.
 struct Patches {
   int count, runs, length;
   const float* start[kMaxRuns][kTilePixels];
 };
 
-// input = (code - zero) * step, with a step and a zero of its own for each pixel.
+// Each group is pixels of one row, from the start of a block on, whose patches start `step` floats apart.
+struct Groups {
+  int count, step;
+  int first[kTilePixels / kBlockPixels], pixels[kTilePixels / kBlockPixels];
+};
+
+// input = (code - zero) * step, with a step and a zero for each pixel.
 struct Codes {
   uint8_t* data;
+  // From one pixel of a block to the next.
   ptrdiff_t stride;
   int count;
   float step[kTilePixels], zero[kTilePixels];
+  const uint8_t* blocks[kTilePixels / kBlockPixels]{};
+  // As in GroupLayout, or null if a pixel's codes are adjacent.
+  const int32_t* offsets = nullptr;
 };
 
-// The extremes of each pixel's inputs. The range always holds 0, so padding and ReLU's zeros stay exact.
+// The extremes of each pixel's inputs, lane by lane. The range always holds 0, so padding and ReLU's zeros
+// stay exact.
 struct Ranges {
-  float below[kTilePixels], above[kTilePixels];
+  Floats below[kTilePixels], above[kTilePixels];
 };
+
+// Ranges while they are being measured, in registers.
+template <int Count>
+struct Extremes {
+  Floats low[Count], high[Count];
+
+  FLEETOCR_INLINE Extremes() {
+    FLEETOCR_UNROLL for (int p = 0; p < Count; ++p) low[p] = high[p] = splat(0.0f);
+  }
+  FLEETOCR_INLINE void take(int p, Floats x) {
+    low[p] = min(x, low[p]);
+    high[p] = max(x, high[p]);
+  }
+  FLEETOCR_INLINE void write(Ranges& ranges, int first) const {
+    FLEETOCR_UNROLL for (int p = 0; p < Count; ++p) {
+      ranges.below[first + p] = sub(splat(0.0f), low[p]);
+      ranges.above[first + p] = high[p];
+    }
+  }
+};
+
+FLEETOCR_INLINE int whole_blocks(int pixels) {
+  return (pixels + kBlockPixels - 1) / kBlockPixels * kBlockPixels;
+}
 
 // Points at `count` rows of one matrix.
 void point_at_rows(const float* rows, ptrdiff_t stride, int count, int length, Patches& patches);
 
 void measure(const Patches& patches, Ranges& ranges);
 void quantize(const Patches& patches, const Ranges& ranges, Codes& codes);
+// Measures and quantises, with one range for each group.
+void quantize_groups(const Patches& patches, const Groups& groups, GroupLayout layout, Codes& codes);
 
 // Both write a row of `stride` sums for each pixel: here int32, of the outputs from `first` to `last`.
 void multiply_codes(const Codes& codes, const Weights& weights, int first, int last, float* sums,

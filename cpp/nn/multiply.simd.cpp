@@ -29,15 +29,17 @@ FLEETOCR_INLINE Ints four_codes(const uint8_t* codes) {
 #if defined(FLEETOCR_NARROW_DOT)
 
 // Registers hold the 16-bit sums and memory the 32-bit ones: nine multiplies for 256 products, not sixteen.
-template <int Vectors, int Length, bool First>
-FLEETOCR_INLINE void narrow_run(const uint8_t* codes, ptrdiff_t code_stride, const int8_t* weights,
-                                float* sums, ptrdiff_t stride) {
+template <int Vectors, int Length, bool First, class Offsets>
+FLEETOCR_INLINE void narrow_run(const uint8_t* codes, ptrdiff_t code_stride, Offsets offset_of,
+                                ptrdiff_t start, const int8_t* weights, float* sums, ptrdiff_t stride) {
   Ints narrow[kBlockPixels][Vectors];
   FLEETOCR_UNROLL for (int k = 0; k < Length; k += 4) {
     Ints w[Vectors];
-    FLEETOCR_UNROLL for (int v = 0; v < Vectors; ++v) w[v] = load_ints(weights + k * kPanel + 4 * kLanes * v);
+    FLEETOCR_UNROLL for (int v = 0; v < Vectors; ++v) w[v] =
+        load_ints(weights + (start + k) * kPanel + 4 * kLanes * v);
+    const uint8_t* const four_of_first = codes + offset_of(start + k);
     FLEETOCR_UNROLL for (int p = 0; p < kBlockPixels; ++p) {
-      const Ints four = four_codes(codes + p * code_stride + k);
+      const Ints four = four_codes(four_of_first + p * code_stride);
       FLEETOCR_UNROLL for (int v = 0; v < Vectors; ++v) {
         const Ints products = narrow_products(four, w[v]);
         narrow[p][v] = k == 0 ? products : add_narrow(narrow[p][v], products);
@@ -53,25 +55,25 @@ FLEETOCR_INLINE void narrow_run(const uint8_t* codes, ptrdiff_t code_stride, con
   }
 }
 
-template <int Vectors>
-FLEETOCR_INLINE void code_block(const uint8_t* codes, ptrdiff_t code_stride, const int8_t* weights, int depth,
-                                float* sums, ptrdiff_t stride) {
+template <int Vectors, class Offsets>
+FLEETOCR_INLINE void code_block(const uint8_t* codes, ptrdiff_t code_stride, Offsets offset_of,
+                                const int8_t* weights, int depth, float* sums, ptrdiff_t stride) {
   if (depth < kNarrowRun)
-    return narrow_run<Vectors, kDepthStep, true>(codes, code_stride, weights, sums, stride);
-  narrow_run<Vectors, kNarrowRun, true>(codes, code_stride, weights, sums, stride);
+    return narrow_run<Vectors, kDepthStep, true>(codes, code_stride, offset_of, 0, weights, sums, stride);
+  narrow_run<Vectors, kNarrowRun, true>(codes, code_stride, offset_of, 0, weights, sums, stride);
   ptrdiff_t k = kNarrowRun;
   for (; k + kNarrowRun <= depth; k += kNarrowRun) {
-    narrow_run<Vectors, kNarrowRun, false>(codes + k, code_stride, weights + k * kPanel, sums, stride);
+    narrow_run<Vectors, kNarrowRun, false>(codes, code_stride, offset_of, k, weights, sums, stride);
   }
   if (k < depth)
-    narrow_run<Vectors, kDepthStep, false>(codes + k, code_stride, weights + k * kPanel, sums, stride);
+    narrow_run<Vectors, kDepthStep, false>(codes, code_stride, offset_of, k, weights, sums, stride);
 }
 
 #else
 
-template <int Vectors>
-FLEETOCR_INLINE void code_block(const uint8_t* codes, ptrdiff_t code_stride, const int8_t* weights, int depth,
-                                float* sums, ptrdiff_t stride) {
+template <int Vectors, class Offsets>
+FLEETOCR_INLINE void code_block(const uint8_t* codes, ptrdiff_t code_stride, Offsets offset_of,
+                                const int8_t* weights, int depth, float* sums, ptrdiff_t stride) {
   Ints total[kBlockPixels][Vectors];
   FLEETOCR_UNROLL for (int p = 0; p < kBlockPixels; ++p) {
     FLEETOCR_UNROLL for (int v = 0; v < Vectors; ++v) total[p][v] = splat_int(0);
@@ -82,8 +84,9 @@ FLEETOCR_INLINE void code_block(const uint8_t* codes, ptrdiff_t code_stride, con
     FLEETOCR_UNROLL for (int v = 0; v < Vectors; ++v) {
       w[v] = load_ints(weights + k * kPanel + 4 * packed_offset(v * kLanes, depth / 4));
     }
+    const uint8_t* const four_of_first = codes + offset_of(k);
     FLEETOCR_UNROLL for (int p = 0; p < kBlockPixels; ++p) {
-      const Ints four = four_codes(codes + p * code_stride + k);
+      const Ints four = four_codes(four_of_first + p * code_stride);
       FLEETOCR_UNROLL for (int v = 0; v < Vectors; ++v) total[p][v] = dot_bytes(total[p][v], four, w[v]);
     }
   } while ((k += 4) < depth);
@@ -120,6 +123,50 @@ FLEETOCR_INLINE void float_block(const Patches& patches, int first_pixel, const 
   }
 }
 
+// Lane i of the result is the greatest lane of vectors[i].
+template <int Vectors = kLanes>
+FLEETOCR_INLINE Floats max_of_each(const Floats* vectors) {
+  if constexpr (Vectors == 1) {
+    return *vectors;
+  } else {
+    return max_pairs(max_of_each<Vectors / 2>(vectors), max_of_each<Vectors / 2>(vectors + Vectors / 2));
+  }
+}
+
+// Adding this rounds a float to an integer, and leaves that in its low bits.
+constexpr float kRounder = 3 << 22;
+
+// The codes for a range, lane by lane.
+struct Scale {
+  Floats step, inverse, zero;
+
+  FLEETOCR_INLINE Scale(Floats below, Floats above) {
+    // A hair under kMaxCode steps, and a hair above a tie, keep rounded codes within [0, kMaxCode].
+    constexpr float kSteps = kMaxCode - 0.01f, kNudge = 0.005f;
+    step = max(mul(add(below, above), splat(1 / kSteps)), splat(1e-20f));
+    inverse = div(splat(1.0f), step);
+    zero = to_floats(round_to_ints(fma(below, inverse, splat(kNudge))));
+  }
+};
+
+constexpr int kStretchVectors = 4;
+
+// Over `length` floats from the start of each of a pixel's runs.
+FLEETOCR_INLINE Scale measure_stretches(const Patches& patches, int pixel, ptrdiff_t length) {
+  Extremes<kStretchVectors> some;
+  for (int run = 0; run < patches.runs; ++run) {
+    const float* inputs = patches.start[run][pixel];
+    ptrdiff_t i = 0;
+    for (; i + kStretchVectors * kLanes <= length; i += kStretchVectors * kLanes) {
+      FLEETOCR_UNROLL for (int v = 0; v < kStretchVectors; ++v) some.take(v, load(inputs + i + v * kLanes));
+    }
+    for (; i < length; i += kLanes) some.take(0, load_up_to(inputs + i, length - i));
+  }
+  const Floats low = min(min(some.low[0], some.low[1]), min(some.low[2], some.low[3]));
+  const Floats high = max(max(some.high[0], some.high[1]), max(some.high[2], some.high[3]));
+  return {splat(max_of_lanes(sub(splat(0.0f), low))), splat(max_of_lanes(high))};
+}
+
 }  // namespace
 
 void point_at_rows(const float* rows, ptrdiff_t stride, int count, int length, Patches& patches) {
@@ -130,63 +177,101 @@ void point_at_rows(const float* rows, ptrdiff_t stride, int count, int length, P
 }
 
 void measure(const Patches& patches, Ranges& ranges) {
-  const int length = patches.length, runs = patches.runs;
-  for (int p = 0; p < patches.count; ++p) {
-    Floats low = splat(0.0f), high = low;
-    for (int run = 0; run < runs; ++run) {
-      const float* inputs = patches.start[run][p];
-      for_each_vector(length, [&](int i, int count) {
-        const Floats x = load_up_to(inputs + i, count);
-        low = min(x, low);
-        high = max(x, high);
+  for (int first = 0; first < patches.count; first += kBlockPixels) {
+    Extremes<kBlockPixels> block;
+    for (int run = 0; run < patches.runs; ++run) {
+      const float* const* inputs = patches.start[run] + first;
+      for_each_vector(patches.length, [&](ptrdiff_t i, int lanes) FLEETOCR_INLINE_LAMBDA {
+        FLEETOCR_UNROLL for (int p = 0; p < kBlockPixels; ++p)
+            block.take(p, load_up_to(inputs[p] + i, lanes));
       });
     }
-    ranges.below[p] = max_of_lanes(sub(splat(0.0f), low));
-    ranges.above[p] = max_of_lanes(high);
+    block.write(ranges, first);
   }
 }
 
 void quantize(const Patches& patches, const Ranges& ranges, Codes& codes) {
-  // A hair under kMaxCode steps, and a hair above a tie, keep rounded codes within [0, kMaxCode].
-  constexpr float kSteps = kMaxCode - 0.01f, kNudge = 0.005f;
-  float inverse_step[kTilePixels];
+  float inverses[kTilePixels];
   codes.count = patches.count;
-  for (int p = 0; p < patches.count; p += kLanes) {
-    const Floats below = load(ranges.below + p);
-    const Floats step = max(mul(add(below, load(ranges.above + p)), splat(1 / kSteps)), splat(1e-20f));
-    const Floats inverse = div(splat(1.0f), step);
-    store(codes.step + p, step);
-    store(inverse_step + p, inverse);
-    store(codes.zero + p, to_floats(round_to_ints(fma(below, inverse, splat(kNudge)))));
+  codes.offsets = nullptr;
+  for (int p = 0; p < whole_blocks(patches.count); p += kLanes) {
+    const Scale scale(max_of_each(ranges.below + p), max_of_each(ranges.above + p));
+    store(codes.step + p, scale.step);
+    store(inverses + p, scale.inverse);
+    store(codes.zero + p, scale.zero);
   }
-  const int length = patches.length, runs = patches.runs;
-  for (int p = 0; p < patches.count; ++p) {
-    const Floats inverse = splat(inverse_step[p]), zero = splat(codes.zero[p]);
-    uint8_t* out = codes.data + p * codes.stride;
+  const ptrdiff_t length = patches.length, runs = patches.runs, stride = codes.stride;
+  for (int first = 0; first < patches.count; first += kBlockPixels) {
+    Floats inverse[kBlockPixels], zero[kBlockPixels];
+    FLEETOCR_UNROLL for (int p = 0; p < kBlockPixels; ++p) {
+      inverse[p] = splat(inverses[first + p]);
+      zero[p] = add(splat(codes.zero[first + p]), splat(kRounder));
+    }
+    uint8_t* out = codes.data + first * stride;
+    codes.blocks[first / kBlockPixels] = out;
     for (int run = 0; run < runs; ++run, out += length) {
-      const float* inputs = patches.start[run][p];
+      const float* inputs[kBlockPixels];
+      FLEETOCR_UNROLL for (int p = 0; p < kBlockPixels; ++p) inputs[p] = patches.start[run][first + p];
       // Codes past a run's end are overwritten by the next run, or meet weights of zero.
-      for (ptrdiff_t i = 0; i < length; i += 4 * kLanes) {
-        const auto code = [&](int v) {
-          return round_to_ints(fma(load(inputs + i + v * kLanes), inverse, zero));
-        };
-        store_bytes(out + i, code(0), code(1), code(2), code(3));
+      for (ptrdiff_t i = 0; i < length; i += kLanes) {
+        FLEETOCR_UNROLL for (int p = 0; p < kBlockPixels; ++p) {
+          store_low_bytes(out + p * stride + i, fma(load(inputs[p] + i), inverse[p], zero[p]));
+        }
       }
     }
   }
+}
+
+void quantize_groups(const Patches& patches, const Groups& groups, GroupLayout layout, Codes& codes) {
+  const ptrdiff_t runs = patches.runs, step = groups.step;
+  const auto length_of = [&](int group) { return (groups.pixels[group] - 1) * step + patches.length; };
+  // Each group is measured one turn early, which hides the time that its scale takes to work out.
+  Scale next = measure_stretches(patches, 0, length_of(0));
+  for (int group = 0; group < groups.count; ++group) {
+    const int first = groups.first[group];
+    const Scale scale = next;
+    if (group + 1 < groups.count)
+      next = measure_stretches(patches, groups.first[group + 1], length_of(group + 1));
+    const Floats zero = add(scale.zero, splat(kRounder));
+    uint8_t* const out = codes.data + first / kBlockPixels * runs * layout.run_bytes;
+    for (ptrdiff_t run = 0, length = length_of(group); run < runs; ++run) {
+      const float *from = patches.start[run][first], *const end = from + length;
+      for (uint8_t* to = out + run * layout.run_bytes; from < end;
+           from += kStretchVectors * kLanes, to += kStretchVectors * kLanes) {
+        FLEETOCR_UNROLL for (int v = 0; v < kStretchVectors; ++v) {
+          store_low_bytes(to + v * kLanes, fma(load(from + v * kLanes), scale.inverse, zero));
+        }
+      }
+    }
+    for (int p = 0; p < groups.pixels[group]; p += kBlockPixels) {
+      codes.blocks[(first + p) / kBlockPixels] = out + p * step;
+      for_each_vector(kBlockPixels, [&](int i, int lanes) FLEETOCR_INLINE_LAMBDA {
+        store_up_to(codes.step + first + p + i, scale.step, lanes);
+        store_up_to(codes.zero + first + p + i, scale.zero, lanes);
+      });
+    }
+  }
+  codes.stride = step;
+  codes.count = patches.count;
+  codes.offsets = layout.offsets;
 }
 
 void multiply_codes(const Codes& codes, const Weights& weights, int first, int last, float* sums,
                     ptrdiff_t stride) {
   const int depth = weights.depth, count = codes.count;
   const ptrdiff_t code_stride = codes.stride;
-  for_each_column(first, last, [&](auto vectors, int output) {
-    const int8_t* column = weights.bytes + 4 * packed_offset(output, depth / 4);
-    for (int p = 0; p < count; p += kBlockPixels) {
-      code_block<decltype(vectors)::value>(codes.data + p * code_stride, code_stride, column, depth,
-                                           sums + p * stride + (output - first), stride);
-    }
-  });
+  const auto multiply = [&](auto offset_of) {
+    for_each_column(first, last, [&](auto vectors, int output) {
+      const int8_t* column = weights.bytes + 4 * packed_offset(output, depth / 4);
+      for (int p = 0; p < count; p += kBlockPixels) {
+        code_block<decltype(vectors)::value>(codes.blocks[p / kBlockPixels], code_stride, offset_of, column,
+                                             depth, sums + p * stride + (output - first), stride);
+      }
+    });
+  };
+  if (const int32_t* offsets = codes.offsets)
+    return multiply([=](ptrdiff_t k) -> ptrdiff_t { return offsets[k >> 2]; });
+  multiply([](ptrdiff_t k) { return k; });
 }
 
 void multiply_floats(const Patches& patches, const Weights& weights, float* sums, ptrdiff_t stride) {

@@ -30,6 +30,21 @@ void check_undilated(Window window) {
 
 void check_zoom(int zoom) { require(zoom >= 1 && zoom <= kMaxReach, "a zoom is out of range"); }
 
+// Owns a GroupLayout. Products take four adjacent codes at a time, so only runs of whole fours are grouped.
+struct Groups {
+  int run_bytes, bytes = 0;
+  std::vector<int32_t> offsets;
+
+  Groups(Window window, int channels, const Weights& weights) {
+    const int run = window.x.dilation == 1 ? window.x.size * channels : channels;
+    run_bytes = static_cast<int>(round_up((kGroupPixels - 1) * window.x.stride * channels + run, kSlack));
+    if (!weights.bytes || weights.inputs == channels || run % 4 != 0) return;
+    bytes = weights.inputs / run * run_bytes;
+    offsets.resize(weights.depth / 4);
+    for (int k = 0; k < weights.inputs; k += 4) offsets[k / 4] = k / run * run_bytes + k % run;
+  }
+};
+
 }  // namespace
 
 // Layers read a copy of the input, which has the margins and slack that the caller's array lacks.
@@ -53,7 +68,7 @@ int Network::add(Layer layer) {
 }
 
 int Network::add_convolution(int source, Window window, std::vector<Matrix> chain,
-                             std::optional<int> residual) {
+                             std::optional<int> residual, std::optional<int> addend) {
   check(window);
   require(window.x.dilation == 1 || window.y.size * window.x.size <= kMaxRuns,
           "a dilated window is too large");
@@ -69,22 +84,31 @@ int Network::add_convolution(int source, Window window, std::vector<Matrix> chai
     scratch_.make_room(next.depth, next.width);
   }
   std::vector<Operand> operands{{.source = source, .window = window, .reads_margin = true}};
+  if (addend) {
+    require(channels_of(*addend) == weights[0].outputs, "an addend does not fit its layer");
+    operands.push_back({*addend});
+  }
   if (residual) {
     require(channels_of(*residual) == channels, "a residual does not fit its layer");
     operands.push_back({*residual});
   }
-  const std::vector<float> zeros(weights[0].inputs + kSlack);
-  return add({operands, channels, products / 32,
-              [=, owners = chain](const Map* in, Map out, Span span, Scratch scratch) {
-                const Convolution layer{in[0],
-                                        out,
-                                        residual ? in + 1 : nullptr,
-                                        window,
-                                        weights.data(),
-                                        static_cast<int>(weights.size()),
-                                        zeros.data()};
-                FLEETOCR_DISPATCH(convolve)(layer, span, scratch);
-              }});
+  const Groups groups(window, channels_of(source), weights[0]);
+  scratch_.make_room(groups.bytes / kBlockPixels, 0);
+  const std::vector<float> zeros(groups.run_bytes + kSlack);
+  const auto run = [=, owners = chain](const Map* in, Map out, Span span, Scratch scratch) {
+    const Convolution layer{
+        .input = in[0],
+        .output = out,
+        .addend = addend ? in + 1 : nullptr,
+        .residual = residual ? in + 1 + addend.has_value() : nullptr,
+        .window = window,
+        .chain = weights.data(),
+        .chain_length = static_cast<int>(weights.size()),
+        .zero_row = zeros.data(),
+        .groups = {groups.run_bytes, groups.offsets.empty() ? nullptr : groups.offsets.data()}};
+    FLEETOCR_DISPATCH(convolve)(layer, span, scratch);
+  };
+  return add({operands, channels, products / 32, run, groups.offsets.empty() ? 1 : kGroupPixels});
 }
 
 int Network::add_depthwise(int source, Window window, Matrix taps) {
@@ -177,14 +201,15 @@ int Network::add_enlarge_twice(int source) {
               }});
 }
 
-int Network::add_depth_to_space(int source, int zoom) {
+int Network::add_depth_to_space(int source, int zoom, int trim) {
   check_zoom(zoom);
+  require(trim >= 0 && trim < zoom, "a trim is out of range");
   require(channels_of(source) % (zoom * zoom) == 0, "the channels do not fill the enlarged pixels");
-  return add({{{.source = source, .zoom = zoom}},
+  return add({{{.source = source, .zoom = zoom, .trim = trim}},
               channels_of(source) / (zoom * zoom),
-              1,
+              static_cast<size_t>(channels_of(source) / (zoom * zoom) / 4 + 1),
               [=](const Map* in, Map out, Span span, Scratch) {
-                FLEETOCR_DISPATCH(depth_to_space)(in[0], out, zoom, span);
+                FLEETOCR_DISPATCH(depth_to_space)(in[0], out, zoom, trim, span);
               }});
 }
 

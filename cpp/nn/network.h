@@ -14,7 +14,8 @@ namespace fleetocr {
 struct Operand {
   int source;
   Window window{};
-  int zoom = 1;
+  // The map is enlarged, and then loses `trim` pixels on every side.
+  int zoom = 1, trim = 0;
   // Whether the window is the whole width or height, whatever that is.
   bool all_columns = false, all_rows = false;
   // Whether the kernel reads the padding from beside the rows, rather than clipping its window.
@@ -29,6 +30,8 @@ struct Layer {
   // Roughly the cycles that a pixel takes, to judge whether threads pay.
   size_t cost;
   std::function<void(const Map* operands, Map output, Span span, Scratch scratch)> run;
+  // A thread's columns start at a multiple of this.
+  int grain = 1;
 };
 
 // One term of a merge: source, optional gate, zoom, and the first output channel that it goes to.
@@ -42,7 +45,8 @@ class Network {
 
   explicit Network(int input_channels);
 
-  int add_convolution(int source, Window window, std::vector<Matrix> chain, std::optional<int> residual);
+  int add_convolution(int source, Window window, std::vector<Matrix> chain, std::optional<int> residual,
+                      std::optional<int> addend = {});
   int add_depthwise(int source, Window window, Matrix taps);
   int add_pool(int source, Window window, bool average);
   int add_global_average(int source);
@@ -50,7 +54,7 @@ class Network {
   // channels or is added to channels that earlier terms started.
   int add_merge(const std::vector<Term>& terms);
   int add_enlarge_twice(int source);
-  int add_depth_to_space(int source, int zoom);
+  int add_depth_to_space(int source, int zoom, int trim);
 
   const std::vector<Layer>& layers() const { return layers_; }
   const ScratchLayout& scratch() const { return scratch_; }

@@ -11,21 +11,35 @@ void pool_rows(Map input, Map output, Window window, Span span) {
   for_each_row(span, [&](int y, int first_x, int count) {
     const int top = y * window.y.stride - window.y.pad_before;
     const int first_row = greater(top, 0), last_row = lesser(top + window.y.size, input.height);
-    for (int row = first_row; row < last_row; ++row) {
-      const float* in_row = pixel(input, row, 0);
-      float* out = pixel(output, y, first_x);
-      for (int x = first_x; x < first_x + count; ++x, out += channels) {
-        const int left = x * window.x.stride - window.x.pad_before;
-        const int columns = lesser(left + window.x.size, input.width) - greater(left, 0);
-        const float* in = in_row + static_cast<ptrdiff_t>(greater(left, 0)) * channels;
-        const Floats share = splat(Average ? 1.0f / columns / (last_row - first_row) : 1.0f);
-        for_each_vector(channels, [&](int channel, int lanes) {
-          Floats value = load(in + channel);
-          for (ptrdiff_t i = 1; i < columns; ++i) value = combine(value, load(in + i * channels + channel));
-          if (Average) value = mul(value, share);
-          if (row > first_row) value = combine(value, load_up_to(out + channel, lanes));
-          store_up_to(out + channel, value, lanes);
-        });
+    // Windows that lie wholly in their rows, one pixel apart, make one long pixel together.
+    const int unclipped_end =
+        window.x.stride == 1 ? input.width + window.x.pad_before - window.x.size + 1 : 0;
+    for (int x = first_x, pixels; x < first_x + count; x += pixels) {
+      const int left = x * window.x.stride - window.x.pad_before;
+      const int columns = lesser(left + window.x.size, input.width) - greater(left, 0);
+      pixels = left < 0 ? 1 : greater(1, lesser(first_x + count, unclipped_end) - x);
+      const Floats share = splat(Average ? 1.0f / columns / (last_row - first_row) : 1.0f);
+      float* const out = pixel(output, y, x);
+      for (int row = first_row; row < last_row; ++row) {
+        const float* in = pixel(input, row, greater(left, 0));
+        ptrdiff_t at = 0;
+        const auto some = [&]<int Vectors>(int lanes) FLEETOCR_INLINE_LAMBDA {
+          Floats value[Vectors];
+          FLEETOCR_UNROLL for (int v = 0; v < Vectors; ++v) value[v] = load(in + at + v * kLanes);
+          for (ptrdiff_t i = 1; i < columns; ++i) {
+            FLEETOCR_UNROLL for (int v = 0; v < Vectors; ++v) value[v] =
+                combine(value[v], load(in + i * channels + at + v * kLanes));
+          }
+          FLEETOCR_UNROLL for (int v = 0; v < Vectors; ++v, at += kLanes) {
+            if (Average) value[v] = mul(value[v], share);
+            if (row > first_row) value[v] = combine(value[v], load_up_to(out + at, lanes));
+            store_up_to(out + at, value[v], lanes);
+          }
+        };
+        const ptrdiff_t floats = ptrdiff_t{pixels} * channels;
+        while (at + 8 * kLanes <= floats) some.template operator()<8>(kLanes);
+        while (at < floats)
+          some.template operator()<1>(static_cast<int>(lesser<ptrdiff_t>(kLanes, floats - at)));
       }
     }
   });
@@ -109,19 +123,22 @@ void enlarge_twice(Map input, Map output, Span span) {
   });
 }
 
-void depth_to_space(Map input, Map output, int zoom, Span span) {
-  const int channels = output.channels;
+void depth_to_space(Map input, Map output, int zoom, int trim, Span span) {
+  const ptrdiff_t channels = output.channels, whole = zoom * channels, step = input.channels;
+  const auto copy = [](const float* from, float* to, ptrdiff_t floats) {
+    for_each_vector(static_cast<int>(floats),
+                    [&](int i, int lanes) { store_up_to(to + i, load(from + i), lanes); });
+  };
   for_each_row(span, [&](int y, int x, int count) {
-    const float* in = pixel(input, y / zoom, x / zoom) + y % zoom * zoom * channels;
-    float* out = pixel(output, y, x);
-    for (int skipped = x % zoom; count > 0; skipped = 0, in += input.channels) {
-      const int taken = lesser(zoom - skipped, count);
-      for_each_vector(taken * channels, [&](int i, int lanes) {
-        store_up_to(out + i, load(in + skipped * channels + i), lanes);
-      });
-      out += taken * channels;
-      count -= taken;
+    const float* in = pixel(input, (y + trim) / zoom, (x + trim) / zoom) + (y + trim) % zoom * whole;
+    float *out = pixel(output, y, x), *const end = out + count * channels;
+    const ptrdiff_t skipped = (x + trim) % zoom * channels, first = lesser(whole - skipped, end - out);
+    copy(in + skipped, out, first);
+    in += step, out += first;
+    if (whole == 4) {
+      for (; end - out >= 4; in += step, out += 4) store(out, load_four(in));
     }
+    for (; out < end; in += step, out += lesser(whole, end - out)) copy(in, out, lesser(whole, end - out));
   });
 }
 

@@ -20,8 +20,8 @@ int reach(Axis axis) { return (axis.size - 1) * axis.dilation + 1; }
 // A window larger than the map is clipped to it, unless the kernel cannot clip.
 int output_side(int side, Axis axis, const Operand& operand) {
   const int room = side + axis.pad_before + axis.pad_after - reach(axis);
-  require(room >= 0 || !operand.reads_margin, "the input is too small for this network");
-  const int64_t result = int64_t{std::max(room, 0) / axis.stride + 1} * operand.zoom;
+  const int64_t result = int64_t{std::max(room, 0) / axis.stride + 1} * operand.zoom - 2 * operand.trim;
+  require(result >= 1 && (room >= 0 || !operand.reads_margin), "the input is too small for this network");
   require(result <= kMaxSide, "the input is too large for this network");
   return static_cast<int>(result);
 }
@@ -33,7 +33,9 @@ struct Rows {
 Rows rows_read(const Operand& operand, int height, Rows made) {
   if (operand.all_rows || operand.is_gate) return {0, height};
   const Axis axis = operand.window.y;
-  const auto top = [&](int row) { return row / operand.zoom * axis.stride - axis.pad_before; };
+  const auto top = [&](int row) {
+    return (row + operand.trim) / operand.zoom * axis.stride - axis.pad_before;
+  };
   return {std::max(top(made.first), 0), std::min(top(made.end - 1) + reach(axis), height)};
 }
 
@@ -99,8 +101,9 @@ void Schedule::make_rows(int index, int end_row) {
     plan.map.rows_held = std::max(plan.map.rows_held, made.end - made.first);
     plan.rows_made = made.end;
     const size_t cycles = count * paced.width * network_.layers()[index].cost;
-    const size_t most = std::min<size_t>(
-        threads_, operands[0].all_columns ? count : (paced.width + kBlockPixels - 1) / kBlockPixels);
+    const int least = std::max(network_.layers()[index].grain, kBlockPixels);
+    const size_t most =
+        std::min<size_t>(threads_, operands[0].all_columns ? count : (paced.width + least - 1) / least);
     steps_.push_back(
         {index, made.first, made.end, static_cast<int>(std::clamp<size_t>(cycles / kLeastShare, 1, most))});
   }
@@ -175,7 +178,8 @@ void Schedule::run_share(Step step, int share, const std::vector<Map>& maps, std
     return layer.run(operands.data(), made,
                      {step.first_row + cut(rows, share), step.first_row + cut(rows, share + 1)}, scratch);
   }
-  const int first = cut(made.width, share), columns = cut(made.width, share + 1) - first;
+  const int grains = (made.width + layer.grain - 1) / layer.grain, first = cut(grains, share) * layer.grain;
+  const int columns = std::min(cut(grains, share + 1) * layer.grain, made.width) - first;
   layer.run(operands.data(), made,
             {ptrdiff_t{step.first_row} * columns, ptrdiff_t{step.end_row} * columns, first, columns},
             scratch);

@@ -102,10 +102,15 @@ FLEETOCR_INLINE Floats add_pairs(Floats a, Floats b) {
   const Floats sums = add(_mm256_shuffle_ps(a, b, 0x88), _mm256_shuffle_ps(a, b, 0xdd));
   return _mm256_castpd_ps(_mm256_permute4x64_pd(_mm256_castps_pd(sums), 0xd8));
 }
+FLEETOCR_INLINE Floats max_pairs(Floats a, Floats b) {
+  const Floats most = max(_mm256_shuffle_ps(a, b, 0x88), _mm256_shuffle_ps(a, b, 0xdd));
+  return _mm256_castpd_ps(_mm256_permute4x64_pd(_mm256_castps_pd(most), 0xd8));
+}
 
-FLEETOCR_INLINE void store_bytes(uint8_t* to, Ints a, Ints b, Ints c, Ints d) {
-  const Ints bytes = _mm256_packus_epi16(_mm256_packs_epi32(a, b), _mm256_packs_epi32(c, d));
-  store_ints(to, _mm256_permutevar8x32_epi32(bytes, _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7)));
+FLEETOCR_INLINE void store_low_bytes(uint8_t* to, Floats x) {
+  const Ints fours = _mm256_shuffle_epi8(_mm256_castps_si256(x), splat_int(0x0c080400));
+  const Ints eight = _mm256_permutevar8x32_epi32(fours, _mm256_set1_epi64x(int64_t{4} << 32));
+  _mm_storel_epi64(reinterpret_cast<__m128i*>(to), _mm256_castsi256_si128(eight));
 }
 
 #if defined(FLEETOCR_TARGET_avxvnni)

@@ -79,11 +79,14 @@ FLEETOCR_INLINE Floats add_pairs(Floats a, Floats b) {
   const Floats sums = add(_mm512_shuffle_ps(a, b, 0x88), _mm512_shuffle_ps(a, b, 0xdd));
   return permute(sums, _mm512_setr_epi32(0, 1, 4, 5, 8, 9, 12, 13, 2, 3, 6, 7, 10, 11, 14, 15));
 }
+FLEETOCR_INLINE Floats max_pairs(Floats a, Floats b) {
+  const Ints even = _mm512_setr_epi32(0, 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24, 26, 28, 30);
+  return max(_mm512_permutex2var_ps(a, even, b),
+             _mm512_permutex2var_ps(a, _mm512_add_epi32(even, splat_int(1)), b));
+}
 
-FLEETOCR_INLINE void store_bytes(uint8_t* to, Ints a, Ints b, Ints c, Ints d) {
-  const Ints bytes = _mm512_packus_epi16(_mm512_packs_epi32(a, b), _mm512_packs_epi32(c, d));
-  const Ints order = _mm512_setr_epi32(0, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14, 3, 7, 11, 15);
-  store_ints(to, _mm512_permutexvar_epi32(order, bytes));
+FLEETOCR_INLINE void store_low_bytes(uint8_t* to, Floats x) {
+  _mm_storeu_si128(reinterpret_cast<__m128i*>(to), _mm512_cvtepi32_epi8(_mm512_castps_si512(x)));
 }
 
 FLEETOCR_INLINE Ints dot_bytes(Ints sums, Ints codes, Ints weights) {

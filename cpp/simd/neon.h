@@ -72,11 +72,11 @@ FLEETOCR_INLINE Floats permute(Floats x, Ints lanes) {
   return vreinterpretq_f32_u8(vqtbl1q_u8(vreinterpretq_u8_f32(x), bytes));
 }
 FLEETOCR_INLINE Floats add_pairs(Floats a, Floats b) { return vpaddq_f32(a, b); }
+FLEETOCR_INLINE Floats max_pairs(Floats a, Floats b) { return vpmaxnmq_f32(a, b); }
 
-FLEETOCR_INLINE void store_bytes(uint8_t* to, Ints a, Ints b, Ints c, Ints d) {
-  const int16x8_t low = vuzp1q_s16(vreinterpretq_s16_s32(a), vreinterpretq_s16_s32(b));
-  const int16x8_t high = vuzp1q_s16(vreinterpretq_s16_s32(c), vreinterpretq_s16_s32(d));
-  vst1q_u8(to, vuzp1q_u8(vreinterpretq_u8_s16(low), vreinterpretq_u8_s16(high)));
+FLEETOCR_INLINE void store_low_bytes(uint8_t* to, Floats x) {
+  const uint8x8_t bytes = vqtbl1_u8(vreinterpretq_u8_f32(x), vreinterpret_u8_u32(vdup_n_u32(0x0c080400)));
+  memcpy(to, &bytes, kLanes);
 }
 
 // NEON multiplies signed by signed only, which serves because codes stay under 128.

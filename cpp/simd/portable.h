@@ -100,10 +100,15 @@ FLEETOCR_INLINE Floats add_pairs(Floats a, Floats b) {
   return {{a.lane[0] + a.lane[1], a.lane[2] + a.lane[3], b.lane[0] + b.lane[1], b.lane[2] + b.lane[3]}};
 }
 
-// Stores 4 * kLanes bytes, in order. The values must lie in [0, 255].
-FLEETOCR_INLINE void store_bytes(uint8_t* to, Ints a, Ints b, Ints c, Ints d) {
-  const Ints all[] = {a, b, c, d};
-  for (int i = 0; i < 4 * kLanes; ++i) to[i] = static_cast<uint8_t>(all[i / kLanes].lane[i % kLanes]);
+// The greater of neighbouring lanes, in the same order.
+FLEETOCR_INLINE Floats max_pairs(Floats a, Floats b) {
+  return max({{a.lane[0], a.lane[2], b.lane[0], b.lane[2]}}, {{a.lane[1], a.lane[3], b.lane[1], b.lane[3]}});
+}
+
+// Stores the lowest byte of each lane's bits.
+FLEETOCR_INLINE void store_low_bytes(uint8_t* to, Floats x) {
+  const Ints bits = load_ints(&x);
+  for (int i = 0; i < kLanes; ++i) to[i] = static_cast<uint8_t>(bits.lane[i]);
 }
 
 // Adds to each lane the dot product of its four bytes: codes in [0, 127] by signed weights.

@@ -11,9 +11,11 @@
 
 #if defined(_MSC_VER)
 #define FLEETOCR_INLINE __forceinline
+#define FLEETOCR_INLINE_LAMBDA
 #define FLEETOCR_UNROLL
 #else
 #define FLEETOCR_INLINE inline __attribute__((always_inline))
+#define FLEETOCR_INLINE_LAMBDA __attribute__((always_inline))
 #define FLEETOCR_UNROLL _Pragma("GCC unroll 16")
 #endif
 

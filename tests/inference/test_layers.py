@@ -16,6 +16,7 @@ from fleetocr.inference.fusion.quantize import quantize
 FLOAT_TOLERANCE = 1e-4
 # The bound of the GELU polynomial.
 GELU_TOLERANCE = 1.2e-3
+GROUP_PIXELS = 12
 SAME = p.Window([3, 3], pads=[1, 1, 1, 1])
 
 
@@ -42,16 +43,26 @@ def windows(x, window, fill=0.0):
     return views.reshape(*views.shape[:3], -1).swapaxes(2, 3)
 
 
-def apply(layer, x):
+def spread(x, group):
+    """The range, with 0 in it, of each pixel's inputs and those of the other pixels of its group."""
+    ranges = np.empty((*x.shape[:-1], 1))
+    for first in range(0, x.shape[-2], group):
+        inputs = x[..., first : first + group, :]
+        high, low = (extreme(inputs, (-2, -1), initial=0, keepdims=True) for extreme in (np.max, np.min))
+        ranges[..., first : first + group, :] = high - low
+    return ranges
+
+
+def apply(layer, x, group=1, addend=0):
     """The result, and how far the rounding of the inputs may move it."""
     weights, slack = layer.values.astype(float), 0
     if layer.scales is not None:
         weights = weights * layer.scales[:, None]
-        step = (np.maximum(x.max(-1), 0) - np.minimum(x.min(-1), 0))[..., None] / 126.99 + 1e-20
+        step = spread(x, group) / 126.99 + 1e-20
         # An input that lies almost between two codes may go to either.
         slack = (np.abs(x / step % 1 - 0.5) < 1e-3) * step @ np.abs(weights.T)
         x = np.rint(x / step) * step
-    y = x @ weights.T + layer.bias
+    y = x @ weights.T + layer.bias + addend
     if layer.activation == "gelu":
         return y * (1 + np.vectorize(math.erf)(y / math.sqrt(2))) / 2, 1.2 * slack + GELU_TOLERANCE
     y = 1 / (1 + np.exp(-y)) if layer.activation == "sigmoid" else y.clip(layer.low, layer.high)
@@ -69,6 +80,9 @@ def apply(layer, x):
         ((6, 19, 12), 37, p.Window([2, 2], pads=[0, 0, 1, 1]), "none"),
         ((14, 15, 20), 50, p.Window([3, 3], dilation=[6, 6], pads=[6, 6, 6, 6]), "none"),
         ((2, 9, 70), 130, p.Window([2, 2]), "none"),
+        ((5, 131, 24), 24, replace(SAME, stride=[2, 2]), "clamp"),
+        ((20, 1, 8), 5, SAME, "none"),
+        ((3, 61, 4), 96, p.Window([2, 2], pads=[1, 1, 1, 1]), "gelu"),
     ],
 )
 def test_a_convolution(isa, shape, outputs, window, activation, int8):
@@ -77,7 +91,10 @@ def test_a_convolution(isa, shape, outputs, window, activation, int8):
     weights = matrix(outputs, shape[2] * math.prod(window.size), activation, **limits)
     weights = quantize(weights) if int8 else weights
     patches = windows(x, window)
-    wanted, tolerance = apply(weights, patches.reshape(*patches.shape[:2], -1))
+    grouped = window.size != [1, 1] and shape[2] * window.size[1] % 4 == 0
+    wanted, tolerance = apply(
+        weights, patches.reshape(*patches.shape[:2], -1), GROUP_PIXELS if grouped else 1
+    )
     got = run(x, p.Convolution(p.INPUT, window, [weights]))
     assert got.shape == wanted.shape
     assert (np.abs(got - wanted) <= tolerance).all()
@@ -93,6 +110,17 @@ def test_a_chain_gives_what_its_links_give_apart(isa, int8):
     np.testing.assert_array_equal(together, apart + x)
 
 
+@pytest.mark.parametrize("int8", [False, True])
+def test_an_addend_goes_in_before_the_first_activation(isa, int8):
+    x, first, second = noise(4, 29, 20), matrix(20, 180, "clamp", low=0.0), matrix(7, 20)
+    first = quantize(first) if int8 else first
+    wanted, tolerance = apply(first, windows(x, SAME).reshape(4, 29, -1), GROUP_PIXELS, addend=x)
+    layer = p.Convolution(p.INPUT, SAME, [first], addend=p.INPUT)
+    assert (np.abs(run(x, layer) - wanted) <= tolerance).all()
+    apart = run(x, layer, p.Convolution(0, p.Window(), [second]))
+    np.testing.assert_array_equal(run(x, replace(layer, chain=[first, second])), apart)
+
+
 @pytest.mark.parametrize("sign", [1, -1])
 def test_the_largest_sums_do_not_overflow(isa, sign):
     weights = quantize(p.Matrix(np.full((3, 96), sign, np.float32), np.zeros(3, np.float32)))
@@ -105,7 +133,7 @@ def test_the_largest_sums_do_not_overflow(isa, sign):
     ("size", "stride"),
     [([3, 3], [1, 1]), ([3, 3], [2, 1]), ([3, 3], [2, 2]), ([1, 5], [1, 1]), ([7, 7], [1, 1])],
 )
-@pytest.mark.parametrize("shape", [(1, 1, 5), (2, 8, 16), (11, 37, 43)])
+@pytest.mark.parametrize("shape", [(1, 1, 5), (2, 8, 16), (11, 37, 43), (6, 131, 20)])
 def test_a_depthwise_convolution(isa, shape, size, stride):
     x, window = noise(*shape), p.Window(size, stride, pads=[side // 2 for side in size] * 2)
     taps = matrix(shape[2], math.prod(size))
@@ -145,11 +173,12 @@ def test_bilinear_enlargement(isa, shape):
     np.testing.assert_allclose(run(x, p.EnlargeTwice(p.INPUT)), wanted, atol=1e-6)
 
 
-@pytest.mark.parametrize(("zoom", "channels"), [(4, 1), (2, 11)])
-def test_depth_to_space(isa, zoom, channels):
+@pytest.mark.parametrize(("zoom", "channels", "trim"), [(4, 1, 0), (4, 1, 3), (2, 11, 0), (2, 24, 1)])
+def test_depth_to_space(isa, zoom, channels, trim):
     x = noise(3, 5, zoom * zoom * channels)
     wanted = x.reshape(3, 5, zoom, zoom, channels).swapaxes(1, 2).reshape(3 * zoom, 5 * zoom, channels)
-    np.testing.assert_array_equal(run(x, p.DepthToSpace(p.INPUT, zoom)), wanted)
+    wanted = wanted[trim : 3 * zoom - trim, trim : 5 * zoom - trim]
+    np.testing.assert_array_equal(run(x, p.DepthToSpace(p.INPUT, zoom, trim)), wanted)
 
 
 @pytest.mark.parametrize(
@@ -208,6 +237,8 @@ def test_one_bad_input_leaves_no_trace_in_the_next_run(isa, poison):
         (p.Merge([p.Term(p.INPUT, gate=p.INPUT)]), "one pixel"),
         (p.Merge([p.Term(p.INPUT, first_channel=1)]), "outside"),
         (p.DepthToSpace(p.INPUT, 3), "do not fill"),
+        (p.DepthToSpace(p.INPUT, 2, trim=2), "trim"),
+        (p.Convolution(p.INPUT, p.Window(), [matrix(5, 4), matrix(4, 5)], addend=p.INPUT), "addend"),
     ],
 )
 def test_a_layer_that_could_not_run_safely_is_refused(layer, message):

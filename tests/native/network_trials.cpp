@@ -69,6 +69,13 @@ AddLayers convolution(bool int8) {
   };
 }
 
+void addend(Random& random, Network& network, int channels) {
+  constexpr Axis kSame{.size = 3, .pad_before = 1, .pad_after = 1};
+  std::vector chain{matrix(random, 9 * channels, channels, true)};
+  if (random.between(0, 1)) chain.push_back(matrix(random, channels, channel_count(random), true));
+  network.add_convolution(Network::kInput, {kSame, kSame}, chain, std::nullopt, Network::kInput);
+}
+
 void depthwise(Random& random, Network& network, int channels) {
   const int size = random.one_of({3, 3, 5, 7});
   const Window shape = window(random, size, size == 3 ? random.between(1, 2) : 1);
@@ -88,8 +95,10 @@ void merge(Random&, Network& network, int channels) {
 }
 
 void depth_to_space(Random& random, Network& network, int channels) {
-  const Matrix spread = matrix(random, channels, 4 * random.one_of({1, 3, 16, 24}), false);
-  network.add_depth_to_space(network.add_convolution(Network::kInput, {}, {spread}, std::nullopt), 2);
+  constexpr Axis kCorners{.size = 2, .pad_before = 1, .pad_after = 1};
+  const Matrix spread = matrix(random, 4 * channels, 4 * random.one_of({1, 2, 3, 16, 24}), false);
+  const int corners = network.add_convolution(Network::kInput, {kCorners, kCorners}, {spread}, std::nullopt);
+  network.add_depth_to_space(corners, 2, random.between(0, 1));
 }
 
 // Features with no negative value get the same codes on every set, and so the same classes.
@@ -115,6 +124,7 @@ const Trial trials[] = {
     {"float convolution", kFloatError, network_of(convolution(false))},
     {"int8 convolution", kInt8Error, network_of(convolution(true))},
     {"int8 convolution of NaN", kAnyResult, network_of(convolution(true), true)},
+    {"int8 convolution with an addend", kInt8Error, network_of(addend)},
     {"depthwise", kFloatError, network_of(depthwise)},
     {"pool", kFloatError, network_of(pool)},
     {"gate, enlarge and merge", kFloatError, network_of(merge)},

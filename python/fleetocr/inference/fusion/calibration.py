@@ -1,9 +1,11 @@
 """Measures what a graph's convolutions typically take, to round their weights well."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import NDArray
 
 from fleetocr.core.arrays import Floats
 from fleetocr.inference.fusion.graph import Graph, Node
@@ -14,11 +16,19 @@ from fleetocr.runtime import Session
 PATCHES = 500
 
 
+class Read(NamedTuple):
+    """What a matrix takes: a window of some channels of one of the graph's values."""
+
+    value: str
+    window: Window
+    channels: slice | NDArray[np.bool_]
+
+
 def second_moments(
-    graph: Graph, nodes: list[Node], reads: Sequence[tuple[str, Window]], samples: Sequence[Floats]
+    graph: Graph, nodes: list[Node], reads: Sequence[Read], samples: Sequence[Floats]
 ) -> list[Floats]:
     """The mean of x x^T over the patches x that each window takes from its value. Samples are H x W x C."""
-    names = list(dict.fromkeys(name for name, _ in reads))
+    names = list(dict.fromkeys(read.value for read in reads))
     if not names:
         return []
     session = Session(graph.extract(nodes, graph.input, names).SerializeToString(), threads=1)
@@ -26,8 +36,8 @@ def second_moments(
     random = np.random.default_rng(0)
     for sample in samples:
         values = dict(zip(names, session.run(sample[None]), strict=True))
-        for index, (name, window) in enumerate(reads):
-            rows = patches(values[name][0], window, random)
+        for index, (name, window, channels) in enumerate(reads):
+            rows = patches(values[name][0, channels], window, random)
             totals[index] = totals[index] + rows.T @ rows / (len(rows) * len(samples))
     return totals
 

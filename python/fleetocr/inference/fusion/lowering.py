@@ -3,11 +3,14 @@
 from collections.abc import Callable
 from copy import deepcopy
 from dataclasses import replace
+from itertools import takewhile
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from fleetocr.inference.fusion.algebra import CORNERS, SAME_3X3, before_doubling, drop_dead_units
+from fleetocr.inference.fusion.calibration import Read
 from fleetocr.inference.fusion.graph import Graph, Node
 from fleetocr.inference.fusion.plan import (
     INPUT,
@@ -52,13 +55,15 @@ class Lowering:
         self.layers: list[Layer] = []
         # The layers whose maps are one pixel.
         self.one_pixel: set[int] = set()
-        # The value that each matrix takes and its window there, by layer and place in the chain.
-        self.reads: dict[tuple[int, int], tuple[str, Window]] = {}
+        # By layer and place in the chain.
+        self.reads: dict[tuple[int, int], Read] = {}
         self._channels: dict[int, int] = {INPUT: graph.input_channels}
         # A value stays a list of terms until something needs its map, so sums, gates and enlargements fuse.
         self._terms = {graph.input: [Term(INPUT)]}
         # A transposed convolution's outputs stay in their source pixel, as zoom x zoom groups of channels.
         self._packed_zoom: dict[str, int] = {}
+        # For each layer that is an addend, the matrix behind it.
+        self._addends: dict[int, Matrix] = {}
 
     def take(self, node: Node) -> None:
         rule: Callable[[Node], list[Term]] | None = getattr(self, f"_lower_{node.op}", None)
@@ -77,9 +82,13 @@ class Lowering:
         if name in self._packed_zoom:
             zoom, source = self._packed_zoom.pop(name), terms[0].source
             terms = self._add(DepthToSpace(source, zoom), self._channels[source] // zoom**2)
-        elif terms != [Term(terms[0].source)]:
+        index = self._merged(terms)
+        self._terms[name] = [Term(index)]
+        return index
+
+    def _merged(self, terms: list[Term]) -> int:
+        if terms != [Term(terms[0].source)]:
             terms = self._add(Merge(terms), self._width(terms))
-        self._terms[name] = terms
         return terms[0].source
 
     def _add(self, layer: Layer, channels: int) -> list[Term]:
@@ -128,6 +137,9 @@ class Lowering:
         scales, shifts = (np.resize(term, len(matrix.bias)).astype(np.float32) for term in (scale, shift))
         values, bias = matrix.values * scales[:, None], matrix.bias * scales + shifts
         vars(matrix).update(values=values, bias=bias, **activation)
+        if isinstance(layer, Convolution) and len(layer.chain) == 1 and layer.addend is not None:
+            addend = self._addends[layer.addend]
+            addend.values = addend.values * np.resize(scales, len(addend.bias))[:, None]
         if name in self._packed_zoom:
             self._packed_zoom[node.outputs[0]] = self._packed_zoom[name]
         return self._terms[name]
@@ -136,17 +148,55 @@ class Lowering:
         return self._constant(node.inputs[2]) if len(node.inputs) > 2 else np.zeros(outputs, np.float32)
 
     def _convolve(self, name: str, window: Window, matrix: Matrix) -> list[Term]:
-        layer = self._open_layer(name)
-        if isinstance(layer, Convolution) and window == Window():
-            index = self._terms[name][0].source
-        else:
-            layer = Convolution(self.map_of(name), window, [])
-            index = self._add(layer, 0)[0].source
+        layer, read = self._open_layer(name), Read(name, window, slice(None))
+        if not isinstance(layer, Convolution) or window != Window():
+            return [Term(self._start(self.map_of(name), window, matrix, read))]
+        index = self._terms[name][0].source
         if name not in self._packed_zoom:
-            self.reads[index, len(layer.chain)] = name, window
+            if layer.addend is None:
+                read = read._replace(channels=drop_dead_units(layer.chain[-1], matrix))
+            self.reads[index, len(layer.chain)] = read
         layer.chain.append(matrix)
         self._channels[index] = len(matrix.bias)
         return [Term(index)]
+
+    def _start(
+        self, source: int, window: Window, matrix: Matrix, read: Read, addend: int | None = None
+    ) -> int:
+        (term,) = self._add(Convolution(source, window, [matrix], addend=addend), len(matrix.bias))
+        self.reads[term.source, 0] = read
+        return term.source
+
+    def _convolve_in_parts(self, name: str, window: Window, matrix: Matrix) -> list[Term] | None:
+        """A convolution of joined maps is the sum of one for each part, so the whole is never made.
+
+        That pays if the first part can be convolved before it is enlarged, or if both are made already.
+        """
+        terms = self._terms_of(name)
+        enlarged = len([*takewhile(lambda term: term.zoom % 2 == 0, terms)]) if window == SAME_3X3 else 0
+        are_made = len(terms) == 2 and all(term.gate is None and term.zoom == 1 for term in terms)
+        first, second = terms[: enlarged or 1], terms[enlarged or 1 :]
+        split = self._width(first)
+        if not (enlarged or are_made) or not second or min(term.first_channel for term in second) != split:
+            return None
+        outputs = len(matrix.bias)
+        before, after = np.split(
+            matrix.values.astype(np.float32).reshape(outputs, *window.size, -1), [split], axis=3
+        )
+        values = before_doubling(before) if enlarged else before.reshape(outputs, -1)
+        part = Matrix(values, np.zeros(len(values), np.float32))
+        if enlarged:
+            halved = self._merged([replace(term, zoom=term.zoom // 2) for term in first])
+            corners = self._start(
+                halved, CORNERS, part, Read(name, replace(CORNERS, stride=[2, 2]), slice(split))
+            )
+            addend = self._add(DepthToSpace(corners, 2, trim=1), outputs)[0].source
+        else:
+            addend = self._start(self._merged(first), window, part, Read(name, window, slice(split)))
+        self._addends[addend] = part
+        source = self._merged([replace(term, first_channel=term.first_channel - split) for term in second])
+        rest = Matrix(after.reshape(outputs, -1), matrix.bias)
+        return [Term(self._start(source, window, rest, Read(name, window, slice(split, None)), addend))]
 
     def _lower_Conv(self, node: Node) -> list[Term]:
         weights = self._constant(node.inputs[1])
@@ -155,7 +205,8 @@ class Lowering:
         matrix = Matrix(weights.transpose(0, 2, 3, 1).reshape(outputs, -1), self._bias(node, outputs))
         need(node.inputs[0] not in self._packed_zoom)
         if node.attributes.get("group", 1) == 1:
-            return self._convolve(node.inputs[0], window, matrix)
+            in_parts = size != [1, 1] and self._convolve_in_parts(node.inputs[0], window, matrix)
+            return in_parts or self._convolve(node.inputs[0], window, matrix)
         need(node.attributes["group"] == outputs and inputs == 1)
         return self._add(Depthwise(self.map_of(node.inputs[0]), window, matrix), outputs)
 

@@ -27,12 +27,13 @@ def native_layers(plan: plans.Plan) -> _native.Network:
     at = {plans.INPUT: network.INPUT}
     for index, layer in enumerate(plan.layers):
         match layer:
-            case plans.Convolution(source, window, chain, residual):
+            case plans.Convolution(source, window, chain, residual, addend):
                 made = network.add_convolution(
                     at[source],
                     _native.Window(**vars(window)),
                     [native_matrix(matrix) for matrix in chain],
                     None if residual is None else at[residual],
+                    None if addend is None else at[addend],
                 )
             case plans.Depthwise(source, window, taps):
                 made = network.add_depthwise(at[source], _native.Window(**vars(window)), native_matrix(taps))
@@ -49,8 +50,8 @@ def native_layers(plan: plans.Plan) -> _native.Network:
                 )
             case plans.EnlargeTwice(source):
                 made = network.add_enlarge_twice(at[source])
-            case plans.DepthToSpace(source, zoom):
-                made = network.add_depth_to_space(at[source], zoom)
+            case plans.DepthToSpace(source, zoom, trim):
+                made = network.add_depth_to_space(at[source], zoom, trim)
             case _:
                 assert_never(layer)
         at[index] = made

@@ -44,7 +44,10 @@ class Convolution:
     source: int
     window: Window
     chain: list[Matrix]
+    # Added after the last activation.
     residual: int | None = None
+    # Added before the first activation.
+    addend: int | None = None
 
 
 @dataclass
@@ -94,6 +97,8 @@ class EnlargeTwice:
 class DepthToSpace:
     source: int
     zoom: int
+    # Pixels that the enlarged map loses on every side.
+    trim: int = 0
 
 
 Layer: TypeAlias = Convolution | Depthwise | Pool | GlobalAverage | Merge | EnlargeTwice | DepthToSpace

@@ -17,7 +17,7 @@ from fleetocr.inference.fusion.quantize import quantize
 from fleetocr.inference.fusion.recurrent import quantize_lstms
 
 # With fewer weights than this, quantising a window's inputs costs more than int8 saves.
-LEAST_INT8_WINDOW = 1500
+LEAST_INT8_WINDOW = 1000
 # The time to calibrate a matrix grows with the cube of its inputs.
 MOST_CALIBRATED_INPUTS = 1200
 
