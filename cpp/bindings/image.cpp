@@ -61,7 +61,7 @@ py::tuple survey_ink(const ByteArray& pixels, int threads) {
     const py::gil_scoped_release unlocked;
     const PackedPixels packed(view, threads);
     contrast = measure_contrast(packed, threads);
-    glyphs = find_glyphs(find_edges(packed, contrast, faintest_ink(contrast), threads), contrast);
+    glyphs = find_glyphs(find_edges(packed, contrast, threads), contrast);
   }
   const std::vector<size_t> shape{glyphs.size(), sizeof(Glyph) / sizeof(float)};
   return py::make_tuple(ByteArray({contrast.rows, contrast.columns}, contrast.levels.data()),

@@ -12,6 +12,8 @@ namespace {
 
 constexpr int kCellRowsPerTask = 4;
 constexpr int kFaintestInk = 12, kCoarsestGrain = 90;
+// In cells.
+constexpr int kDistrict = 8;
 constexpr int kPercentOfStrongest = 33;
 
 // The rows of one row of cells. The one below the picture's last is that row again.
@@ -58,14 +60,52 @@ void for_each_cell_row(int rows, int threads, Task task) {
   });
 }
 
-int strongest_near(const Contrast& contrast, int row, int column) {
-  int strongest = 0;
+// The lowest and the highest level in a cell and those around it.
+std::pair<int, int> range_near(const Contrast& contrast, int row, int column) {
+  int lowest = 255, highest = 0;
   for (int y = std::max(row - 1, 0); y < std::min(row + 2, contrast.rows); ++y) {
     for (int x = std::max(column - 1, 0); x < std::min(column + 2, contrast.columns); ++x) {
-      strongest = std::max<int>(strongest, contrast.at(y, x));
+      lowest = std::min<int>(lowest, contrast.at(y, x)), highest = std::max<int>(highest, contrast.at(y, x));
     }
   }
-  return strongest;
+  return {lowest, highest};
+}
+
+// The grain of the paper is what the calmest fifth of some cells show.
+int grain_of(const Contrast& contrast, int top, int left, int side) {
+  std::array<uint32_t, 256> histogram{};
+  size_t count = 0;
+  for (int y = top; y < std::min(top + side, contrast.rows); ++y) {
+    for (int x = left; x < std::min(left + side, contrast.columns); ++x, ++count)
+      ++histogram[contrast.at(y, x)];
+  }
+  int grain = 0;
+  for (size_t calm = histogram[0]; calm <= count / 5;) calm += histogram[++grain];
+  return grain;
+}
+
+// For each district of cells, the least step that counts as ink. A smooth page may lie on a rough desk, and
+// dense text has no calm cells of its own, so the calmest of the picture and the districts around decides.
+Contrast faintest_ink(const Contrast& contrast) {
+  const auto districts = [](int cells) { return (cells + kDistrict - 1) / kDistrict; };
+  Contrast grain{districts(contrast.rows), districts(contrast.columns), {}};
+  for (int y = 0; y < grain.rows; ++y) {
+    for (int x = 0; x < grain.columns; ++x) {
+      grain.levels.push_back(
+          static_cast<uint8_t>(grain_of(contrast, y * kDistrict, x * kDistrict, kDistrict)));
+    }
+  }
+  const int overall = grain_of(contrast, 0, 0, std::max(contrast.rows, contrast.columns));
+  Contrast faintest{grain.rows, grain.columns, {}};
+  for (int y = 0; y < grain.rows; ++y) {
+    for (int x = 0; x < grain.columns; ++x) {
+      // A few cells give a lower figure than many, by chance.
+      const int calmest = std::min(overall, 5 * range_near(grain, y, x).first / 4);
+      faintest.levels.push_back(
+          static_cast<uint8_t>(std::clamp(7 * calmest / 4, kFaintestInk, kCoarsestGrain)));
+    }
+  }
+  return faintest;
 }
 
 }  // namespace
@@ -108,19 +148,13 @@ Contrast measure_contrast(const PackedPixels& packed, int threads) {
   return contrast;
 }
 
-int faintest_ink(const Contrast& contrast) {
-  std::array<size_t, 256> histogram{};
-  for (const uint8_t level : contrast.levels) ++histogram[level];
-  int grain = 0;
-  for (size_t calm = histogram[0]; calm < contrast.levels.size() / 5;) calm += histogram[++grain];
-  return std::clamp(7 * grain / 4, kFaintestInk, kCoarsestGrain);
-}
-
-Runs find_edges(const PackedPixels& packed, const Contrast& contrast, int faintest, int threads) {
+Runs find_edges(const PackedPixels& packed, const Contrast& contrast, int threads) {
+  const Contrast least = faintest_ink(contrast);
   const PixelView& pixels = packed.view();
   std::vector<Runs> strips(contrast.rows);
   for_each_cell_row(contrast.rows, threads, [&](int row) {
-    const auto is_inked = [&](int column) { return contrast.at(row, column) >= faintest; };
+    const auto faintest = [&](int column) { return least.at(row / kDistrict, column / kDistrict); };
+    const auto is_inked = [&](int column) { return contrast.at(row, column) >= faintest(column); };
     int first = 0, end = contrast.columns;
     while (first < end && !is_inked(first)) ++first;
     while (first < end && !is_inked(end - 1)) --end;
@@ -131,8 +165,8 @@ Runs find_edges(const PackedPixels& packed, const Contrast& contrast, int fainte
     std::vector<uint8_t> limits(static_cast<size_t>(end - first) * cell_bytes, 255), flags(width);
     for (int column = first; column < end; ++column) {
       if (!is_inked(column)) continue;
-      const int limit =
-          std::max(faintest - 1, strongest_near(contrast, row, column) * kPercentOfStrongest / 100);
+      const int limit = std::max(faintest(column) - 1,
+                                 range_near(contrast, row, column).second * kPercentOfStrongest / 100);
       uint8_t* const cell = limits.data() + ptrdiff_t{column - first} * cell_bytes;
       std::fill_n(cell, cell_bytes, static_cast<uint8_t>(limit));
       for (int spare = 3; stride == 4 && spare < cell_bytes; spare += 4) cell[spare] = 255;

@@ -37,12 +37,9 @@ class PackedPixels {
 
 Contrast measure_contrast(const PackedPixels& pixels, int threads);
 
-// The least step that counts as ink and not as the grain of the paper, which the calmest cells show.
-int faintest_ink(const Contrast& contrast);
-
-// The pixels whose step is at least `faintest`, and a fair share of the largest nearby. Fainter steps beside
-// strong ones are blur or the ringing of JPEG.
-Runs find_edges(const PackedPixels& pixels, const Contrast& contrast, int faintest, int threads);
+// The pixels whose step stands out from the grain of the paper, and a fair share of the largest nearby.
+// Fainter steps beside strong ones are blur or the ringing of JPEG.
+Runs find_edges(const PackedPixels& pixels, const Contrast& contrast, int threads);
 
 // These take `count` bytes of a row with `stride` bytes to a pixel, and read one pixel past them.
 FLEETOCR_PER_ISA(void raise_to_steps(const uint8_t* row, const uint8_t* below, int stride, ptrdiff_t count,

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from PIL import Image
+from PIL import Image, ImageFilter
 
 import fleetocr
 import scenes
@@ -40,6 +40,13 @@ def test_text_that_differs_from_its_ground_only_in_colour(reader):
     sheet.pen.rectangle((0, 200, 700, 320), "blue")
     sheet.write(30, 235, "Closed on Monday", 40, ink="red")
     assert reader.read(sheet.image).text.split() == sheet.text.split()
+
+
+def test_a_blurred_page_on_a_desk(reader):
+    sheet, desk = scenes.page(1), scenes.wood((4000, 3000), 1)
+    desk.paste(sheet.image, (900, 700))
+    photo = desk.filter(ImageFilter.GaussianBlur(2)).point(lambda level: 60 + level // 2)
+    assert scenes.kept_and_gained(reader.read(photo).text, sheet.text)[0] >= 0.97
 
 
 def test_a_halftone_gives_no_text_and_costs_little(reader, pixels_seen):

@@ -43,7 +43,7 @@ Values find_ink(Random& random) {
   const PackedPixels packed(picture.view, 2);
   const Contrast contrast = measure_contrast(packed, 2);
   Values result(contrast.levels.begin(), contrast.levels.end());
-  const Runs edges = find_edges(packed, contrast, random.between(1, 255), 2);
+  const Runs edges = find_edges(packed, contrast, 2);
   for (const Glyph& glyph : find_glyphs(edges, contrast))
     result.insert(result.end(), {glyph.left, glyph.group});
   return result;

@@ -59,10 +59,9 @@ def find_clues(ink: Ink, looks: Sequence[Look], quads: Quads, sight: Sight) -> l
 def out_of_sight(ink: Ink, looks: Sequence[Look], sight: Sight) -> Mask:
     """The glyphs whose group no look saw at a size that the detector can find."""
     sizes, unseen = ink.group_sizes, np.ones(len(ink.sizes), bool)
-    x, y = ink.centres.T
-    for (left, top, right, bottom), zoom, _ in looks:
+    for area, zoom, _ in looks:
         large_enough = (sizes * zoom >= sight.least_glyph) | (CLOSER * zoom > sight.most_zoom)
-        inside = (left <= x) & (x < right) & (top <= y) & (y < bottom)
+        inside = ((ink.boxes[:, :2] >= area[:2]) & (ink.boxes[:, 2:] - 1 <= area[2:])).all(axis=1)
         unseen &= ~(inside & large_enough & (sizes * zoom <= sight.largest_glyph))
     return unseen
 
