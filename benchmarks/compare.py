@@ -1,7 +1,8 @@
 """Time, word F1 and peak memory of fleetocr and its peers on a labelled folder.
 
 The folder holds CATEGORY/NAME.png (or any image) beside CATEGORY/NAME.json, which has `text`,
-`case_sensitive` and perhaps `ignore`, a list of quads. Without a folder, a small set is rendered.
+`case_sensitive` and perhaps `ignore`, a list of quads, or `verbatim`, which makes punctuation count.
+verbatim.py draws such a folder. Without a folder, a small set is rendered.
 Each engine is warm and in a process of its own; they take turns, file by file, one call a file.
 """
 
@@ -16,8 +17,10 @@ import numpy as np
 
 import harness
 from engines import ENGINES, Engine
-from scoring import count_words, mean_word_f1, word_f1
+from scoring import count_sure_errors, count_words, mean_word_f1, word_f1
 
+# A word whose every character is surer than this gives no warning.
+SURE = 0.9
 RENDERED = {
     "pages": {"width": 1240, "height": 1754, "size": 24, "face": "DejaVuSerif"},
     "receipts": {"width": 420, "height": 800, "size": 18, "face": "DejaVuSansMono"},
@@ -59,6 +62,9 @@ def measure(engines, images, repeats):
                 "seconds": median(read["seconds"] for read in reads),
                 "peak_mb": max(read["peak_mb"] for read in reads),
             }
+            if label.get("verbatim") and "words" in reads[0]:
+                sure = [word for word, confidence in reads[0]["words"] if confidence > SURE]
+                record["sure_errors"] = count_sure_errors(label, sure)
             records[engine.name].append(record | count_words(label, reads[0]["lines"]))
     return records
 
@@ -107,7 +113,28 @@ def report(results):
         for name, engine in results["engines"].items()
     ]
     harness.print_table(["Engine", "Median file", "99th percentile", "Versions"], rows)
+    for name, engine in results["engines"].items():
+        if files := [record for record in engine["files"] if "sure_errors" in record]:
+            sure, found, right = (
+                sum(file[key] for file in files) for key in ("sure_errors", "found", "right")
+            )
+            print(
+                f"{name}: {found - right} of {found} words are wrong, {sure} with every character over {SURE}"
+            )
     print(results["machine"])
+
+
+def floor(text):
+    category, _, least = text.rpartition("=")
+    return category or "all", float(least)
+
+
+def shortfalls(summary, floors):
+    for category, least in floors:
+        if category not in summary:
+            yield f"there is no category {category!r}"
+        elif (reached := summary[category]["word_f1"]) < least:
+            yield f"word F1 on {category} is {reached:.2f}, under {least}"
 
 
 def main():
@@ -123,7 +150,14 @@ def main():
     parser.add_argument("--repeats", type=int, default=1, help="take each file's median of this many reads")
     parser.add_argument("--every", type=int, default=1, metavar="N", help="use only every Nth file")
     parser.add_argument("--json", type=Path, help="save the results here, for chart.py")
-    parser.add_argument("--min-f1", type=float, help="fail if the first engine's mean word F1 is lower")
+    parser.add_argument(
+        "--min-f1",
+        type=floor,
+        nargs="+",
+        default=[],
+        metavar="[CATEGORY=]F1",
+        help="fail if the first engine's word F1 is lower, in the mean or in that category",
+    )
     arguments = parser.parse_args()
     names = arguments.engines.split(",")
     baseline = arguments.baseline or next((name for name in names if "fleetocr" not in name), names[0])
@@ -153,9 +187,8 @@ def main():
     report(results)
     if arguments.json:
         arguments.json.write_text(json.dumps(results, indent=1))
-    reached = results["engines"][names[0]]["summary"]["all"]["word_f1"]
-    if arguments.min_f1 and reached < arguments.min_f1:
-        sys.exit(f"{names[0]}'s mean word F1 is {reached:.2f}, under {arguments.min_f1}")
+    if faults := list(shortfalls(results["engines"][names[0]]["summary"], arguments.min_f1)):
+        sys.exit(f"{names[0]}: {'; '.join(faults)}")
 
 
 if __name__ == "__main__":

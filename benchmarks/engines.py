@@ -23,7 +23,8 @@ def fleetocr(**options):
     reader = fleetocr.Reader(**options)
 
     def read(data, category):
-        return [(line.text, line.quad) for line in reader.read(data).lines]
+        read.page = reader.read(data)
+        return [(line.text, line.quad) for line in read.page.lines]
 
     return read, f"fleetocr {fleetocr.__version__} on {_native.active_isa()}, {_versions('onnxruntime')}"
 
@@ -149,7 +150,10 @@ class Engine:
         self.versions = self._answer()
 
     def read(self, path):
-        """Gives `seconds`, `peak_mb`, and `lines` as pairs of text and corner points."""
+        """Gives `seconds`, `peak_mb`, and `lines` as pairs of text and corner points.
+
+        fleetocr also gives `words`, each with the confidence of its least sure character.
+        """
         print(json.dumps(str(path)), file=self._process.stdin, flush=True)
         return self._answer()
 
@@ -197,7 +201,11 @@ def _serve(name):
         lines = read(data, path.parent.name)
         seconds = time.perf_counter() - start
         _wait_until_idle()
-        print(json.dumps({"seconds": seconds, "peak_mb": peak_mb(), "lines": lines}), file=answers)
+        answer = {"seconds": seconds, "peak_mb": peak_mb(), "lines": lines}
+        if hasattr(read, "page"):
+            words = (word for line in read.page.lines for word in line.words)
+            answer["words"] = [(word.text, min(char.confidence for char in word.chars)) for word in words]
+        print(json.dumps(answer), file=answers)
 
 
 if __name__ == "__main__":

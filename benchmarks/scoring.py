@@ -1,4 +1,7 @@
-"""Word F1 against labels. It ignores order, and counts a lost space as an error."""
+"""Word F1 against labels. It ignores order, and counts a lost space as an error.
+
+Where a label says "verbatim", a word is all that stands between spaces, so a lost point or sign is one too.
+"""
 
 import re
 import unicodedata
@@ -14,15 +17,22 @@ FULL_WEIGHT_WORDS = 500
 
 def count_words(label, lines):
     """How many words one image has, how many were found, and how many of those are right."""
-
-    def words(text):
-        text = unicodedata.normalize("NFKC", text)
-        return Counter(WORD.findall(text if label["case_sensitive"] else text.casefold()))
-
     ignored = label.get("ignore", [])
     kept = [text for text, points in lines if not any(_centre_in(points, region) for region in ignored)]
-    found, labelled = words("\n".join(kept)), words(label["text"])
+    found, labelled = _words(label, "\n".join(kept)), _words(label, label["text"])
     return {"labelled": labelled.total(), "found": found.total(), "right": (found & labelled).total()}
+
+
+def count_sure_errors(label, sure_words):
+    """How many of the words that gave no warning are wrong."""
+    return (_words(label, " ".join(sure_words)) - _words(label, label["text"])).total()
+
+
+def _words(label, text):
+    if label.get("verbatim"):
+        return Counter(text.split())
+    text = unicodedata.normalize("NFKC", text)
+    return Counter(WORD.findall(text if label["case_sensitive"] else text.casefold()))
 
 
 def word_f1(counts):
