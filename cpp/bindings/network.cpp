@@ -57,22 +57,20 @@ Dense<float> run_schedule(const Schedule& schedule, const Dense<float>& input, D
   return output;
 }
 
-py::tuple ctc_head(const Matrix& projection, const Dense<float>& features,
-                   const std::optional<Dense<bool>>& allowed, int threads) {
+Dense<float> ctc_head(const Matrix& projection, const Dense<float>& features,
+                      const std::optional<Dense<bool>>& allowed, int threads) {
   require(features.ndim() == 2 && features.shape(1) == projection.weights().inputs,
           "the features do not fit the head");
   require(!allowed || allowed->size() == projection.weights().outputs, "allowed needs a flag for each class");
   const py::ssize_t frames = features.shape(0);
-  Dense<int32_t> best(frames);
-  Dense<float> best_probability(frames), space_probability(frames);
-  const FrameSummaries summaries{best.mutable_data(), best_probability.mutable_data(),
-                                 space_probability.mutable_data()};
+  Dense<float> result({frames, kFrameFields});
+  Frame* const summaries = reinterpret_cast<Frame*>(result.mutable_data());
   {
     const py::gil_scoped_release unlocked;
     run_ctc_head(projection, features.data(), frames, allowed ? allowed->data() : nullptr, threads,
                  summaries);
   }
-  return py::make_tuple(best, best_probability, space_probability);
+  return result;
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 #include <pybind11/numpy.h>
 #include <pybind11/stl.h>
 
+#include <algorithm>
 #include <limits>
 #include <optional>
 
@@ -61,40 +62,47 @@ py::tuple find_words(const Dense<float>& heat, float threshold, float link_thres
   return quads_and_scores(without_gil([&] { return word_boxes(map, threshold, link_threshold, min_score); }));
 }
 
-py::tuple summarize(const Dense<float>& probabilities, const std::optional<Dense<bool>>& allowed,
-                    int space_class) {
+Dense<float> summarize(const Dense<float>& probabilities, const std::optional<Dense<bool>>& allowed,
+                       int space_class) {
   const int count = extent(probabilities, 2, 0), classes = extent(probabilities, 2, 1);
   require(space_class >= 0 && space_class < classes, "space_class is not a class");
   require(!allowed || extent(*allowed, 1, 0) == classes, "allowed needs one flag per class");
-  Dense<int32_t> best(count);
-  Dense<float> probability(count), space(count);
-  const Frames frames{best.mutable_data(), probability.mutable_data(), space.mutable_data(), count};
+  Dense<float> result({py::ssize_t{count}, kFrameFields});
+  Frame* const frames = reinterpret_cast<Frame*>(result.mutable_data());
   without_gil([&] {
     const auto weights =
         allowed ? std::vector<float>(allowed->data(), allowed->data() + classes) : std::vector(classes, 1.0f);
-    FLEETOCR_DISPATCH(summarize_frames)(probabilities.data(), weights.data(), classes, space_class, frames);
+    FLEETOCR_DISPATCH(summarize_frames)(probabilities.data(), weights.data(), classes, space_class, frames,
+                                        count);
   });
-  return py::make_tuple(best, probability, space);
+  return result;
 }
 
 // This keeps the GIL, because it takes less time than handing it over would.
-py::tuple collapse(const Dense<int32_t>& best, const Dense<float>& probability, const Dense<float>& space) {
-  const int frames = extent(best, 1, 0);
-  if (extent(probability, 1, 0) != frames || extent(space, 1, 0) != frames) {
-    throw py::value_error("the arrays differ in length");
-  }
-  const auto characters = collapse_frames(best.data(), probability.data(), space.data(), frames);
+py::tuple collapse(const Dense<float>& frames, const Dense<uint32_t>& code_points, float frame_width) {
+  require(extent(frames, 2, 1) == kFrameFields, "expected a row for each frame");
+  const auto [characters, missed_at_end] =
+      collapse_frames(reinterpret_cast<const Frame*>(frames.data()), extent(frames, 2, 0));
   const py::ssize_t count = std::ssize(characters);
   py::list labels;
   Dense<float> confidences(count), spans({count, py::ssize_t{2}}), space_before(count);
+  Dense<float> runner_up_probability(count), missed_probability(count);
+  Dense<uint32_t> runner_up(count), missed(count);
   for (py::ssize_t i = 0; i < count; ++i) {
-    labels.append(characters[i].label);
-    confidences.mutable_at(i) = characters[i].confidence;
-    spans.mutable_at(i, 0) = static_cast<float>(characters[i].begin);
-    spans.mutable_at(i, 1) = static_cast<float>(characters[i].end);
-    space_before.mutable_at(i) = characters[i].space_before;
+    const Character& character = characters[i];
+    labels.append(character.best.label);
+    confidences.mutable_at(i) = character.best.probability;
+    spans.mutable_at(i, 0) = std::min(static_cast<float>(character.begin) * frame_width, 1.0f);
+    spans.mutable_at(i, 1) = std::min(static_cast<float>(character.end) * frame_width, 1.0f);
+    space_before.mutable_at(i) = character.space_before;
+    runner_up.mutable_at(i) = code_points.at(character.runner_up.label);
+    runner_up_probability.mutable_at(i) = character.runner_up.probability;
+    missed.mutable_at(i) = code_points.at(character.missed_before.label);
+    missed_probability.mutable_at(i) = character.missed_before.probability;
   }
-  return py::make_tuple(labels, confidences, spans, space_before);
+  const bool ends_unsure = code_points.at(missed_at_end.label) != ' ';
+  return py::make_tuple(labels, ends_unsure ? missed_at_end.probability : 0.0f, confidences, spans,
+                        space_before, runner_up, runner_up_probability, missed, missed_probability);
 }
 
 }  // namespace
@@ -108,7 +116,7 @@ void bind_text(py::module_& module) {
   module.def("word_boxes", find_words, "heat"_a, py::kw_only(), "threshold"_a, "link_threshold"_a,
              "min_score"_a);
   module.def("summarize_frames", summarize, "probabilities"_a, "allowed"_a, "space_class"_a);
-  module.def("collapse_frames", collapse, "best"_a, "probability"_a, "space"_a);
+  module.def("collapse_frames", collapse, "frames"_a, "code_points"_a, "frame_width"_a);
 }
 
 }  // namespace fleetocr

@@ -11,7 +11,7 @@
 namespace fleetocr {
 
 void run_ctc_head(const Matrix& projection, const float* features, ptrdiff_t frames, const bool* allowed,
-                  int threads, FrameSummaries summaries) {
+                  int threads, Frame* summaries) {
   const Weights& weights = projection.weights();
   require(weights.bytes != nullptr, "the CTC head needs int8 weights");
   require(threads >= 1, "the thread count is out of range");
@@ -26,8 +26,8 @@ void run_ctc_head(const Matrix& projection, const float* features, ptrdiff_t fra
   parallel_for(static_cast<int>((frames + share - 1) / share), threads, [&](int index, int) {
     const Span span{index * share, std::min((index + 1) * share, frames)};
     const auto scratch = allocate_aligned(layout.bytes());
-    FLEETOCR_DISPATCH(summarize_frames)(features, weights, bias.data(), span, layout.at(scratch.get()),
-                                        summaries);
+    FLEETOCR_DISPATCH(project_frames)(features, weights, bias.data(), span, layout.at(scratch.get()),
+                                      summaries);
   });
 }
 

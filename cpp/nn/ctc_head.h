@@ -5,8 +5,8 @@
 namespace fleetocr {
 
 // Summarises softmax(projection * features) for each of `frames` dense rows of features.
-// `allowed` has a flag for each class, or is null.
+// `allowed` has a flag for each class, or is null. The last class is the space.
 void run_ctc_head(const Matrix& projection, const float* features, ptrdiff_t frames, const bool* allowed,
-                  int threads, FrameSummaries summaries);
+                  int threads, Frame* summaries);
 
 }  // namespace fleetocr

@@ -9,22 +9,33 @@ constexpr float kNegligible = 16.0f;
 constexpr float kNoLogit = -1e30f;
 
 struct Softmax {
-  float best_logit = kNoLogit, denominator = 0.0f, space_logit = kNoLogit;
-  int best = 0;
+  float best_logit = kNoLogit, second_logit = kNoLogit, denominator = 0.0f, space_logit = kNoLogit;
+  int best = 0, second = 0;
 
   float relative(float logit) const {
     return logit < best_logit - kNegligible ? 0.0f : max_of_lanes(exp(splat(logit - best_logit)));
   }
 
+  void rank(const float* logits, int first_class, int count, float floor) {
+    for (int i = 0; i < count; i += kLanes) {
+      if (!any_greater(load(logits + i), splat(greater(floor, second_logit)))) continue;
+      for (int at = i; at < lesser(i + kLanes, count); ++at) {
+        if (logits[at] > best_logit) {
+          second = best, second_logit = best_logit;
+          best = first_class + at, best_logit = logits[at];
+        } else if (logits[at] > second_logit) {
+          second = first_class + at, second_logit = logits[at];
+        }
+      }
+    }
+  }
+
   void take(const float* logits, int first_class, int count, float most) {
     if (most < best_logit - kNegligible) return;
-    if (most > best_logit) {
+    if (most > second_logit) {
       const float former = best_logit;
-      int index = 0;
-      while (index + 1 < count && logits[index] != most) ++index;
-      best = first_class + index;
-      best_logit = most;
-      denominator *= relative(former);
+      rank(logits, first_class, count, greater(most, former) - kNegligible);
+      if (most > former) denominator *= relative(former);
     }
     Floats sum = splat(0.0f);
     for (int i = 0; i < count; i += kLanes) {
@@ -37,8 +48,8 @@ struct Softmax {
 
 }  // namespace
 
-void summarize_frames(const float* features, const Weights& weights, const float* bias, Span frames,
-                      Scratch scratch, FrameSummaries summaries) {
+void project_frames(const float* features, const Weights& weights, const float* bias, Span frames,
+                    Scratch scratch, Frame* summaries) {
   for (ptrdiff_t frame = frames.begin; frame < frames.end; frame += kTilePixels) {
     const int count = static_cast<int>(lesser<ptrdiff_t>(kTilePixels, frames.end - frame));
     // The caller's array has no slack to read into.
@@ -70,10 +81,12 @@ void summarize_frames(const float* features, const Weights& weights, const float
       }
     }
     for (int p = 0; p < count; ++p) {
-      const float probability = 1.0f / greater(softmax[p].denominator, 1.0f);
-      summaries.best[frame + p] = softmax[p].best;
-      summaries.best_probability[frame + p] = probability;
-      summaries.space_probability[frame + p] = softmax[p].relative(softmax[p].space_logit) * probability;
+      const Softmax& done = softmax[p];
+      const float probability = 1.0f / greater(done.denominator, 1.0f);
+      const float second = done.relative(done.second_logit) * probability;
+      summaries[frame + p] = {static_cast<float>(done.best), probability,
+                              second > 0 ? static_cast<float>(done.second) : 0, second,
+                              done.relative(done.space_logit) * probability};
     }
   }
 }

@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "simd/targets.h"
+#include "text/ctc.h"
 
 namespace fleetocr {
 
@@ -102,13 +103,6 @@ struct Placement {
   bool accumulate;
 };
 
-// For each frame: the likeliest class, its probability, and the probability of the last class, the space.
-struct FrameSummaries {
-  int32_t* best;
-  float* best_probability;
-  float* space_probability;
-};
-
 // The CTC head looks at this many classes at a time.
 constexpr int kClassBatch = 256;
 
@@ -122,7 +116,7 @@ FLEETOCR_PER_ISA(
     void enlarge_twice(Map input, Map output, Span span);
     void depth_to_space(Map input, Map output, int zoom, int trim, Span span);
     // `bias` replaces the weights' own, and is -infinity for a barred class and for padding.
-    void summarize_frames(const float* features, const Weights& weights, const float* bias, Span frames,
-                          Scratch scratch, FrameSummaries summaries);)
+    void project_frames(const float* features, const Weights& weights, const float* bias, Span frames,
+                        Scratch scratch, Frame* summaries);)
 
 }  // namespace fleetocr

@@ -57,7 +57,7 @@ def test_a_fused_detector_follows_the_graph(model_dir, name, int8, tolerance):
 def test_a_fused_recogniser_follows_the_graph(model_dir, name):
     path, image = graph_of(model_dir, name), line(48, 411)
     network = FusedNetwork(make_plan(onnx.load(path), lines_of_text(48, 3)))
-    (wanted,), (best, probability, space) = exactly(path, image), network.run_ctc(image)
+    (wanted,), (best, probability, _, _, space) = exactly(path, image), network.run_ctc(image).T
     sure = wanted.max(axis=1) > 0.7
     np.testing.assert_array_equal(best[sure], wanted.argmax(axis=1)[sure])
     assert np.abs(probability - wanted.max(axis=1)).mean() < 0.02

@@ -188,13 +188,21 @@ def test_depth_to_space(isa, zoom, channels, trim):
 def test_the_ctc_head(isa, frames, classes, threads, masked):
     features, head = noise(frames, 120) * 6, quantize(matrix(classes, 120))
     allowed = np.arange(classes) % 3 == 0 if masked else None
-    best, probability, space = _native.ctc_head(native_matrix(head), features, allowed, threads)
+    best, probability, runner_up, second, space = _native.ctc_head(
+        native_matrix(head), features, allowed, threads
+    ).T
     logits, slack = apply(head, features.astype(float))
     wanted = np.exp(logits) * (allowed if masked else 1)
     wanted /= wanted.sum(axis=1, keepdims=True)
-    for got, expected in ((probability, wanted.max(axis=1)), (space, wanted[:, -1])):
+    for got, expected in (
+        (probability, wanted.max(axis=1)),
+        (second, np.sort(wanted)[:, -2]),
+        (space, wanted[:, -1]),
+    ):
         assert (np.abs(got - expected) <= 2 * slack.max(axis=1)).all()
-    assert (wanted.max(axis=1) - wanted[np.arange(frames), best] <= 2 * slack.max(axis=1)).all()
+    assert (wanted.max(axis=1) - wanted[np.arange(frames), best.astype(int)] <= 2 * slack.max(axis=1)).all()
+    assert (second - wanted[np.arange(frames), runner_up.astype(int)] <= 2 * slack.max(axis=1)).all()
+    assert ((runner_up != best) | (second == 0)).all()
 
 
 STREAMED = [

@@ -109,11 +109,13 @@ Values head(Random& random, bool negative, bool spoil) {
   const auto allowed = std::make_unique<bool[]>(classes);
   for (int i = 0; i < classes; ++i) allowed[i] = i == 0 || random.between(0, 1);
   const bool masked = random.between(0, 1);
-  std::vector<int32_t> best(frames);
-  Values result(2 * frames);
+  std::vector<Frame> summaries(frames);
+  Values result;
   run_ctc_head(projection, (spoil ? random.spoiled(features) : features).data(), frames,
-               masked ? allowed.get() : nullptr, 2, {best.data(), &result[0], &result[frames]});
-  for (const int32_t label : best) {
+               masked ? allowed.get() : nullptr, 2, summaries.data());
+  for (const Frame& frame : summaries) {
+    const int label = static_cast<int>(frame.best);
+    result.insert(result.end(), {frame.probability, frame.runner_up_probability, frame.space});
     if (label < 0 || label >= classes) throw std::logic_error("the head chose a class that does not exist");
     if (!negative) result.push_back(static_cast<float>(label) / static_cast<float>(classes));
   }

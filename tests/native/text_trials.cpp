@@ -13,15 +13,16 @@ namespace {
 Values decode(Random& random, bool spoil) {
   const int classes = random.between(1, 300), count = random.between(1, 30);
   const Values probabilities = random.values(count * classes, 0, 1);
-  Values allowed(classes), result(2 * count);
+  Values allowed(classes), result;
   for (float& flag : allowed) flag = static_cast<float>(random.between(0, 1));
-  std::vector<int32_t> best(count);
-  const Frames frames{best.data(), &result[0], &result[count], count};
+  std::vector<Frame> frames(count);
   FLEETOCR_DISPATCH(summarize_frames)((spoil ? random.spoiled(probabilities) : probabilities).data(),
-                                      allowed.data(), classes, classes - 1, frames);
-  for (const Character& character : collapse_frames(frames.best, frames.probability, frames.space, count)) {
-    if (character.label < 1 || character.label >= classes) throw std::logic_error("no such class");
-    result.push_back(static_cast<float>(character.label) / static_cast<float>(classes));
+                                      allowed.data(), classes, classes - 1, frames.data(), count);
+  for (const Frame& frame : frames)
+    result.insert(result.end(), {frame.probability, frame.runner_up_probability, frame.space});
+  for (const Character& character : collapse_frames(frames.data(), count).characters) {
+    if (character.best.label < 1 || character.best.label >= classes) throw std::logic_error("no such class");
+    result.push_back(static_cast<float>(character.best.label) / static_cast<float>(classes));
   }
   return result;
 }

@@ -2,7 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, Protocol, Self
+from typing import Any, NamedTuple, Protocol, Self
+
+import numpy as np
+from numpy.typing import NDArray
 
 from fleetocr.core.arrays import Floats, Mask, Pixels, Quads
 
@@ -37,13 +40,48 @@ class Reading:
     char_spans: Floats
     # The highest probability of a space in the frames between the previous character and this one.
     space_before: Floats
+    # What else each character might be. "" is the blank: there may be no character at all.
+    runner_up: NDArray[np.str_]
+    runner_up_probability: Floats
+    # The likeliest character that was not read between the previous one and this one, or "".
+    missed_before: NDArray[np.str_]
+    missed_probability: Floats
+    # The probability of a character, other than a space, after the last.
+    missed_at_end: float = 0.0
+
+    @property
+    def columns(self) -> tuple[NDArray[Any], ...]:
+        """The arrays, in the order of their fields."""
+        return (
+            self.char_confidences,
+            self.char_spans,
+            self.space_before,
+            self.runner_up,
+            self.runner_up_probability,
+            self.missed_before,
+            self.missed_probability,
+        )
 
     @classmethod
-    def of(cls, text: str, confidences: Floats, spans: Floats, space_before: Floats) -> Self:
+    def of(cls, text: str, columns: Sequence[NDArray[Any]], missed_at_end: float = 0.0) -> Self:
         """Without outer spaces, and as sure as its characters are on average."""
-        kept = slice(len(text) - len(text.lstrip()), len(text.rstrip()))
-        confidence = float(confidences[kept].sum()) / max(1, len(text[kept]))
-        return cls(text[kept], confidence, confidences[kept], spans[kept], space_before[kept])
+        if len(stripped := text.strip()) < len(text):
+            kept = slice(len(text) - len(text.lstrip()), len(text.rstrip()))
+            columns = [column[kept] for column in columns]
+        confidences, spans, space_before, runner_up, its_probability, missed, missed_probability = columns
+        confidence = float(confidences.sum()) / max(1, len(stripped))
+        return cls(
+            stripped,
+            confidence,
+            confidences,
+            spans,
+            space_before,
+            runner_up,
+            its_probability,
+            missed,
+            missed_probability,
+            missed_at_end,
+        )
 
 
 class Detector(Protocol):

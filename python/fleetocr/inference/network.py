@@ -4,7 +4,6 @@ from pathlib import Path
 from typing import Protocol
 
 import numpy as np
-from numpy.typing import NDArray
 
 from fleetocr import _native
 from fleetocr.core.arrays import Floats, Mask
@@ -25,10 +24,8 @@ class Network(Protocol):
     def run(self, image: Floats, threads: int = 1) -> Floats:
         """The graph's output for a batch of this one image."""
 
-    def run_ctc(
-        self, image: Floats, allowed: Mask | None = None, threads: int = 1
-    ) -> tuple[NDArray[np.int32], Floats, Floats]:
-        """The fields of `ctc.Frames`, for a graph that ends in a softmax whose last class is the space."""
+    def run_ctc(self, image: Floats, allowed: Mask | None = None, threads: int = 1) -> Floats:
+        """Its `ctc.Frames`, for a graph that ends in a softmax whose last class is the space."""
 
 
 class OrtNetwork:
@@ -46,9 +43,7 @@ class OrtNetwork:
         output: Floats = self.session.run(image.transpose(2, 0, 1)[None])[0]
         return output
 
-    def run_ctc(
-        self, image: Floats, allowed: Mask | None = None, threads: int = 1
-    ) -> tuple[NDArray[np.int32], Floats, Floats]:
+    def run_ctc(self, image: Floats, allowed: Mask | None = None, threads: int = 1) -> Floats:
         probabilities = self.run(image)[0]
         return _native.summarize_frames(probabilities, allowed, probabilities.shape[1] - 1)
 

@@ -1,6 +1,9 @@
 """Putting back the spaces that a recogniser nearly read."""
 
+from dataclasses import replace
+
 import numpy as np
+from numpy.typing import ArrayLike
 
 from fleetocr.core.protocols import Reading
 
@@ -32,13 +35,13 @@ def restore_spaces(reading: Reading) -> Reading:
         > usual * (CLEAR_EVIDENCE_IN_NUMBERS if text[at - 1 : at + 1].isdigit() else CLEAR_EVIDENCE)
     ]
     gaps = np.array([(spans[at - 1, 1], spans[at, 0]) for at in places], np.float32).reshape(-1, 2)
-    return Reading(
+    rows: tuple[ArrayLike, ...] = probabilities[places], gaps, 0, "", 1 - probabilities[places], "", 0
+    spaced = Reading.of(
         " ".join(text[start:end] for start, end in zip([0, *places], [*places, None], strict=True)),
-        reading.confidence,
-        np.insert(reading.char_confidences, places, probabilities[places]),
-        np.insert(spans, places, gaps, axis=0),
-        np.insert(probabilities, places, 0),
+        [np.insert(column, places, row, axis=0) for column, row in zip(reading.columns, rows, strict=True)],
+        reading.missed_at_end,
     )
+    return replace(spaced, confidence=reading.confidence)
 
 
 def _is_spaced(character: str) -> bool:

@@ -30,8 +30,8 @@ def checked_plan(path: Path, samples: Sequence[Floats]) -> Plan | str:
         return Setback(f"its graph did not fuse: {cause}")
     (expected,) = Session(path, threads=1).run(probe.transpose(2, 0, 1)[None])
     if plan.head:
-        best, probability, _ = network.run_ctc(probe)
-        wanted = expected[0, np.arange(len(best)), best]
+        best, probability, *_ = network.run_ctc(probe).T
+        wanted = expected[0, np.arange(len(best)), best.astype(int)]
         error = np.linalg.norm(probability - wanted) / np.linalg.norm(expected.max(axis=-1))
     else:
         error = np.linalg.norm(network.run(probe) - expected) / np.linalg.norm(expected)

@@ -90,10 +90,8 @@ class FusedNetwork:
         output: Floats = self._remainder.run(maps)[0]
         return output
 
-    def run_ctc(
-        self, image: Floats, allowed: NDArray[np.bool_] | None = None, threads: int = 1
-    ) -> tuple[NDArray[np.int32], Floats, Floats]:
-        """For each frame: its likeliest allowed class, that class's probability, and the last class's."""
+    def run_ctc(self, image: Floats, allowed: NDArray[np.bool_] | None = None, threads: int = 1) -> Floats:
+        """The rows of `ctc.Frames`."""
         assert self._head is not None
         return _native.ctc_head(self._head, self.run(image, threads)[0], allowed, threads)
 

@@ -6,7 +6,6 @@ from itertools import groupby
 
 import numpy as np
 
-from fleetocr import _native
 from fleetocr.core.arrays import Floats, Mask, Pixels
 from fleetocr.core.geometry import Box
 from fleetocr.core.protocols import Detector, Recognizer
@@ -15,6 +14,7 @@ from fleetocr.models.easyocr.beam import beam_search
 from fleetocr.models.easyocr.detector import Detection, WordDetector
 from fleetocr.models.easyocr.grouping import Corners, Grouping
 from fleetocr.models.easyocr.recognizer import LineRecognizer, Retry
+from fleetocr.recognition import ctc
 
 DECODERS = ("greedy", "beamsearch", "wordbeamsearch")
 
@@ -54,11 +54,11 @@ def line_reader(
             return reading.text, reading.confidence
         scan, alphabet = recognizer.scan(pixels, quad, allowed, retry), recognizer.alphabet
         if decoder == "greedy":
-            text = "".join(alphabet[label] for label in _native.collapse_frames(*scan.frames)[0])
+            text = recognizer.decoder.spell(scan.frames)
         elif decoder == "beamsearch":
             text = beam_search(scan.probabilities, alphabet, beam_width)
         else:
-            spaces = scan.frames.best == recognizer.space
+            spaces = scan.frames[:, ctc.BEST] == recognizer.space
             words = [list(run) for space, run in groupby(range(len(spaces)), spaces.__getitem__) if not space]
             text = " ".join(beam_search(scan.probabilities[word], alphabet, beam_width) for word in words)
         return text, scan.confidence

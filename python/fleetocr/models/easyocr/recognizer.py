@@ -58,6 +58,7 @@ class LineRecognizer:
         self._network, self._workers, self._as_easyocr = network, workers, as_easyocr
         self.path = network.path
         self.alphabet = ("", *script.characters)
+        self.decoder = ctc.Decoder(self.alphabet)
         self.space = self.alphabet.index(" ")
         spelt = {"", *script.spelling(languages)}
         self._in_languages = np.array([character in spelt for character in self.alphabet])
@@ -65,7 +66,7 @@ class LineRecognizer:
     def recognize(self, pixels: Pixels, quads: Quads, allowed: Mask | None = None) -> list[Reading]:
         def read(quad: Floats) -> Reading:
             scan = self.scan(pixels, quad, allowed, Retry())
-            return ctc.decode(scan.frames, self.alphabet, scan.frame_width)
+            return self.decoder.decode(scan.frames, scan.frame_width)
 
         return self._workers.map_largest_first(read, list(quads), aspect)
 
@@ -95,6 +96,6 @@ class LineRecognizer:
         probabilities = np.exp(logits - logits.max(axis=1, keepdims=True))
         probabilities /= probabilities.sum(axis=1, keepdims=True)
         frames = ctc.summarize(probabilities, None, self.space)
-        inked = frames.probability[frames.best != 0]
+        inked = frames[frames[:, ctc.BEST] != 0, ctc.PROBABILITY]
         confidence = math.exp(np.log(inked).sum() * 2 / math.sqrt(len(inked))) if len(inked) else 0.0
         return Scan(probabilities, frames, FRAME / length, confidence)

@@ -134,11 +134,11 @@ class BatchedCrops:
     def _run_batch(self, shape: Shape, lines: list[Floats]) -> list[ctc.Frames]:
         batch = _batch(lines, shape.lines, HEIGHT, shape.width)
         allowed = np.frombuffer(shape.allowed, bool).astype(np.float32)
-        best, peak, space, total = self._session.run(batch, allowed)
+        *columns, total = self._session.run(batch, allowed)
+        frames = np.concatenate(columns, axis=2, dtype=np.float32)
         total = np.maximum(total, np.finfo(np.float32).tiny)
-        best, peak, space = best.astype(np.int32), peak / total, space / total
-        spans = (np.s_[row, : math.ceil(line.shape[2] / FRAME)] for row, line in enumerate(lines))
-        return [ctc.Frames(best[span], peak[span], space[span]) for span in spans]
+        frames[..., [ctc.PROBABILITY, ctc.RUNNER_UP_PROBABILITY, ctc.SPACE]] /= total
+        return [frames[row, : math.ceil(line.shape[2] / FRAME)] for row, line in enumerate(lines)]
 
 
 def _batch(images: list[Floats], count: int, height: int, width: int) -> Floats:

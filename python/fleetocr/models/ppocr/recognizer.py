@@ -56,7 +56,7 @@ class ThreadedCrops:
         def frames_of(crop: Crop, threads: int = 1) -> ctc.Frames:
             canvas = self._network.canvas(HEIGHT, max(crop.width, LEAST_WIDTH))
             crop.draw(canvas)
-            return ctc.Frames(*self._network.run_ctc(canvas, allowed, threads))
+            return self._network.run_ctc(canvas, allowed, threads)
 
         if len(crops) == 1:
             with self._workers.borrow() as threads:
@@ -68,6 +68,7 @@ class LineRecognizer:
     def __init__(self, runner: CropRunner, alphabet: Sequence[str], stretch: float) -> None:
         self._runner, self._stretch = runner, stretch
         self.alphabet = alphabet
+        self._decoder = ctc.Decoder(alphabet)
         self.path = runner.path
 
     def recognize(self, pixels: Pixels, quads: Quads, allowed: Mask | None = None) -> list[Reading]:
@@ -81,7 +82,7 @@ class LineRecognizer:
                 part = quad if len(lines[-1]) == 1 else geometry.stretch(quad, start, end)
                 crops.append(Crop(pixels, part, round(width * (end - start))))
         decoded = (
-            ctc.decode(frames, self.alphabet, FRAME / crop.width)
+            self._decoder.decode(frames, FRAME / crop.width)
             for crop, frames in zip(crops, self._runner.run(crops, allowed), strict=True)
         )
         return [joined([next(decoded) for _ in pieces], pieces) for pieces in lines]
