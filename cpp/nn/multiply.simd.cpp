@@ -26,6 +26,8 @@ FLEETOCR_INLINE Ints four_codes(const uint8_t* codes) {
   return splat_int(four);
 }
 
+FLEETOCR_INLINE int depth_of(int inputs) { return (inputs + kDepthStep - 1) / kDepthStep * kDepthStep; }
+
 #if defined(FLEETOCR_NARROW_DOT)
 
 // Registers hold the 16-bit sums and memory the 32-bit ones: nine multiplies for 256 products, not sixteen.
@@ -57,7 +59,8 @@ FLEETOCR_INLINE void narrow_run(const uint8_t* codes, ptrdiff_t code_stride, Off
 
 template <int Vectors, class Offsets>
 FLEETOCR_INLINE void code_block(const uint8_t* codes, ptrdiff_t code_stride, Offsets offset_of,
-                                const int8_t* weights, int depth, float* sums, ptrdiff_t stride) {
+                                const int8_t* weights, int inputs, float* sums, ptrdiff_t stride) {
+  const int depth = depth_of(inputs);
   if (depth < kNarrowRun)
     return narrow_run<Vectors, kDepthStep, true>(codes, code_stride, offset_of, 0, weights, sums, stride);
   narrow_run<Vectors, kNarrowRun, true>(codes, code_stride, offset_of, 0, weights, sums, stride);
@@ -73,7 +76,8 @@ FLEETOCR_INLINE void code_block(const uint8_t* codes, ptrdiff_t code_stride, Off
 
 template <int Vectors, class Offsets>
 FLEETOCR_INLINE void code_block(const uint8_t* codes, ptrdiff_t code_stride, Offsets offset_of,
-                                const int8_t* weights, int depth, float* sums, ptrdiff_t stride) {
+                                const int8_t* weights, int inputs, float* sums, ptrdiff_t stride) {
+  const int depth = depth_of(inputs);
   Ints total[kBlockPixels][Vectors];
   FLEETOCR_UNROLL for (int p = 0; p < kBlockPixels; ++p) {
     FLEETOCR_UNROLL for (int v = 0; v < Vectors; ++v) total[p][v] = splat_int(0);
@@ -89,7 +93,7 @@ FLEETOCR_INLINE void code_block(const uint8_t* codes, ptrdiff_t code_stride, Off
       const Ints four = four_codes(four_of_first + p * code_stride);
       FLEETOCR_UNROLL for (int v = 0; v < Vectors; ++v) total[p][v] = dot_bytes(total[p][v], four, w[v]);
     }
-  } while ((k += 4) < depth);
+  } while ((k += 4) < inputs);
   FLEETOCR_UNROLL for (int p = 0; p < kBlockPixels; ++p) {
     FLEETOCR_UNROLL for (int v = 0; v < Vectors; ++v) store_ints(sums + p * stride + v * kLanes, total[p][v]);
   }
@@ -258,14 +262,14 @@ void quantize_groups(const Patches& patches, const Groups& groups, GroupLayout l
 
 void multiply_codes(const Codes& codes, const Weights& weights, int first, int last, float* sums,
                     ptrdiff_t stride) {
-  const int depth = weights.depth, count = codes.count;
+  const int depth = weights.depth, inputs = weights.inputs, count = codes.count;
   const ptrdiff_t code_stride = codes.stride;
   const auto multiply = [&](auto offset_of) {
     for_each_column(first, last, [&](auto vectors, int output) {
       const int8_t* column = weights.bytes + 4 * packed_offset(output, depth / 4);
       for (int p = 0; p < count; p += kBlockPixels) {
         code_block<decltype(vectors)::value>(codes.blocks[p / kBlockPixels], code_stride, offset_of, column,
-                                             depth, sums + p * stride + (output - first), stride);
+                                             inputs, sums + p * stride + (output - first), stride);
       }
     });
   };

@@ -297,11 +297,31 @@ class Lowering:
         source = self.map_of(node.inputs[0])
         return self._add(EnlargeTwice(source), self._channels[source])
 
-    def _lower_MaxPool(self, node: Node) -> list[Term]:
-        source, window = self.map_of(node.inputs[0]), window_of(node, node.attributes["kernel_shape"])
+    def _pool(self, source: int, node: Node) -> list[Term]:
+        window = window_of(node, node.attributes["kernel_shape"])
         return self._add(Pool(source, window, node.op == "AveragePool"), self._channels[source])
 
-    _lower_AveragePool = _lower_MaxPool
+    def _lower_MaxPool(self, node: Node) -> list[Term]:
+        return self._pool(self.map_of(node.inputs[0]), node)
+
+    def _lower_AveragePool(self, node: Node) -> list[Term]:
+        name = node.inputs[0]
+        source = self.map_of(name)
+        match self.layers[source] if source != INPUT and self._graph.readers[name] == 1 else None:
+            # A linear layer commutes with the average, and has fewer pixels to make after it.
+            case Convolution(chain=[*_, hidden, Matrix(activation="none") as last]) as layer if (
+                source,
+                len(layer.chain) - 1,
+            ) in self.reads:
+                layer.chain.pop()
+                self._channels[source] = len(hidden.bias)
+                residual = None if layer.residual is None else self._pool(layer.residual, node)[0].source
+                layer.residual = None
+                (pooled,) = self._pool(source, node)
+                (made,) = self._add(Convolution(pooled.source, Window(), [last], residual), len(last.bias))
+                self.reads[made.source, 0] = self.reads.pop((source, len(layer.chain)))
+                return [made]
+        return self._pool(source, node)
 
     def _lower_ReduceMean(self, node: Node) -> list[Term]:
         need(node.attributes.get("axes") == [2, 3] and node.attributes.get("keepdims", 1))
