@@ -9,14 +9,12 @@ from fleetocr.core import geometry
 from fleetocr.core.arrays import Quads
 from fleetocr.core.protocols import Padding
 from fleetocr.layout.columns import split_columns
+from fleetocr.layout.directions import by_direction
 from fleetocr.layout.joins import split_at_gutters
 from fleetocr.layout.lines import level_lines, stacked
 from fleetocr.layout.rows import paragraphs
 
 __all__ = ["Block", "find_blocks", "overhung", "reading_order", "split_at_gutters"]
-
-# A line that runs across the page's direction and is longer than this many heights is read apart.
-LONGEST_LABEL = 3
 
 
 class Block(NamedTuple):
@@ -35,7 +33,7 @@ def find_blocks(
         return [Block([[sure]] if sure else [], sorted(unsure))]
     groups = [
         group
-        for indices in _by_direction(quads, sure)
+        for indices in by_direction(quads, sure)
         for group in split_columns(level_lines(quads, indices, padding, texts))
     ]
     blocks = [Block(list(paragraphs(group)), []) for group in groups]
@@ -59,15 +57,5 @@ def reading_order(blocks: list[Block]) -> Iterator[tuple[int, int, int]]:
 
 def overhung(quads: Quads, padding: Padding) -> set[int]:
     """The lines that the box of the line above reaches into."""
-    lines = level_lines(quads, _by_direction(quads, range(len(quads)))[0], padding)
+    lines = level_lines(quads, by_direction(quads, range(len(quads)))[0], padding)
     return {lower.index for upper, lower in stacked(lines) if upper.box.bottom > lower.box.top}
-
-
-def _by_direction(quads: Quads, indices: Sequence[int]) -> list[list[int]]:
-    """Those of these lines that run each of the four ways, the page's own way first."""
-    lengths, heights = geometry.sizes(quads[indices])
-    x, y = geometry.directions(quads[indices]).T
-    quarters = np.rint(np.arctan2(y, x) / (np.pi / 2)).astype(int) % 4
-    ranking = np.argsort(-np.bincount(quarters, lengths, 4), kind="stable")
-    quarters[lengths < LONGEST_LABEL * heights] = ranking[0]
-    return [way for quarter in ranking if (way := np.array(indices)[quarters == quarter].tolist())]

@@ -5,12 +5,15 @@ from dataclasses import dataclass
 from operator import attrgetter
 
 import numpy as np
-from numpy.typing import NDArray
 
 from fleetocr.core import geometry
-from fleetocr.core.arrays import Floats, Quads
+from fleetocr.core.arrays import Quads
 from fleetocr.core.geometry import Box
 from fleetocr.core.protocols import Padding
+from fleetocr.layout.directions import Directions, as_complex, turn_from
+
+# Curled paper turns no line this far from the page's direction.
+STEEP = np.radians(18)
 
 
 @dataclass(slots=True, eq=False)
@@ -31,25 +34,19 @@ by_middle = attrgetter("box.middle")
 def level_lines(
     quads: Quads, indices: Sequence[int], padding: Padding, texts: Sequence[str] = ()
 ) -> list[LevelLine]:
-    """Turn these lines by the angle that most of their length has."""
+    """Turn these lines so that their page is level."""
     chosen = quads[indices]
     lengths, heights = geometry.sizes(chosen)
-    directions = _as_complex(geometry.directions(chosen))
-    mean_angle = np.angle(directions.sum())
-    angles = np.angle(directions * np.exp(-1j * mean_angle))
-    order = np.argsort(angles)
-    weights = np.cumsum((lengths * lengths / heights)[order])
-    skew = angles[order[np.searchsorted(weights, weights[-1] / 2)]]
-    centres = _as_complex(chosen.mean(axis=1)) * np.exp(-1j * (mean_angle + skew))
-    # A short label that runs across the page's direction stands in its row like a character.
-    lengths = np.where(np.abs(angles - skew) > np.pi / 4, heights, lengths)
+    directions = Directions(chosen)
+    centres = as_complex(chosen.mean(axis=1)) * np.exp(-1j * directions.page_angle)
+    # A label that runs across the page's direction stands in its row like a character, as tall as it reaches.
+    turns = np.abs(turn_from(directions.angles, directions.page_angle))
+    across = turns > STEEP
+    reaches = np.maximum(heights, lengths * np.sin(turns) + heights * np.abs(np.cos(turns)))
+    lengths, heights = np.where(across, heights, lengths), np.where(across, reaches, heights)
     x, y, reach = centres.real, centres.imag, np.maximum(lengths / 2 - padding.ends * heights, lengths / 4)
     boxes = map(Box, *np.array([x - reach, y - heights / 2, x + reach, y + heights / 2]).tolist())
     return [LevelLine(at, texts[at] if texts else "", box) for at, box in zip(indices, boxes, strict=True)]
-
-
-def _as_complex(points: Floats) -> NDArray[np.complex128]:
-    return points[:, 0].astype(np.complex128) + 1j * points[:, 1]
 
 
 def side_by_side(lines: list[LevelLine]) -> Iterator[tuple[LevelLine, LevelLine]]:
