@@ -1,0 +1,102 @@
+"""Lone marks, row numbers, drop capitals, watermarks, charts and codes, read with the real models."""
+
+import pytest
+
+import fleetocr
+import typeset
+import weights
+from drawing import tilt, word_error_rate
+
+STYLES = [(16, "DejaVuSans"), (20, "DejaVuSerif"), (32, "DejaVuSansMono")]
+
+
+@pytest.fixture(scope="module")
+def reader(model_dir):
+    with fleetocr.Reader(model_dir=model_dir) as reader:
+        yield reader
+
+
+@pytest.fixture(scope="module")
+def craft():
+    with fleetocr.Reader(model="easyocr", model_dir=weights.easyocr()) as reader:
+        yield reader
+
+
+def rows_of(page):
+    return [row for row in page.text.splitlines() if row]
+
+
+@pytest.mark.parametrize("style", STYLES)
+def test_lone_brackets(reader, style):
+    assert [row.replace(" ", "") for row in rows_of(reader.read(typeset.code(*style).image))[5:]] == [
+        *")}}",
+        "returnsum;",
+        "}",
+    ]
+
+
+@pytest.mark.parametrize(("size", "face", "ruled"), [(14, "DejaVuSans", False), (24, "DejaVuSerif", True)])
+def test_craft_keeps_thin_figures_in_a_dense_table(craft, size, face, ruled):
+    sheet = typeset.table("1", size, face, ruled=ruled, pitch=1.3)
+    figures = [word for word in craft.read(sheet.image).text.split() if word.isdigit()]
+    assert figures == [text for text in sheet.texts if text.isdigit()]
+
+
+@pytest.mark.parametrize("style", STYLES)
+@pytest.mark.parametrize("pitch", [1, 1.15])
+def test_each_row_keeps_its_number(reader, style, pitch):
+    rows = rows_of(reader.read(typeset.numbered(*style, pitch).image))
+    assert [row.split()[0] for row in rows] == list("123456789")
+
+
+@pytest.mark.parametrize("style", [(18, "DejaVuSerif"), (24, "DejaVuSans")])
+@pytest.mark.parametrize(
+    ("opening", "depth"),
+    [
+        ("The ferry", 3),
+        ("A long day", 4),
+        ("I was there", 2),
+        ("It was", 3),
+        ("After the", 2),
+        ("Once more", 4),
+    ],
+)
+def test_a_drop_capital_joins_its_word(reader, opening, depth, style):
+    sheet = typeset.drop_capital(opening, depth, *style)
+    page = reader.read(sheet.image)
+    assert rows_of(page) == sheet.texts
+    assert [word.text for word in page.lines[0].words] == sheet.texts[0].split()
+
+
+@pytest.mark.parametrize(("style", "degrees"), list(zip(STYLES, (25, 45, -30), strict=True)))
+def test_a_watermark_stays_out_of_the_body(reader, style, degrees):
+    sheet = typeset.watermarked(*style, degrees)
+    rows = rows_of(reader.read(sheet.image))
+    # By characters, as the recogniser still sees the watermark in a space.
+    got, wanted = (" ".join("|".join(each).replace(" ", "")) for each in (rows[:8], sheet.texts))
+    assert word_error_rate(got, wanted) < 0.015
+
+
+@pytest.mark.parametrize(
+    ("style", "slant", "degrees"), list(zip(STYLES, (45, 30, 60), (0, 8, 0), strict=True))
+)
+def test_a_chart_starts_with_its_title(reader, style, slant, degrees):
+    sheet = typeset.chart(*style, slant)
+    assert rows_of(reader.read(tilt(sheet.image, degrees))) == [*sheet.texts[:4], " ".join(sheet.texts[4:])]
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        typeset.qr_code(21, 8, 18),
+        typeset.qr_code(45, 6, 1),
+        typeset.barcode(25, 2, 0),
+        typeset.barcode(90, 3, 1),
+    ],
+)
+def test_a_code_gives_no_text(reader, code):
+    sheet = typeset.label(code, 20, "DejaVuSans")
+    assert sorted(line.text for line in reader.read(sheet.image).lines) == sorted(sheet.texts)
+    sheet.pen.rectangle((0, 0, 390, sheet.image.height), "white")
+    sheet.pen.rectangle((0, 21 + code.height, *sheet.image.size), "white")
+    assert reader.read(sheet.image).text == ""
