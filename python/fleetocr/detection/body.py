@@ -59,9 +59,8 @@ class Body:
         for at in np.argsort(self.is_line, kind="stable").tolist():
             left, top, right, bottom = spans[at]
             self._map[top:bottom, left:right] = at
-        columns, rows = self._cells(self.centres).T
         # The box over each glyph.
-        self.owners = self._map[rows.clip(0, down - 1), columns.clip(0, self._across - 1)]
+        self.owners = self.boxes_at(self.centres)
         self.in_line: Mask = np.append(self.is_line, False)[self.owners]
         contrasts = ink.contrasts[self.in_line]
         self.contrast = float(np.median(contrasts)) if len(contrasts) else np.inf
@@ -70,6 +69,12 @@ class Body:
     def _cells(self, points: NDArray[Any]) -> NDArray[np.intp]:
         cells: NDArray[np.intp] = np.maximum((points - self._origin) / self._cell, 0).astype(np.intp)
         return cells
+
+    def boxes_at(self, points: Floats) -> NDArray[np.int32]:
+        """The box over each point, or NONE."""
+        columns, rows = np.minimum(self._cells(points), (self._across - 1, len(self._map) - 1)).T
+        boxes: NDArray[np.int32] = self._map[rows, columns]
+        return boxes
 
     def boxes_in(self, area: Box[float]) -> NDArray[np.int32]:
         """Those that reach into an area."""

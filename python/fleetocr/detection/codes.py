@@ -17,8 +17,8 @@ SQUARE, LONGEST_BOX = 1.3, 3
 BEYOND = 0.5
 # A coarse code falls apart into many glyphs. One that is a target is sampled less, and searched further.
 TARGET_SAMPLED, BEYOND_TARGET = 48, 4
-# The share of a code's box that is dark.
-DARK = 0.2, 0.75
+# The share of the middle of a code or a target that is dark.
+DARK = 0.3, 0.8
 # In modules: the rings that a line through a target's centre meets, and how far each may be off.
 RINGS, SLACK = np.array([1, 1, 3, 1, 1]), 0.6
 
@@ -52,7 +52,8 @@ def code_around(glyph: Box[int], pixels: Pixels) -> Box[int] | None:
     step, channel = 1 + glyph.width // TARGET_SAMPLED, pixels.shape[2] // 2
     grey = glyph.grown(2 * step).within(bounds(pixels)).of(pixels)[::step, ::step, channel]
     threshold = (int(grey.min()) + int(grey.max())) // 2
-    if not DARK[0] < (grey <= threshold).mean() < DARK[1]:
+    middle = bounds(grey).grown(-min(grey.shape) // 5).of(grey)
+    if not DARK[0] < (middle <= threshold).mean() < DARK[1]:
         return None
     is_target = any(2 * target.width > len(grey) for target in targets(grey <= threshold))
     step, beyond = (step, BEYOND_TARGET) if is_target else (1 + glyph.width // SAMPLED, BEYOND)

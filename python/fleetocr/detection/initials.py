@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from fleetocr.core.arrays import Mask, Quads
 from fleetocr.core.geometry import Box
-from fleetocr.detection.body import Body, Changes
+from fleetocr.detection.body import NONE, Body, Changes
 
 # In line heights: a capital that is two lines deep, and one of five with wide leading.
 HEIGHTS = 1.3, 8
@@ -18,6 +18,8 @@ SHAPES = 0.1, 1.7
 WIDEST_GAP, SLACK, SHORTEST_PROSE = 1.2, 0.7, 5
 # In line heights. The letters of a word stand closer.
 LEAST_GAP = 0.12
+# In line heights. This far within its top and its foot, it is level with its first line and its last.
+INSET = 0.3
 # Of the capital's height.
 MARGIN = 0.12
 
@@ -26,6 +28,12 @@ def free_initials(body: Body, changes: Changes, reads: Callable[[Quads], Mask]) 
     deep = (HEIGHTS[0] * body.height < body.heights) & (body.heights < HEIGHTS[1] * body.height)
     shaped = (SHAPES[0] * body.heights < body.widths) & (body.widths < SHAPES[1] * body.heights)
     glyphs = np.flatnonzero(deep & shaped & body.is_strong)
+    _, top, right, bottom = body.glyphs[glyphs].T
+    first, last = (
+        body.boxes_at(np.column_stack([right + WIDEST_GAP * body.height, y]))
+        for y in (top + INSET * body.height, bottom - INSET * body.height)
+    )
+    glyphs = glyphs[(first != NONE) & (last != NONE) & (first != last)]
     taken: set[int] = set()
     # The largest goes first, as its counters are glyphs too.
     for glyph in glyphs[np.argsort(-body.heights[glyphs] * body.widths[glyphs])].tolist():
@@ -52,8 +60,6 @@ def lines_beside(capital: Box[float], body: Body) -> NDArray[np.int32]:
     height = body.height
     start = capital.right + WIDEST_GAP * height
     lines = body.boxes_in(Box(start, capital.top, start, capital.bottom))
-    if len(lines) < 2:
-        return lines[:0]
     left, top, right, bottom = body.boxes[lines].T
     beside = (
         body.is_line[lines] & (capital.top < body.middles[lines]) & (body.middles[lines] < capital.bottom)

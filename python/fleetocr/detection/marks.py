@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from fleetocr.core.arrays import Mask, Pixels
 from fleetocr.core.geometry import Box
-from fleetocr.detection.body import NONE, Body, Changes
+from fleetocr.detection.body import LEVEL, NONE, Body, Changes
 from fleetocr.detection.ink import BLANK
 
 # These are all in line heights. The least and the most of a dash's length, a bullet's and a figure's height.
@@ -49,10 +49,7 @@ def find_marks(body: Body, changes: Changes, pixels: Pixels) -> None:
             lambda mark, body: starts_item(mark, body) or fills_cell(mark, body) or is_own_line(mark, body),
         ),
     ]
-    for mark in [Box(*box) for box in boxes[dashes | bullets].tolist()]:
-        for line in _lines_that_cut(mark, body):
-            if has_paper_round(mark, body, pixels):
-                changes.start_at(line, mark.left - MARGIN * body.height)
+    _take_in(boxes[dashes | bullets], body, changes, pixels)
     for shaped, has_place in shapes:
         marks = [Box(*box) for box in boxes[shaped].tolist()]
         marks = [mark for mark in marks if has_paper_round(mark, body, pixels)]
@@ -100,14 +97,17 @@ def runs(glyphs: NDArray[np.float32], height: float) -> tuple[NDArray[np.float32
     return boxes, np.add.reduceat(gaps >= 0, starts, dtype=np.intp)
 
 
-def _lines_that_cut(mark: Box[float], body: Body) -> list[int]:
-    """Those that start on it, and so hold too little of it to be read."""
-    lines = body.row_at(mark.middle)
-    lefts = body.boxes[lines, 0]
-    cutting: list[int] = lines[
-        (mark.left < lefts) & (lefts <= mark.right + MARGIN / 2 * body.height)
-    ].tolist()
-    return cutting
+def _take_in(marks: NDArray[np.float32], body: Body, changes: Changes, pixels: Pixels) -> None:
+    """A line that starts on a mark holds too little of it to be read."""
+    left, top, right, bottom = marks.T
+    middles = (top + bottom) / 2
+    lines = body.boxes_at(np.column_stack([right + body.height / 2, middles]))
+    starts = body.boxes[lines, 0]
+    level = body.is_line[lines] & (np.abs(body.middles[lines] - middles) < LEVEL * body.height)
+    cut = (lines != NONE) & level & (left < starts) & (starts <= right + MARGIN / 2 * body.height)
+    for line, mark in zip(lines[cut].tolist(), marks[cut].tolist(), strict=True):
+        if has_paper_round(Box(*mark), body, pixels):
+            changes.start_at(line, mark[0] - MARGIN * body.height)
 
 
 def is_clear_of_lines(mark: Box[float], body: Body) -> bool:
