@@ -13,6 +13,7 @@ from fleetocr.core.arrays import Mask, Pixels, Quads
 from fleetocr.core.geometry import Quad
 from fleetocr.core.protocols import Detector, Padding, Reading, Recognizer, Thresholds
 from fleetocr.layout.initials import join_initials
+from fleetocr.layout.marks import name_marks
 from fleetocr.recognition import accents, orientation
 from fleetocr.recognition.spaces import restore_spaces
 from fleetocr.results import Line, Page, Timings
@@ -61,6 +62,7 @@ class Pipeline:
             if quarters:
                 readings = recognizer.recognize(pixels, quads, allowed)
             quads, readings = join_initials(recognizer, pixels, quads, readings, allowed)
+            readings = name_marks(recognizer, pixels, quads, readings, allowed)
             return quarters, self._finish(pixels, quads, readings, allowed)
 
     def detect(self, pixels: Pixels) -> tuple[Quad, ...]:
