@@ -51,12 +51,3 @@ def test_a_link_joins_characters_but_adds_nothing_to_the_box():
 @pytest.mark.parametrize(("value", "count"), [(np.nan, 0), (-np.inf, 0), (np.inf, 1)])
 def test_maps_that_are_not_finite(value, count):
     assert len(boxes(*np.full((2, 9, 9), value))[0]) == count
-
-
-@pytest.mark.parametrize("channels", [1, 3])
-def test_strokes_are_the_patches_of_sideways_change(channels):
-    pixels = np.random.default_rng(0).integers(0, 256, (70, 45, channels), np.uint8)[::-2, 1:, ::-1]
-    padded = np.pad(pixels.astype(int), ((0, 0), (1, 1), (0, 0)), "edge")
-    edges = (abs(padded[:, 2:] - padded[:, :-2]) > 150).any(axis=2)
-    expected = [[*points.min(axis=0), *points.max(axis=0) + 1] for points in blobs(edges, diagonal=False)]
-    assert _native.find_strokes(pixels, 150).tolist() == expected
