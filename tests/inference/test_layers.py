@@ -226,6 +226,14 @@ def test_streaming_rows_on_any_threads_gives_what_whole_maps_give(half_height, h
     np.testing.assert_array_equal(run(x, *STREAMED, threads=threads), wanted)
 
 
+def test_a_somewhat_larger_input_reuses_the_workspace():
+    network = FusedNetwork(p.Plan(3, STREAMED))
+    network.run(noise(40, 60, 3))
+    (workspace,) = network._workspaces
+    network.run(noise(48, 72, 3))
+    assert network._workspaces[0] is workspace
+
+
 @pytest.mark.parametrize("poison", [np.nan, np.inf, -3e38])
 def test_one_bad_input_leaves_no_trace_in_the_next_run(isa, poison):
     network, x = FusedNetwork(p.Plan(3, STREAMED)), noise(8, 26, 3)

@@ -18,6 +18,11 @@ LARGEST_KEPT_WORKSPACE = 96 << 20
 MOST_SMALL_RUNS = 32
 
 
+def new_workspace(size: int) -> NDArray[np.uint8]:
+    """With room to spare, which costs nothing until a larger input touches it and need not start afresh."""
+    return np.empty(max(size, min(2 * size, LARGEST_KEPT_WORKSPACE)), np.uint8)
+
+
 def native_matrix(matrix: plans.Matrix) -> _native.Matrix:
     return _native.Matrix(**vars(matrix))
 
@@ -84,7 +89,7 @@ class FusedNetwork:
         maps = schedule.run(image, workspace)[None]
         if workspace.nbytes <= LARGEST_KEPT_WORKSPACE:
             self._workspaces.append(workspace)
-            self._largest_kept = max(self._largest_kept, workspace.nbytes)
+            self._largest_kept = max(self._largest_kept, schedule.workspace_bytes)
         if self._remainder is None:
             return maps.transpose(0, 3, 1, 2)
         output: Floats = self._remainder.run(maps)[0]
@@ -99,11 +104,11 @@ class FusedNetwork:
         try:
             workspace = self._workspaces.pop()
         except IndexError:
-            return np.empty(size, np.uint8)
+            return new_workspace(size)
         self._small_runs = self._small_runs + 1 if 4 * size < self._largest_kept else 0
         if self._small_runs > MOST_SMALL_RUNS:
             self._workspaces.clear()
             self._small_runs = self._largest_kept = 0
         elif workspace.nbytes >= size:
             return workspace
-        return np.empty(size, np.uint8)
+        return new_workspace(size)
