@@ -85,7 +85,8 @@ struct Tile {
   Groups groups;
 };
 
-// Takes as many of the span's first pixels as fit in a tile, and tells how many. A group starts a block.
+// Takes as many of the span's first pixels as fit in a tile, and tells how many. A group starts a block,
+// and the pixels that fill up a block are written to `unwanted`.
 int locate(const Convolution& layer, Span span, float* unwanted, Tile& tile) {
   const Axis down = layer.window.y, across = layer.window.x;
   const ptrdiff_t channels = layer.input.channels, step = across.stride * channels;

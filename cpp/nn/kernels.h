@@ -73,8 +73,7 @@ struct Scratch {
   float* hidden;
 };
 
-// Where the codes of a group's inputs lie: each run of its windows is one stretch, `run_bytes` after the
-// last.
+// A group's codes: each run of its windows is one stretch, and the stretches start `run_bytes` apart.
 struct GroupLayout {
   int run_bytes;
   // Of every fourth input of a pixel, from its first.

@@ -155,7 +155,7 @@ struct Scale {
 
 constexpr int kStretchVectors = 4;
 
-// Over `length` floats from the start of each of a pixel's runs.
+// The scale for `length` floats from the start of each of a pixel's runs.
 FLEETOCR_INLINE Scale measure_stretches(const Patches& patches, int pixel, ptrdiff_t length) {
   Extremes<kStretchVectors> some;
   for (int run = 0; run < patches.runs; ++run) {

@@ -30,12 +30,13 @@ void check_undilated(Window window) {
 
 void check_zoom(int zoom) { require(zoom >= 1 && zoom <= kMaxReach, "a zoom is out of range"); }
 
-// Owns a GroupLayout. Products take four adjacent codes at a time, so only runs of whole fours are grouped.
-struct Groups {
+// The memory behind a GroupLayout. Products take four adjacent codes at a time, so only runs of whole fours
+// are grouped.
+struct GroupPlan {
   int run_bytes, bytes = 0;
   std::vector<int32_t> offsets;
 
-  Groups(Window window, int channels, const Weights& weights) {
+  GroupPlan(Window window, int channels, const Weights& weights) {
     const int run = window.x.dilation == 1 ? window.x.size * channels : channels;
     run_bytes = static_cast<int>(round_up((kGroupPixels - 1) * window.x.stride * channels + run, kSlack));
     if (!weights.bytes || weights.inputs == channels || run % 4 != 0) return;
@@ -92,7 +93,8 @@ int Network::add_convolution(int source, Window window, std::vector<Matrix> chai
     require(channels_of(*residual) == channels, "a residual does not fit its layer");
     operands.push_back({*residual});
   }
-  const Groups groups(window, channels_of(source), weights[0]);
+  const GroupPlan groups(window, channels_of(source), weights[0]);
+  // Each block of a tile may start a group.
   scratch_.make_room(groups.bytes / kBlockPixels, 0);
   const std::vector<float> zeros(groups.run_bytes + kSlack);
   const auto run = [=, owners = chain](const Map* in, Map out, Span span, Scratch scratch) {

@@ -4,10 +4,36 @@
 namespace fleetocr::FLEETOCR_TARGET {
 namespace {
 
+// One row of a pool's window.
+template <bool Average>
+struct PoolRow {
+  const float* in;
+  float* out;
+  ptrdiff_t columns, channels;
+  Floats share;
+  bool is_first;
+
+  FLEETOCR_INLINE static Floats combine(Floats a, Floats b) { return Average ? add(a, b) : max(a, b); }
+
+  template <int Vectors>
+  FLEETOCR_INLINE void take(ptrdiff_t at, ptrdiff_t lanes) const {
+    Floats x[Vectors];
+    FLEETOCR_UNROLL for (int v = 0; v < Vectors; ++v) x[v] = load(in + at + v * kLanes);
+    for (ptrdiff_t column = 1; column < columns; ++column) {
+      const float* const next = in + column * channels + at;
+      FLEETOCR_UNROLL for (int v = 0; v < Vectors; ++v) x[v] = combine(x[v], load(next + v * kLanes));
+    }
+    FLEETOCR_UNROLL for (int v = 0; v < Vectors; ++v, at += kLanes) {
+      if (Average) x[v] = mul(x[v], share);
+      store_up_to(out + at, is_first ? x[v] : combine(x[v], load_up_to(out + at, lanes)), lanes);
+    }
+  }
+};
+
 template <bool Average>
 void pool_rows(Map input, Map output, Window window, Span span) {
+  constexpr int kVectors = 8;
   const int channels = input.channels;
-  const auto combine = [](Floats a, Floats b) { return Average ? add(a, b) : max(a, b); };
   for_each_row(span, [&](int y, int first_x, int count) {
     const int top = y * window.y.stride - window.y.pad_before;
     const int first_row = greater(top, 0), last_row = lesser(top + window.y.size, input.height);
@@ -19,27 +45,14 @@ void pool_rows(Map input, Map output, Window window, Span span) {
       const int columns = lesser(left + window.x.size, input.width) - greater(left, 0);
       pixels = left < 0 ? 1 : greater(1, lesser(first_x + count, unclipped_end) - x);
       const Floats share = splat(Average ? 1.0f / columns / (last_row - first_row) : 1.0f);
-      float* const out = pixel(output, y, x);
+      const ptrdiff_t floats = ptrdiff_t{pixels} * channels;
       for (int row = first_row; row < last_row; ++row) {
-        const float* in = pixel(input, row, greater(left, 0));
+        const float* const in = pixel(input, row, greater(left, 0));
+        const PoolRow<Average> part{in, pixel(output, y, x), columns, channels, share, row == first_row};
         ptrdiff_t at = 0;
-        const auto some = [&]<int Vectors>(int lanes) FLEETOCR_INLINE_LAMBDA {
-          Floats value[Vectors];
-          FLEETOCR_UNROLL for (int v = 0; v < Vectors; ++v) value[v] = load(in + at + v * kLanes);
-          for (ptrdiff_t i = 1; i < columns; ++i) {
-            FLEETOCR_UNROLL for (int v = 0; v < Vectors; ++v) value[v] =
-                combine(value[v], load(in + i * channels + at + v * kLanes));
-          }
-          FLEETOCR_UNROLL for (int v = 0; v < Vectors; ++v, at += kLanes) {
-            if (Average) value[v] = mul(value[v], share);
-            if (row > first_row) value[v] = combine(value[v], load_up_to(out + at, lanes));
-            store_up_to(out + at, value[v], lanes);
-          }
-        };
-        const ptrdiff_t floats = ptrdiff_t{pixels} * channels;
-        while (at + 8 * kLanes <= floats) some.template operator()<8>(kLanes);
-        while (at < floats)
-          some.template operator()<1>(static_cast<int>(lesser<ptrdiff_t>(kLanes, floats - at)));
+        for (; at + kVectors * kLanes <= floats; at += kVectors * kLanes)
+          part.template take<kVectors>(at, kLanes);
+        for (; at < floats; at += kLanes) part.template take<1>(at, floats - at);
       }
     }
   });
@@ -135,6 +148,7 @@ void depth_to_space(Map input, Map output, int zoom, int trim, Span span) {
     const ptrdiff_t skipped = (x + trim) % zoom * channels, first = lesser(whole - skipped, end - out);
     copy(in + skipped, out, first);
     in += step, out += first;
+    // A detector's heat, for which masked stores are slow.
     if (whole == 4) {
       for (; end - out >= 4; in += step, out += 4) store(out, load_four(in));
     }
