@@ -8,9 +8,11 @@ _os.environ["ORT_DISABLE_TELEMETRY"] = _os.environ.get("ORT_DISABLE_TELEMETRY") 
 from fleetocr.errors import Error, InputError, ModelError, OptionError
 from fleetocr.formats.json import load_json
 from fleetocr.reader import Reader, read
-from fleetocr.results import Char, Line, Page, Word
+from fleetocr.results import Block, Cell, Char, Line, Page, Table, Word
 
 __all__ = [
+    "Block",
+    "Cell",
     "Char",
     "Error",
     "InputError",
@@ -19,6 +21,7 @@ __all__ = [
     "OptionError",
     "Page",
     "Reader",
+    "Table",
     "Word",
     "load_json",
     "read",

@@ -2,26 +2,44 @@
 
 from dataclasses import dataclass, field
 from itertools import groupby
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias
 
 from fleetocr.core import words
-from fleetocr.core.geometry import Quad
+from fleetocr.core.appearance import Graphics, Style
+from fleetocr.core.geometry import Box, Quad
 
 if TYPE_CHECKING:
     from PIL import Image
 
     from fleetocr.sources import Source
 
+Kind: TypeAlias = Literal[
+    "heading", "paragraph", "list_item", "table", "figure", "caption", "code", "header", "footer", "footnote"
+]
+
+
+class _Placed:
+    __slots__ = ()
+    if TYPE_CHECKING:
+
+        @property
+        def quad(self) -> Quad: ...
+
+    @property
+    def box(self) -> Box[float]:
+        """The upright rectangle around the quad: left, top, right, bottom."""
+        return Box.around(self.quad)
+
 
 @dataclass(frozen=True, slots=True)
-class Char:
+class Char(_Placed):
     text: str
     confidence: float
     quad: Quad
 
 
 @dataclass(frozen=True, slots=True)
-class Word:
+class Word(_Placed):
     """A run of characters between spaces, or one Chinese or Japanese character."""
 
     text: str
@@ -31,7 +49,7 @@ class Word:
 
 
 @dataclass(frozen=True, slots=True)
-class Line:
+class Line(_Placed):
     """One unbroken run of text. `row` and `paragraph` count from 0 through the page, in reading order."""
 
     text: str
@@ -41,6 +59,9 @@ class Line:
     paragraph: int = 0
     # The words themselves, or the packed character positions that they are computed from.
     detail: tuple[Word, ...] | bytes = field(default=(), repr=False, compare=False)
+    origin: Literal["ocr", "pdf"] = field(default="ocr", kw_only=True)
+    # What blocks are found from. None where it is not known.
+    style: Style | None = field(default=None, repr=False, compare=False, kw_only=True)
 
     @property
     def words(self) -> tuple[Word, ...]:
@@ -50,6 +71,47 @@ class Line:
             Word(*word, tuple(Char(*char) for char in chars))
             for word, chars in words.locate(self.text, self.quad, self.detail)
         )
+
+
+@dataclass(frozen=True, slots=True)
+class Cell(_Placed):
+    """`row` and `column` count from 0, and are those of its top left if it spans several."""
+
+    text: str
+    row: int
+    column: int
+    row_span: int
+    column_span: int
+    quad: Quad
+
+
+@dataclass(frozen=True, slots=True)
+class Table:
+    # Row by row. They cover the grid once, so some are empty.
+    cells: tuple[Cell, ...]
+
+    @property
+    def rows(self) -> tuple[tuple[str, ...], ...]:
+        """The full grid. A place that is empty, or that another cell spans, has ""."""
+        height = max((cell.row + cell.row_span for cell in self.cells), default=0)
+        width = max((cell.column + cell.column_span for cell in self.cells), default=0)
+        grid = [[""] * width for _ in range(height)]
+        for cell in self.cells:
+            grid[cell.row][cell.column] = cell.text
+        return tuple(map(tuple, grid))
+
+
+@dataclass(frozen=True, slots=True)
+class Block(_Placed):
+    """A heading, a paragraph, a table or the like. Its text has its lines joined as a reader joins them."""
+
+    kind: Kind
+    text: str
+    lines: tuple[Line, ...] = field(repr=False)
+    quad: Quad
+    # From 1: a heading's rank, or a list item's depth. None for other kinds.
+    level: int | None = None
+    table: Table | None = field(default=None, repr=False)
 
 
 class Timings(NamedTuple):
@@ -68,6 +130,8 @@ class Page:
     lines: tuple[Line, ...]
     width: int
     height: int
+    # The rules and pictures that blocks are found from.
+    graphics: Graphics = field(default=Graphics(), repr=False, compare=False, kw_only=True)
     # How far clockwise the text is turned in the image: 0, 90, 180 or 270.
     rotation: int = 0
     source: str | None = None

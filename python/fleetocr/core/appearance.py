@@ -22,7 +22,7 @@ def _none() -> Floats:
     return np.empty((0, 4), np.float32)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class Graphics:
     """In the same pixels as the lines."""
 
