@@ -18,6 +18,14 @@ from fleetocr.models.registry import choose, load
 from fleetocr.models.store import fetch
 from fleetocr.runtime import available_devices
 
+WITHOUT_DRAFT = "so reading is slower; `fleetocr models download` adds it"
+DRAFT_STATES = {
+    "ready": "ready",
+    "missing": f"missing, {WITHOUT_DRAFT}",
+    "damaged": f"damaged, {WITHOUT_DRAFT}",
+}
+OTHER_DRAFT = "unknown hash, so it is not used"
+
 
 @click.command("doctor")
 @reader_options
@@ -45,6 +53,9 @@ def command(
         states = {role: state(network, model_dir) for role, network in roles.items()}
         for role, network in roles.items():
             _show(role, f"{network.path(root, network.onnx)}: {states[role]}")
+        if draft := spec.draft:
+            found = state(draft, model_dir)
+            _show("draft", f"{draft.path(root, draft.onnx)}: {DRAFT_STATES.get(found, OTHER_DRAFT)}")
         if {"missing", "damaged"} & set(states.values()):
             raise ModelError(f"{model} is not ready; run `fleetocr models download` with the same options")
         detector, recognizer = load(spec, model_dir=model_dir, device=device, exact=exact, workers=workers)

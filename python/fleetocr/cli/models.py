@@ -27,7 +27,7 @@ def list_models(languages: list[str] | None, model_dir: Path | None) -> None:
     for model in MODELS:
         click.echo(model)
         try:
-            for network in choose(model, languages).networks:
+            for network in choose(model, languages).with_draft:
                 click.echo(f"  {network.name:32} {state(network, model_dir)}")
         except OptionError as error:
             click.echo(f"  {error}")
@@ -44,7 +44,7 @@ def download(**options: Any) -> None:
       fleetocr models download --model ppocr-tiny --languages ko --model-dir /opt/models
     """
     model_dir = options["model_dir"]
-    for network in choose(options["model"], options["languages"]).networks:
+    for network in choose(options["model"], options["languages"]).with_draft:
         # In the user's own folder a file of another hash may be fine-tuned weights.
         keep = bool(fetch.named_folder(model_dir))
         files = fetch.fill(network, fetch.models_root(model_dir), replace_unknown=not keep)

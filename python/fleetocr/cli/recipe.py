@@ -8,7 +8,7 @@ from typing import Any
 from fleetocr.cli.records import digest, file_digest
 from fleetocr.core.fingerprint import fingerprint
 from fleetocr.models.registry import choose
-from fleetocr.models.store.fetch import locate_all
+from fleetocr.models.store.fetch import locate_model
 
 # Every build of ONNX Runtime is listed, since two of them overwrite each other.
 LIBRARIES = [
@@ -25,7 +25,7 @@ def recipe(options: Mapping[str, Any]) -> str:
     chosen["pages"] = sorted(chosen["pages"] or ())
     networks = [
         (files.sha256, files.known, files.spec.config and file_digest(files.config))
-        for files in locate_all(choose(options["model"], options["languages"]).networks, options["model_dir"])
+        for files in locate_model(choose(options["model"], options["languages"]), options["model_dir"])
     ]
     return digest([chosen, networks, fingerprint(), versions(LIBRARIES)])
 

@@ -104,6 +104,15 @@ class Workers:
         results = dict(zip(order, self.map(function, [items[index] for index in order]), strict=True))
         return [results[index] for index in range(len(items))]
 
+    def share(
+        self, function: Callable[[Item, int], Result], items: Sequence[Item], size: Callable[[Item], float]
+    ) -> list[Result]:
+        """Give each item a thread, or a lone one all that are idle. `function` is told how many it has."""
+        if len(items) == 1:
+            with self.borrow() as threads:
+                return [function(items[0], threads)]
+        return self.map_largest_first(lambda item: function(item, 1), items, size)
+
     def stream(
         self, function: Callable[[Item], Result], items: Iterable[Item]
     ) -> Generator[Future[Result], None, None]:

@@ -83,6 +83,16 @@ class Reading:
             missed_at_end,
         )
 
+    @classmethod
+    def joined(cls, parts: Sequence[tuple[Self, slice]]) -> Self:
+        """These parts of readings, one after another."""
+        rows = [[column[part] for column in reading.columns] for reading, part in parts]
+        return cls.of(
+            "".join([reading.text[part] for reading, part in parts]),
+            [np.concatenate(column) for column in zip(*rows, strict=True)],
+            parts[-1][0].missed_at_end,
+        )
+
 
 class Detector(Protocol):
     @property

@@ -20,7 +20,7 @@ from fleetocr.core.geometry import Point
 from fleetocr.formats.boxes import direction, enclose
 from fleetocr.integrations._readers import shared_reader
 from fleetocr.models.registry import DEFAULT_MODEL, MODELS, choose
-from fleetocr.models.store.fetch import locate_all
+from fleetocr.models.store.fetch import locate_model
 
 _CODES = """afr:af ara:ar aze:az bel:be bos:bs bul:bg cat:ca ces:cs chi_sim:zh chi_sim_vert:zh chi_tra:zh
 chi_tra_vert:zh cym:cy dan:da deu:de ell:el eng:en est:et eus:eu fas:fa fil:tl fin:fi fra:fr gle:ga glg:gl
@@ -57,7 +57,7 @@ def check_options(options: OcrOptions) -> None:
     chosen = _reader_options(options)
     try:
         # Download once, and fail before any page is rendered.
-        locate_all(choose(chosen["model"], chosen["languages"]).networks, chosen["model_dir"])
+        locate_model(choose(chosen["model"], chosen["languages"]), chosen["model_dir"])
     except Error as error:
         raise BadArgsError(str(error)) from error
 

@@ -48,7 +48,7 @@ class Family:
     models: Sequence[str]
     # From one of those names, and language codes.
     choose: Callable[[str, tuple[str, ...]], ModelSpec]
-    # From the files of `spec.networks`. Its imports are late, so that only the family in use costs any.
+    # From the files of `locate_model`. Its imports are late, so that only the family in use costs any.
     load: Callable[[ModelSpec, Sequence[NetworkFiles], Host], tuple[Detector, Recognizer]]
     padding: Padding
     thresholds: Thresholds

@@ -8,7 +8,7 @@ from fleetocr.errors import OptionError
 from fleetocr.models import easyocr, ppocr
 from fleetocr.models.family import Host
 from fleetocr.models.specs import ModelSpec
-from fleetocr.models.store.fetch import ModelDir, locate_all
+from fleetocr.models.store.fetch import ModelDir, locate_model
 
 DEFAULT_MODEL = "ppocr-small"
 MODELS = {model: family for family in (ppocr.FAMILY, easyocr.FAMILY) for model in family.models}
@@ -31,4 +31,4 @@ def load(
     from fleetocr.runtime.devices import first_usable
 
     host = Host(first_usable(device), exact, workers)
-    return MODELS[spec.name].load(spec, locate_all(spec.networks, model_dir), host)
+    return MODELS[spec.name].load(spec, locate_model(spec, model_dir), host)

@@ -48,7 +48,13 @@ class ModelSpec:
     detector: NetworkSpec
     recognizer: NetworkSpec
     languages: tuple[str, ...] = ()
+    # A quicker recogniser that reads first. The model works without it.
+    draft: NetworkSpec | None = None
 
     @property
     def networks(self) -> tuple[NetworkSpec, NetworkSpec]:
         return self.detector, self.recognizer
+
+    @property
+    def with_draft(self) -> tuple[NetworkSpec, ...]:
+        return (*self.networks, self.draft) if self.draft else self.networks

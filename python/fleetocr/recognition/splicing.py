@@ -41,9 +41,4 @@ def splice(readings: Sequence[Reading], cuts: Sequence[float]) -> Reading:
         opening = bounds[first] if gap_was_seen or first == 0 else bounds[first - 1] + 1
         parts.append((reading, slice(opening, bounds[last])))
         gap_was_seen = last < len(indices)
-    rows = [[column[part] for column in reading.columns] for reading, part in parts]
-    return Reading.of(
-        "".join(reading.text[part] for reading, part in parts),
-        [np.concatenate(column) for column in zip(*rows, strict=True)],
-        readings[-1].missed_at_end,
-    )
+    return Reading.joined(parts)

@@ -47,7 +47,9 @@ def choose(model: str, languages: tuple[str, ...]) -> ModelSpec:
     candidates = {recognizer: spelt, **SCRIPTS}
     for candidate, codes in candidates.items():
         if codes.issuperset(languages):
-            return ModelSpec(model, detector, candidate, languages)
+            _, draft, drafted = TIERS["ppocr-tiny"]
+            can_draft = candidate is networks.SMALL_RECOGNIZER and drafted.issuperset(languages)
+            return ModelSpec(model, detector, candidate, languages, draft if can_draft else None)
     raise OptionError(_refusal(model, languages, candidates))
 
 

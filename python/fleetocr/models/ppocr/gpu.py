@@ -13,13 +13,16 @@ import numpy as np
 
 from fleetocr.concurrency.batching import Batcher
 from fleetocr.concurrency.workers import Workers
-from fleetocr.core.arrays import Floats, Mask
+from fleetocr.core.arrays import Floats, Mask, Pixels, Quads
+from fleetocr.core.geometry import aspect
+from fleetocr.core.protocols import Reading, Recognizer
 from fleetocr.inference.network import OrtNetwork
 from fleetocr.kernels import pad_hw_end
 from fleetocr.models.ppocr.config import alphabet_of, detector_config_of
 from fleetocr.models.ppocr.detector import LineDetector
 from fleetocr.models.ppocr.gpu_graph import summarizing_graph
-from fleetocr.models.ppocr.recognizer import FRAME, HEIGHT, LEAST_WIDTH, WIDEST, Crop, LineRecognizer
+from fleetocr.models.ppocr.headroom import with_headroom
+from fleetocr.models.ppocr.recognizer import FRAME, HEIGHT, LEAST_WIDTH, WIDEST, Crop, Strip
 from fleetocr.models.store.fetch import NetworkFiles
 from fleetocr.recognition import ctc
 from fleetocr.recognition.legibility import reads_as_text
@@ -48,7 +51,7 @@ COLUMNS_AHEAD = 100_000
 
 def load(
     detector: NetworkFiles, recognizer: NetworkFiles, *, device: Device, workers: Workers
-) -> tuple[LineDetector, LineRecognizer]:
+) -> tuple[LineDetector, Recognizer]:
     """For the published files, whose graphs are known to take batches."""
     alphabet = alphabet_of(recognizer)
     # What ORT leaves to the CPU is arithmetic on shapes, which needs no threads.
@@ -57,7 +60,7 @@ def load(
     crops = BatchedCrops(Session(graph, device=device, threads=1), len(alphabet))
     heat.warm()
     crops.warm()
-    lines = LineRecognizer(crops, alphabet, recognizer.spec.shortcuts.stretch)
+    lines = BatchedRecognizer(crops, alphabet, recognizer.spec.shortcuts.stretch)
     return LineDetector(heat, detector_config_of(detector), partial(reads_as_text, lines), workers), lines
 
 
@@ -139,6 +142,17 @@ class BatchedCrops:
         total = np.maximum(total, np.finfo(np.float32).tiny)
         frames[..., [ctc.PROBABILITY, ctc.RUNNER_UP_PROBABILITY, ctc.SPACE]] /= total
         return [frames[row, : math.ceil(line.shape[2] / FRAME)] for row, line in enumerate(lines)]
+
+
+class BatchedRecognizer:
+    def __init__(self, crops: BatchedCrops, alphabet: Sequence[str], stretch: float) -> None:
+        self._crops, self._decoder, self._stretch = crops, ctc.Decoder(alphabet), stretch
+        self.alphabet, self.path = alphabet, crops.path
+
+    def recognize(self, pixels: Pixels, quads: Quads, allowed: Mask | None = None) -> list[Reading]:
+        strips = [Strip(pixels, with_headroom(pixels, quad), aspect(quad) * self._stretch) for quad in quads]
+        frames = iter(self._crops.run([crop for strip in strips for crop in strip.crops], allowed))
+        return [strip.reading([next(frames) for _ in strip.crops], self._decoder) for strip in strips]
 
 
 def _batch(images: list[Floats], count: int, height: int, width: int) -> Floats:

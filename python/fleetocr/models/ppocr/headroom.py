@@ -6,7 +6,7 @@ import numpy as np
 
 from fleetocr import _native
 from fleetocr.core import geometry
-from fleetocr.core.arrays import Pixels, Quads
+from fleetocr.core.arrays import Floats, Pixels
 
 # In heights of the box: how near to an edge ink grazes it, and how far that edge then moves out.
 HEADROOM = 0.1
@@ -19,16 +19,18 @@ INK_CONTRAST = 0.25
 SHORTEST_LINE = 2
 
 
-def with_headroom(pixels: Pixels, quads: Quads) -> Quads:
+def with_headroom(pixels: Pixels, quad: Floats) -> Floats:
     """Move out each top or bottom edge that grazes ink, unless more ink lies beyond it, as in tight text."""
-    lengths, heights = geometry.sizes(quads)
-    aspects = lengths / heights
-    roomy = quads + np.float32(HEADROOM) * (quads - quads[:, ::-1])
-    moved = np.zeros((len(quads), 4, 1), bool)
-    for at in np.flatnonzero(aspects > SHORTEST_LINE):
-        rows = np.empty((ROWS + 2, math.ceil(COLUMNS_PER_HEIGHT * aspects[at]), 1), np.float32)
-        _native.warp_normalize(pixels, roomy[at], rows, (1,), (0,))
-        contrast = np.ptp(rows, axis=(1, 2))
-        above, top, *_, bottom, below = contrast > INK_CONTRAST * contrast.max()
-        moved[at, :2], moved[at, 2:] = top and not above, bottom and not below
-    return np.where(moved, roomy, quads)
+    if (aspect := geometry.aspect(quad)) <= SHORTEST_LINE:
+        return quad
+    roomy = quad + HEADROOM * (quad - quad[::-1])
+    rows = np.empty((ROWS + 2, math.ceil(COLUMNS_PER_HEIGHT * aspect), 1), np.float32)
+    _native.warp_normalize(pixels, roomy, rows, (1,), (0,))
+    contrasts = (rows.max(axis=(1, 2)) - rows.min(axis=(1, 2))).tolist()
+    least = INK_CONTRAST * max(contrasts)
+    above, top, *_, bottom, below = contrasts
+    if not top > least >= above:
+        roomy[:2] = quad[:2]
+    if not bottom > least >= below:
+        roomy[2:] = quad[2:]
+    return roomy

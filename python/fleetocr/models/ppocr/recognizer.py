@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from itertools import pairwise
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 from fleetocr import _native
 from fleetocr.concurrency.workers import Workers
@@ -38,54 +38,53 @@ class Crop(NamedTuple):
         canvas[:, self.width :] = 0
 
 
-class CropRunner(Protocol):
-    path: str
+class Strip:
+    """The crops of one line, which the network sees `length` heights long."""
 
-    def run(self, crops: Sequence[Crop], allowed: Mask | None) -> list[ctc.Frames]:
-        """The frames of each crop, in order."""
+    def __init__(self, pixels: Pixels, quad: Floats, length: float) -> None:
+        width = math.ceil(HEIGHT * length)
+        self._pieces = pieces_of(width)
+        self.crops = [
+            Crop(
+                pixels,
+                quad if width <= WIDEST else geometry.stretch(quad, start, end),
+                round(width * (end - start)),
+            )
+            for start, end in self._pieces
+        ]
 
-
-class ThreadedCrops:
-    """Gives each crop a thread, widest first so that they finish together. A lone one gets them all."""
-
-    def __init__(self, network: Network, workers: Workers) -> None:
-        self._network, self._workers = network, workers
-        self.path = network.path
-
-    def run(self, crops: Sequence[Crop], allowed: Mask | None) -> list[ctc.Frames]:
-        def frames_of(crop: Crop, threads: int = 1) -> ctc.Frames:
-            canvas = self._network.canvas(HEIGHT, max(crop.width, LEAST_WIDTH))
-            crop.draw(canvas)
-            return self._network.run_ctc(canvas, allowed, threads)
-
-        if len(crops) == 1:
-            with self._workers.borrow() as threads:
-                return [frames_of(crops[0], threads)]
-        return self._workers.map_largest_first(frames_of, crops, lambda crop: crop.width)
+    def reading(self, frames: Sequence[ctc.Frames], decoder: ctc.Decoder) -> Reading:
+        """From the frames of each crop."""
+        readings = [
+            decoder.decode(part, FRAME / crop.width) for part, crop in zip(frames, self.crops, strict=True)
+        ]
+        return joined(readings, self._pieces)
 
 
 class LineRecognizer:
-    def __init__(self, runner: CropRunner, alphabet: Sequence[str], stretch: float) -> None:
-        self._runner, self._stretch = runner, stretch
-        self.alphabet = alphabet
-        self._decoder = ctc.Decoder(alphabet)
-        self.path = runner.path
+    def __init__(self, network: Network, alphabet: Sequence[str], stretch: float, workers: Workers) -> None:
+        self._network, self._decoder, self._workers = network, ctc.Decoder(alphabet), workers
+        self.alphabet, self.stretch, self.path = alphabet, stretch, network.path
 
     def recognize(self, pixels: Pixels, quads: Quads, allowed: Mask | None = None) -> list[Reading]:
-        crops: list[Crop] = []
-        lines: list[list[tuple[float, float]]] = []
-        for tight, quad in zip(quads, with_headroom(pixels, quads), strict=True):
+        def read(quad: Floats, threads: int) -> Reading:
             # Headroom must not cost the letters any frames.
-            width = math.ceil(HEIGHT * aspect(tight) * self._stretch)
-            lines.append(pieces_of(width))
-            for start, end in lines[-1]:
-                part = quad if len(lines[-1]) == 1 else geometry.stretch(quad, start, end)
-                crops.append(Crop(pixels, part, round(width * (end - start))))
-        decoded = (
-            self._decoder.decode(frames, FRAME / crop.width)
-            for crop, frames in zip(crops, self._runner.run(crops, allowed), strict=True)
-        )
-        return [joined([next(decoded) for _ in pieces], pieces) for pieces in lines]
+            return self.read(
+                pixels, with_headroom(pixels, quad), aspect(quad) * self.stretch, allowed, threads
+            )
+
+        return self._workers.share(read, list(quads), aspect)
+
+    def read(
+        self, pixels: Pixels, quad: Floats, length: float, allowed: Mask | None, threads: int
+    ) -> Reading:
+        strip = Strip(pixels, quad, length)
+        return strip.reading([self._frames(crop, allowed, threads) for crop in strip.crops], self._decoder)
+
+    def _frames(self, crop: Crop, allowed: Mask | None, threads: int) -> ctc.Frames:
+        canvas = self._network.canvas(HEIGHT, max(crop.width, LEAST_WIDTH))
+        crop.draw(canvas)
+        return self._network.run_ctc(canvas, allowed, threads)
 
 
 def pieces_of(width: int) -> list[tuple[float, float]]:

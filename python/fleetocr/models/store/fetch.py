@@ -3,7 +3,7 @@
 import hashlib
 import os
 from collections.abc import Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -12,7 +12,7 @@ from typing import TypeAlias
 from fleetocr.concurrency.pool import Pool
 from fleetocr.core.files import cache_dir, writing_atomically
 from fleetocr.errors import ModelError
-from fleetocr.models.specs import FileSpec, NetworkSpec
+from fleetocr.models.specs import FileSpec, ModelSpec, NetworkSpec
 
 ModelDir: TypeAlias = str | os.PathLike[str] | None
 
@@ -48,10 +48,35 @@ def locate(spec: NetworkSpec, model_dir: ModelDir = None) -> NetworkFiles:
 
 
 def locate_all(specs: Sequence[NetworkSpec], model_dir: ModelDir = None) -> list[NetworkFiles]:
-    """Like `locate` on each network, but hashing them side by side: that is much of a warm start."""
+    return _completed(specs, _examine_all(specs, models_root(model_dir)), model_dir)
+
+
+def locate_model(spec: ModelSpec, model_dir: ModelDir = None) -> list[NetworkFiles]:
+    """The files of `spec.networks`, and then the draft's if they are here and are the published ones.
+
+    The draft is downloaded only along with another network, so that a full cache needs no connection.
+    """
     root = models_root(model_dir)
+    found = _examine_all(spec.with_draft, root)
+    needed, drafts = found[: len(spec.networks)], found[len(spec.networks) :]
+    networks = _completed(spec.networks, needed, model_dir)
+    if spec.draft and networks != needed:
+        # A mirror may hold only the networks that are needed.
+        with suppress(ModelError):
+            drafts = [fill(spec.draft, root)]
+    return networks + [files for files in drafts if files and files.known]
+
+
+def _examine_all(specs: Sequence[NetworkSpec], root: Path) -> list[NetworkFiles | None]:
+    """Hashing is much of a warm start, so it is done side by side."""
     with closing(Pool(len(specs))) as pool:
-        found = [future.result() for future in [pool.submit(partial(examine, spec, root)) for spec in specs]]
+        return [future.result() for future in [pool.submit(partial(examine, spec, root)) for spec in specs]]
+
+
+def _completed(
+    specs: Sequence[NetworkSpec], found: Sequence[NetworkFiles | None], model_dir: ModelDir
+) -> list[NetworkFiles]:
+    root = models_root(model_dir)
     if not named_folder(model_dir):
         return [
             files if files and files.known else fill(spec, root)

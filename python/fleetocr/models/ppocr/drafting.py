@@ -1,0 +1,140 @@
+"""The tiny recogniser drafts each line, and the small one reads again what is in doubt."""
+
+import re
+from collections.abc import Mapping, Sequence
+from string import ascii_lowercase
+from typing import NamedTuple
+
+import numpy as np
+
+from fleetocr.concurrency.workers import Workers
+from fleetocr.core import geometry
+from fleetocr.core.arrays import Floats, Mask, Pixels, Quads
+from fleetocr.core.protocols import Reading
+from fleetocr.models.ppocr.familiarity import is_unfamiliar, unfamiliar
+from fleetocr.models.ppocr.headroom import with_headroom
+from fleetocr.models.ppocr.recognizer import FRAME, HEIGHT, LineRecognizer
+from fleetocr.recognition import patching
+from fleetocr.recognition.doubt import Passage, doubtful_passages
+from fleetocr.recognition.patching import Patch
+
+# With this share of it in doubt, a line is read again whole, as context helps.
+MOST_OF_A_LINE = 0.7
+# With this share of its lines in unfamiliar writing, and at least two, so is a page.
+UNFAMILIAR_SHARE = 0.1
+# A passage is stretched to give each character this many frames, within these bounds.
+FRAMES_EACH, STRETCHES = 2.2, (0.7, 1.3)
+# Thin characters in a row each need a blank frame between them, and the draft has counted too few.
+THIN_RUN, FRAMES_EACH_IN_RUNS, STRETCHES_IN_RUNS = re.compile("fff|[Iil]{3}"), 3.5, (1.0, 2.0)
+
+
+class Draft(NamedTuple):
+    # With its headroom.
+    quad: Floats
+    aspect: float
+    reading: Reading
+
+
+class Verified(NamedTuple):
+    reading: Reading
+    whole: bool
+    # For each audited passage, whether its letters changed.
+    overruled: list[bool]
+
+
+class DraftingRecognizer:
+    def __init__(self, draft: LineRecognizer, verifier: LineRecognizer, workers: Workers) -> None:
+        self._draft, self._verifier, self._workers = draft, verifier, workers
+        self.alphabet, self.path = verifier.alphabet, f"{verifier.path}, after a draft"
+        classes = dict(zip(verifier.alphabet, range(len(verifier.alphabet)), strict=True))
+        self._draft_classes = np.array([classes[character] for character in draft.alphabet])
+        self._latin_classes = [classes[letter] for letter in ascii_lowercase]
+
+    def recognize(self, pixels: Pixels, quads: Quads, allowed: Mask | None = None) -> list[Reading]:
+        if not self._can_draft(allowed):
+            return self._verifier.recognize(pixels, quads, allowed)
+        drafts = self._drafts(pixels, quads, None if allowed is None else allowed[self._draft_classes])
+        readings = [draft.reading for draft in drafts]
+        aspects = np.array([draft.aspect for draft in drafts], np.float32)
+        frames_per_height = HEIGHT * self._draft.stretch / FRAME
+        passages = doubtful_passages(readings, aspects, frames_per_height, unfamiliar())
+        passages |= {at: [] for at, one in enumerate(readings) if not one.text or is_unfamiliar(one.text)}
+        verified = self._verify(pixels, drafts, passages, allowed)
+        verified |= self._verify(
+            pixels, drafts, {at: [] for at in distrusted(verified, len(drafts))}, allowed
+        )
+        return [verified[at].reading if at in verified else one for at, one in enumerate(readings)]
+
+    def _can_draft(self, allowed: Mask | None) -> bool:
+        """A letter that the draft lacks leaves no trace where the letters that would betray it are barred."""
+        return bool(
+            allowed is None
+            or allowed[self._latin_classes].all()
+            or allowed[self._draft_classes].sum() == allowed.sum()
+        )
+
+    def _drafts(self, pixels: Pixels, quads: Quads, allowed: Mask | None) -> list[Draft]:
+        aspects = [geometry.aspect(quad) for quad in quads]
+
+        def draft(at: int, threads: int) -> Draft:
+            quad, length = with_headroom(pixels, quads[at]), aspects[at] * self._draft.stretch
+            return Draft(quad, aspects[at], self._draft.read(pixels, quad, length, allowed, threads))
+
+        return self._workers.share(draft, range(len(quads)), aspects.__getitem__)
+
+    def _verify(
+        self, pixels: Pixels, drafts: list[Draft], passages: Mapping[int, list[Passage]], allowed: Mask | None
+    ) -> dict[int, Verified]:
+        """Read each line's passages again. A line with none is read whole."""
+
+        def verify(at: int, threads: int) -> Verified:
+            quad, aspect, draft = drafts[at]
+            patches = [patching.patch_for(draft, passage, aspect) for passage in passages[at]]
+            if whole := not 0 < sum(patch.end - patch.start for patch in patches) <= MOST_OF_A_LINE:
+                patches = [patching.whole(draft)]
+            seconds, overruled = [], []
+            for patch in patches:
+                part = quad if whole else geometry.stretch(quad, patch.start, patch.end)
+                length = aspect * (patch.end - patch.start) * stretch_for(draft, patch, aspect)
+                second = patching.within(patch, self._verifier.read(pixels, part, length, allowed, threads))
+                if not is_unfamiliar(second.text):
+                    patching.compare(draft, patch.passage, second)
+                if patch.passage.audited:
+                    text = draft.text[patch.passage.start : patch.passage.stop]
+                    overruled.append(_letters(text) != _letters(second.text))
+                seconds.append(second)
+            return Verified(
+                patching.patched(draft, [patch.passage for patch in patches], seconds), whole, overruled
+            )
+
+        def size(at: int) -> float:
+            characters = sum(stop - start for start, stop, _ in passages[at])
+            return characters or len(drafts[at].reading.text)
+
+        return dict(zip(passages, self._workers.share(verify, list(passages), size), strict=True))
+
+
+def stretch_for(draft: Reading, patch: Patch, aspect: float) -> float:
+    """Wide letters are read narrower, which saves time, and narrow ones wider, so that none is dropped."""
+    start, stop, _ = patch.passage
+    text = draft.text[start:stop]
+    if len(text) < 2 or is_unfamiliar(text):
+        return 1
+    reach = (sum(draft.char_spans[stop - 1].tolist()) - sum(draft.char_spans[start].tolist())) / 2
+    frames_each = max(1, reach * aspect * HEIGHT / FRAME) / (len(text) - 1)
+    wanted, (least, most) = (
+        (FRAMES_EACH_IN_RUNS, STRETCHES_IN_RUNS) if THIN_RUN.search(text) else (FRAMES_EACH, STRETCHES)
+    )
+    return float(min(max(wanted / frames_each, least), most))
+
+
+def distrusted(verified: Mapping[int, Verified], lines: int) -> Sequence[int]:
+    """The lines still to be read whole: those in unfamiliar writing, or all if the draft failed its audit."""
+    foreign = [at for at, one in verified.items() if is_unfamiliar(one.reading.text)]
+    audits = [overruled for one in verified.values() for overruled in one.overruled]
+    failed = len(foreign) >= max(2, UNFAMILIAR_SHARE * lines) or sum(audits) >= max(2, len(audits) / 2)
+    return [at for at in (range(lines) if failed else foreign) if not (at in verified and verified[at].whole)]
+
+
+def _letters(text: str) -> str:
+    return "".join(filter(str.isalnum, text))

@@ -1,0 +1,143 @@
+"""Which words of a draft must be read again. A page's lines are judged at once, as one text."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fleetocr.core.arrays import Floats, Mask
+from fleetocr.core.protocols import Reading
+from fleetocr.core.scripts import CJK
+
+# How sure each character must be. A misread word shows, but nobody can tell a misread figure or identifier.
+SURE_IN_WORDS, SURE_IN_FIGURES, SURE_IN_CHINESE, SURE_SPACE = 0.9, 0.98, 0.95, 0.75
+# A character that was not emitted, or an unfamiliar runner-up, is seldom even this likely.
+TRACE = 0.01
+# In frames from one character to the next. Closer than this on average, some find no frame.
+CROWDED = 1.4
+# A character that lasts this many frames may be two. A thin one is suspect a frame sooner.
+SMEARED, THIN = 3, ["f", "l"]
+# In heights. So long a stretch with no character may hold some that the draft lacks.
+WIDEST_GAP = 1.6
+# A draft reads letters that it lacks, such as the schwa, and s and t with a comma below, as these.
+STAND_INS = list("aeostAEOST")
+# The audit takes this many of the words that passed, and one more in so many.
+AUDITED, AUDITED_ONE_IN = 2, 200
+
+# Its groups are a Chinese character and a plain word: letters in one case, with punctuation at their ends.
+WORD = (
+    f"([{CJK}])"
+    f'|([("\u201c\u2018]?(?:[A-Z]?[a-z]+|[A-Z]+)[)"\u201d\u2019.,;:!?-]*(?![^\\s{CJK}]))'
+    f"|[^\\s{CJK}]+"
+)
+# Like characters in a row are easily miscounted.
+RUN = re.compile(r"(\S)\1\1|[Iil1|]{3}")
+
+
+class Passage(NamedTuple):
+    """Some neighbouring words of a line, as indices into its text."""
+
+    start: int
+    stop: int
+    # Whether it passed every rule, and is read again only to audit the draft.
+    audited: bool = False
+
+
+class _Characters:
+    """All the lines' characters. Places are in heights from the start of their line."""
+
+    def __init__(self, readings: Sequence[Reading], aspects: Floats) -> None:
+        self.text = "".join([reading.text for reading in readings])
+        self.letters = np.array([self.text]).view("U1")
+        self.space = self.letters == " "
+        lengths = np.array([len(reading.text) for reading in readings])
+        self.lasts = np.cumsum(lengths) - 1
+        self.firsts = self.lasts - lengths + 1
+        (
+            self.sure,
+            spans,
+            _,
+            self.runner_up,
+            self.runner_up_probability,
+            self.missed,
+            self.missed_probability,
+        ) = (
+            np.concatenate(column) for column in zip(*[reading.columns for reading in readings], strict=True)
+        )
+        starts, ends = spans.T * aspects.repeat(lengths)
+        self.centres, self.widths = (starts + ends) / 2, ends - starts
+
+
+def doubtful_passages(
+    readings: Sequence[Reading], aspects: Floats, frames_per_height: float, unfamiliar: Mask
+) -> dict[int, list[Passage]]:
+    """For each line that has any. `unfamiliar` flags the code points that the draft knows poorly or not."""
+    lines = [at for at, reading in enumerate(readings) if reading.text]
+    if not lines:
+        return {}
+    readings, aspects = [readings[at] for at in lines], aspects[lines]
+    page = _Characters(readings, aspects)
+    find_words = re.compile(WORD).finditer
+    rows, starts, stops, kinds = np.array(
+        [
+            (row, *word.span(), word.lastindex or 0)
+            for row, reading in enumerate(readings)
+            for word in find_words(reading.text)
+        ]
+    ).T
+    firsts, lasts = page.firsts[rows] + starts, page.firsts[rows] + stops - 1
+
+    suspect = _miscounted(page, frames_per_height) | _beside_doubtful_gaps(page, readings, aspects)
+    suspect |= unfamiliar[page.runner_up.view(np.uint32)] & (page.runner_up_probability > TRACE)
+    doubtful = np.logical_or.reduceat(suspect & ~page.space, firsts)
+    least = np.minimum.reduceat(np.where(page.space, 1, page.sure), firsts)
+    doubtful |= least < np.array([SURE_IN_FIGURES, SURE_IN_CHINESE, SURE_IN_WORDS])[kinds]
+    frames = (page.centres[lasts] - page.centres[firsts]) * frames_per_height
+    doubtful |= (lasts - firsts > 1) & (frames < CROWDED * (lasts - firsts))
+
+    passages: dict[int, list[Passage]] = {}
+    chosen = np.sort(np.concatenate([np.flatnonzero(doubtful), _audited(page, firsts, doubtful)]))
+    previous = -1
+    for word, row, start, stop, passed in np.stack([np.arange(len(rows)), rows, starts, stops, ~doubtful])[
+        :, chosen
+    ].T.tolist():
+        found = passages.setdefault(lines[row], [])
+        if found and word == previous + 1:
+            found[-1] = Passage(found[-1].start, stop, found[-1].audited and bool(passed))
+        else:
+            found.append(Passage(start, stop, bool(passed)))
+        previous = word
+    return passages
+
+
+def _miscounted(page: _Characters, frames_per_height: float) -> Mask:
+    """Characters in runs, and those that last long enough to be two."""
+    frames = np.rint(page.widths * frames_per_height)
+    suspect: Mask = frames + np.isin(page.letters, THIN) >= SMEARED
+    for run in RUN.finditer(page.text):
+        suspect[run.start() : run.end()] = True
+    return suspect
+
+
+def _beside_doubtful_gaps(page: _Characters, readings: Sequence[Reading], aspects: Floats) -> Mask:
+    """Characters next to one that may be missing, or next to a space that may be false."""
+    steps = np.diff(page.centres, prepend=0)
+    steps[page.firsts] = page.centres[page.firsts]
+    limits = np.where(page.missed == " ", 1 - SURE_SPACE, TRACE)
+    weak_space = page.space & (page.sure < SURE_SPACE)
+    before: Mask = (page.missed_probability > limits) | (steps > WIDEST_GAP) | weak_space
+    after = np.roll(before, -1)
+    after[page.lasts] = np.array([reading.missed_at_end for reading in readings]) > TRACE
+    after[page.lasts] |= aspects - page.centres[page.lasts] > WIDEST_GAP
+    suspect: Mask = before | after | np.roll(weak_space, 1)
+    return suspect
+
+
+def _audited(page: _Characters, firsts: NDArray[np.intp], doubtful: Mask) -> NDArray[np.intp]:
+    """Of the words that passed, those whose possible stand-ins are least sure."""
+    suspicion = np.maximum.reduceat(np.where(np.isin(page.letters, STAND_INS), 1 - page.sure, 0), firsts)
+    suspicion[doubtful] = 0
+    words = np.argsort(-suspicion, kind="stable")[: AUDITED + len(firsts) // AUDITED_ONE_IN]
+    return words[suspicion[words] > TRACE]
