@@ -41,7 +41,7 @@ def loaded(request, model_dir, shapes):
     shapes.clear()
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(
-            loading, "load", lambda _, files, host: gpu.load(*files, device="cpu", workers=host.workers)
+            loading, "load", lambda _, files, host: gpu.load(*files[:2], device="cpu", workers=host.workers)
         )
         reader = fleetocr.Reader(model=request.param, model_dir=model_dir, threads=4)
     with reader:

@@ -11,6 +11,7 @@ from fleetocr.concurrency.workers import Workers
 from fleetocr.core import geometry
 from fleetocr.core.arrays import Floats, Mask, Pixels, Quads
 from fleetocr.core.protocols import Reading
+from fleetocr.core.scripts import is_cjk
 from fleetocr.models.ppocr.familiarity import is_unfamiliar, unfamiliar
 from fleetocr.models.ppocr.headroom import with_headroom
 from fleetocr.models.ppocr.recognizer import FRAME, HEIGHT, LineRecognizer
@@ -58,7 +59,7 @@ class DraftingRecognizer:
         aspects = np.array([draft.aspect for draft in drafts], np.float32)
         frames_per_height = HEIGHT * self._draft.stretch / FRAME
         passages = doubtful_passages(readings, aspects, frames_per_height, unfamiliar())
-        passages |= {at: [] for at, one in enumerate(readings) if not one.text or is_unfamiliar(one.text)}
+        passages |= {at: [] for at, draft in enumerate(drafts) if beyond(draft)}
         verified = self._verify(pixels, drafts, passages, allowed)
         verified |= self._verify(
             pixels, drafts, {at: [] for at in distrusted(verified, len(drafts))}, allowed
@@ -95,7 +96,7 @@ class DraftingRecognizer:
             seconds, overruled = [], []
             for patch in patches:
                 part = quad if whole else geometry.stretch(quad, patch.start, patch.end)
-                length = aspect * (patch.end - patch.start) * stretch_for(draft, patch, aspect)
+                length = aspect * (patch.end - patch.start) * stretch_for(drafts[at], patch)
                 second = patching.within(patch, self._verifier.read(pixels, part, length, allowed, threads))
                 if not is_unfamiliar(second.text):
                     patching.compare(draft, patch.passage, second)
@@ -114,11 +115,20 @@ class DraftingRecognizer:
         return dict(zip(passages, self._workers.share(verify, list(passages), size), strict=True))
 
 
-def stretch_for(draft: Reading, patch: Patch, aspect: float) -> float:
+def beyond(draft: Draft) -> bool:
+    """Whether a line is beyond the draft: it read nothing, or unfamiliar writing, or vertical Chinese."""
+    text = draft.reading.text
+    if is_cjk(text):
+        across, down = np.abs(draft.quad[1] - draft.quad[0])
+        return bool(down > across) or is_unfamiliar(text)
+    return not text or is_unfamiliar(text)
+
+
+def stretch_for(line: Draft, patch: Patch) -> float:
     """Wide letters are read narrower, which saves time, and narrow ones wider, so that none is dropped."""
-    start, stop, _ = patch.passage
+    (_, aspect, draft), (start, stop, _) = line, patch.passage
     text = draft.text[start:stop]
-    if len(text) < 2 or is_unfamiliar(text):
+    if len(text) < 2 or beyond(line):
         return 1
     reach = (sum(draft.char_spans[stop - 1].tolist()) - sum(draft.char_spans[start].tolist())) / 2
     frames_each = max(1, reach * aspect * HEIGHT / FRAME) / (len(text) - 1)
