@@ -36,7 +36,8 @@ auto without_gil(Function function) {
   return function();
 }
 
-py::tuple quads_and_scores(const std::vector<Box>& boxes) {
+template <class Kind>
+py::tuple quads_and_scores(const std::vector<Kind>& boxes) {
   const py::ssize_t count = std::ssize(boxes);
   Dense<float> quads({count, py::ssize_t{4}, py::ssize_t{2}}), scores(count);
   float *coordinate = quads.mutable_data(), *score = scores.mutable_data();
@@ -51,9 +52,13 @@ py::tuple quads_and_scores(const std::vector<Box>& boxes) {
 }
 
 template <class Level>
-py::tuple find_lines(const Dense<Level>& heat, float threshold, float min_score, float unclip) {
+py::tuple find_lines(const Dense<Level>& heat, float threshold, float min_score) {
   const Levels<Level> map = heat_map(heat);
-  return quads_and_scores(without_gil([&] { return line_boxes(map, threshold, min_score, unclip); }));
+  const std::vector<LineBox> boxes = without_gil([&] { return line_boxes(map, threshold, min_score); });
+  Dense<float> bends({std::ssize(boxes), py::ssize_t{kBends}});
+  float* bend = bends.mutable_data();
+  for (const LineBox& box : boxes) bend = std::copy(box.bends.begin(), box.bends.end(), bend);
+  return quads_and_scores(boxes) + py::make_tuple(bends);
 }
 
 py::tuple find_words(const Dense<float>& heat, float threshold, float link_threshold, float min_score) {
@@ -109,10 +114,9 @@ py::tuple collapse(const Dense<float>& frames, const Dense<uint32_t>& code_point
 
 void bind_text(py::module_& module) {
   using namespace py::literals;
-  module.def("line_boxes", find_lines<float>, "heat"_a, py::kw_only(), "threshold"_a, "min_score"_a,
-             "unclip"_a);
-  module.def("line_boxes", find_lines<uint8_t>, "heat"_a, py::kw_only(), "threshold"_a, "min_score"_a,
-             "unclip"_a);
+  module.attr("BENDS") = kBends;
+  module.def("line_boxes", find_lines<float>, "heat"_a, py::kw_only(), "threshold"_a, "min_score"_a);
+  module.def("line_boxes", find_lines<uint8_t>, "heat"_a, py::kw_only(), "threshold"_a, "min_score"_a);
   module.def("word_boxes", find_words, "heat"_a, py::kw_only(), "threshold"_a, "link_threshold"_a,
              "min_score"_a);
   module.def("summarize_frames", summarize, "probabilities"_a, "allowed"_a, "space_class"_a);

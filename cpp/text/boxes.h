@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <vector>
 
+#include "text/band.h"
 #include "text/rectangle.h"
 
 namespace fleetocr {
@@ -24,12 +25,15 @@ struct Box {
   float score;
 };
 
-// For a map that marks the shrunken core of each line, as DBNet's does. Each blob above `threshold` gives a
-// rectangle, scored by the mean heat inside it, then grown on each side by area * unclip / perimeter.
-// Pixel (0, 0) spans 0 to 1.
-// The levels are floats, or bytes where a map is huge.
+struct LineBox : Box {
+  Bends bends;
+};
+
+// For a map that marks the shrunken core of each line, as DBNet's does. Each blob above `threshold` gives the
+// band that it fills, scored by the mean heat of its own pixels. Pixel (0, 0) spans 0 to 1.
+// The levels are floats, or bytes where a map is huge. Either way, thresholds and scores run from 0 to 1.
 template <class Level>
-std::vector<Box> line_boxes(const Levels<Level>& heat, float threshold, float min_score, float unclip);
+std::vector<LineBox> line_boxes(const Levels<Level>& heat, float threshold, float min_score);
 
 // For CRAFT's map, which holds a character score and then a link score for each pixel, so `heat.width` counts
 // pairs. Each group of linked characters gives a rectangle, scored by its highest character score.

@@ -46,11 +46,12 @@ def warp_normalize(
 
 # Text
 CELL_SIDE: int
+BENDS: int
 
 def survey_ink(pixels: NDArray[np.uint8], threads: int) -> tuple[NDArray[np.uint8], Floats]: ...
 def line_boxes(
-    heat: NDArray[np.float32] | NDArray[np.uint8], *, threshold: float, min_score: float, unclip: float
-) -> tuple[NDArray[np.float32], NDArray[np.float32]]: ...
+    heat: NDArray[np.float32] | NDArray[np.uint8], *, threshold: float, min_score: float
+) -> tuple[Floats, Floats, Floats]: ...
 def word_boxes(
     heat: NDArray[np.float32], *, threshold: float, link_threshold: float, min_score: float
 ) -> tuple[NDArray[np.float32], NDArray[np.float32]]: ...

@@ -1,14 +1,28 @@
-"""Heat map to quads, against plain numpy. Corners agree to 1e-3 px."""
+"""From a heat map to the cores of lines, and from those to boxes."""
 
 import numpy as np
 import pytest
 
+from drawing import corners
 from fleetocr import _native
-from geometry import blobs, in_own_axes, sides, smallest_sides
+from fleetocr.core import curves
+from fleetocr.core.found import Found
+from fleetocr.models.ppocr.boxes import grown
+from geometry import blobs, sides
 
 
-def boxes(heat, min_score=0.45, unclip=1.4):
-    return _native.line_boxes(np.asarray(heat, np.float32), threshold=0.2, min_score=min_score, unclip=unclip)
+def cores(heat, min_score=0.45):
+    return _native.line_boxes(np.asarray(heat, np.float32), threshold=0.2, min_score=min_score)
+
+
+def boxes(heat, min_score=0.45):
+    return cores(heat, min_score)[:2]
+
+
+def band(middle, thickness=6):
+    """Soft-edged, from x = 20 to 320, about the function `middle` of the way along."""
+    y, x = np.mgrid[:100, :340] + 0.5
+    return (thickness / 2 + 0.5 - abs(y - middle((x - 20) / 300))).clip(0, 1) * (abs(x - 170) < 150)
 
 
 def bar(degrees, length=80, thickness=10):
@@ -17,34 +31,78 @@ def bar(degrees, length=80, thickness=10):
     return (abs(x * cos + y * sin) <= length / 2) & (abs(y * cos - x * sin) <= thickness / 2)
 
 
-def test_upright_box_grows_by_area_over_perimeter():
+def test_an_even_blob_gives_its_own_rectangle_and_heat():
     heat = np.zeros((40, 100))
-    heat[10:21, 20:81] = 0.8
-    (quad,), (score,) = boxes(heat)
-    growth = 60 * 10 * 1.4 / (2 * 70)
-    left, top, right, bottom = 20.5 - growth, 10.5 - growth, 80.5 + growth, 20.5 + growth
-    np.testing.assert_allclose(quad, [[left, top], [right, top], [right, bottom], [left, bottom]], atol=1e-3)
-    assert score == pytest.approx(0.8)
+    heat[10:21, 20:81] = 1
+    (quad,), (score,), bends = cores(heat)
+    np.testing.assert_allclose(quad, corners((20, 10, 81, 21)), atol=1e-3)
+    assert score == 1 and not bends.any()
+    as_bytes = _native.line_boxes(np.uint8(255 * heat), threshold=0.2, min_score=0.45)
+    np.testing.assert_allclose([*as_bytes[0].flat, *as_bytes[1]], [*quad.flat, 1], atol=1e-3)
+
+
+def test_a_core_grows_by_area_over_perimeter_and_its_curve_stays_put():
+    core = Found(np.float32([corners((20.35, 10.35, 79.65, 19.65))]), np.float32([curves.KNOTS]))
+    box = grown(core, 1.4)
+    np.testing.assert_allclose(box.quads[0], corners((14.9, 4, 85.1, 26)), atol=1e-3)
+    np.testing.assert_allclose(box.bends * 22, core.bends * 9.3, atol=1e-3)
+
+
+@pytest.mark.parametrize("shift", np.arange(0, 1, 0.125))
+def test_a_shift_of_part_of_a_pixel_moves_a_core_and_keeps_its_thickness(shift):
+    (quad,), _ = boxes(band(lambda _: 50 + shift, 5.5))
+    assert quad[:, 1].mean() == pytest.approx(50 + shift, abs=0.15)
+    assert sides(quad) == pytest.approx((300, 5.6), abs=0.35)
+
+
+@pytest.mark.parametrize(("rise", "wanted"), [(1, 0), (2.5, 2.5), (-20, -20)])
+def test_a_rise_is_measured_unless_it_is_slight(rise, wanted):
+    (quad,), _, bends = cores(band(lambda along: 50 + rise * along))
+    assert quad[1, 1] - quad[0, 1] == pytest.approx(wanted, abs=0.15)
+    assert not bends.any()
+
+
+def test_a_short_lopsided_blob_stays_level():
+    y, x = np.mgrid[:30, :60]
+    (quad,), _ = boxes((abs(x - 30) < 12) & (y < 20) & (y > 19 - x / 4))
+    assert quad[0, 1] == quad[1, 1]
+
+
+def test_a_box_holds_the_largest_word_of_its_line():
+    heat = band(lambda _: 50)
+    heat[44:56, 100:160] = 1
+    assert sides(boxes(heat)[0][0])[1] == pytest.approx(12, abs=0.1)
+
+
+@pytest.mark.parametrize("downwards", [False, True])
+@pytest.mark.parametrize("middle", [lambda u: 30 + 120 * u * (1 - u), lambda u: 50 + 12 * np.sin(6 * u)])
+def test_a_curved_blob_is_scored_on_its_own_pixels_and_followed(middle, downwards):
+    heat = band(middle)
+    (quad,), (score,), (bends,) = cores(heat.T if downwards else heat)
+    x, y = curves.points(curves.lengthwise(quad)[0], bends, curves.KNOTS, 0.5).T[:: -1 if downwards else 1]
+    np.testing.assert_allclose(y, middle((x - 20) / 300), atol=1)
+    assert score > 0.85
+    assert min(sides(quad)) == pytest.approx(6, abs=0.5)
+
+
+def test_faint_heat_does_not_hide_the_lines_that_it_joins():
+    heat = np.zeros((30, 400))
+    heat[13:16, 10:390] = 0.25
+    heat[10:16, 10:40] = heat[10:16, 380:390] = 1
+    wanted = [corners((10, 10, 40, 16)), corners((380, 10, 390, 16))]
+    np.testing.assert_allclose(boxes(heat)[0], wanted, atol=1e-3)
 
 
 @pytest.mark.parametrize("seed", range(12))
-def test_random_blobs_get_their_smallest_rectangles(seed):
+def test_random_blobs_each_get_a_box_and_their_mean_heat(seed):
     rng = np.random.default_rng(seed)
     heat = rng.random((rng.integers(20, 50), rng.integers(20, 70))) ** 5
-    expected = [
-        (points, smallest_sides(points)) for points in blobs(heat > 0.2) if np.ptp(points, axis=0).max() >= 3
-    ]
-    quads, scores = boxes(heat, min_score=0, unclip=0)
+    expected = [points for points in blobs(heat > 0.2) if np.ptp(points, axis=0).max() >= 3]
+    quads, scores = boxes(heat, min_score=0)
     assert len(quads) == len(expected) > 0
-    everywhere = np.argwhere(heat >= 0)[:, ::-1]
-    for quad, score, (points, size) in zip(quads, scores, expected, strict=True):
-        local = in_own_axes(points + 0.5, quad)
-        assert (local > -1e-3).all() and (local < np.array(sides(quad)) + 1e-3).all()
-        if min(size) > 3 and max(size) > 1.6 * min(size):
-            assert np.prod(sides(quad)) == pytest.approx(np.prod(size), rel=1e-4)
-            local = in_own_axes(everywhere + 0.5, quad)
-            inside = ((local > -1e-3) & (local < np.array(sides(quad)) + 1e-3)).all(axis=1)
-            assert score == pytest.approx(heat.ravel()[inside].mean(), abs=1e-5)
+    for quad, score, points in zip(quads, scores, expected, strict=True):
+        assert (abs(quad.mean(axis=0) - points.mean(axis=0)) <= np.ptp(points, axis=0) / 2 + 1).all()
+        assert score == pytest.approx(heat[*points.astype(int).T[::-1]].mean(), abs=1e-5)
 
 
 @pytest.mark.parametrize("degrees", [-80, -44, -20, -2, 0, 5, 30, 44, 60, 90])
@@ -64,7 +122,7 @@ def test_a_thin_stroke_is_kept_but_not_a_speck_or_a_faint_blob():
     heat = np.zeros((30, 60))
     heat[5:15, 7] = heat[20:22, 20:22] = 0.9
     heat[5:15, 30:50] = 0.3
-    (quad,), _ = boxes(heat)
+    (quad,) = grown(Found.of(boxes(heat)[0]), 1.4).quads
     assert quad.mean(axis=0) == pytest.approx([7.5, 10])
     assert min(sides(quad)) > 3
 

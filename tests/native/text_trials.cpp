@@ -33,9 +33,12 @@ Values find_boxes(Random& random) {
   Values corners;
   const bool words = random.between(0, 1);
   const HeatMap map{heat.data(), height, words ? width / 2 : width, width};
-  for (const Box& box : words ? word_boxes(map, 0.4f, 0.4f, 0.7f) : line_boxes(map, 0.3f, 0.3f, 1.5f)) {
-    for (const auto [x, y] : box.rectangle.corners()) corners.insert(corners.end(), {float(x), float(y)});
-  }
+  const auto note = [&](const auto& boxes) {
+    for (const Box& box : boxes) {
+      for (const auto [x, y] : box.rectangle.corners()) corners.insert(corners.end(), {float(x), float(y)});
+    }
+  };
+  words ? note(word_boxes(map, 0.4f, 0.4f, 0.7f)) : note(line_boxes(map, 0.3f, 0.3f));
   return corners;
 }
 
