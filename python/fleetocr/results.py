@@ -139,6 +139,8 @@ class Page:
     # The resolution that a PDF page was rendered at. None for an image.
     dpi: float | None = None
     timings: Timings = field(default=Timings(), repr=False, compare=False)
+    # Where text was found, but read too unsurely to be kept.
+    unread: tuple[Quad, ...] = ()
 
     @property
     def paragraphs(self) -> tuple[tuple[Line, ...], ...]:

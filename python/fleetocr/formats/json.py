@@ -35,6 +35,7 @@ def _record(page: Page, words: bool) -> dict[str, Any]:
             | ({"words": [_word(word) for word in line.words]} if words else {})
             for line in page.lines
         ],
+        "unread": page.unread,
     }
 
 
@@ -108,6 +109,7 @@ def _page(record: Any) -> Page:
         **{name: _field(record, name, int) for name in ("width", "height", "rotation", "number")},
         source=_field(record, "source", str, optional=True),
         dpi=_field(record, "dpi", float, optional=True),
+        unread=tuple(map(_quad, _field(record, "unread", list, optional=True) or ())),
     )
 
 
@@ -119,11 +121,19 @@ def _words(line: Any) -> tuple[Word, ...]:
 
 
 def _piece_fields(record: Any) -> tuple[str, float, Quad]:
-    corners = _field(record, "quad", list)
-    if len(corners) != 4 or any(not isinstance(corner, list) or len(corner) != 2 for corner in corners):
+    quad = _quad(_field(record, "quad", list))
+    return _field(record, "text", str), _field(record, "confidence", float), quad
+
+
+def _quad(corners: Any) -> Quad:
+    if not _is_list_of(4, corners) or not all(_is_list_of(2, corner) for corner in corners):
         raise ValueError(f"a quad must be four [x, y] points; got {corners!r:.80}")
     a, b, c, d = ((_checked(x, "x", float), _checked(y, "y", float)) for x, y in corners)
-    return _field(record, "text", str), _field(record, "confidence", float), (a, b, c, d)
+    return a, b, c, d
+
+
+def _is_list_of(count: int, value: Any) -> bool:
+    return isinstance(value, list) and len(value) == count
 
 
 def _field(record: Any, name: str, kind: type, *, optional: bool = False) -> Any:
