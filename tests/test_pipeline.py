@@ -1,13 +1,14 @@
 """The pipeline's geometry, with models simple enough to be exact."""
 
 import pickle
-from dataclasses import FrozenInstanceError
+from dataclasses import FrozenInstanceError, replace
 
 import numpy as np
 import pytest
 
 from drawing import corners
 from fleetocr import Line
+from fleetocr.core.found import Found
 from fleetocr.core.protocols import Padding
 from fleetocr.models.ppocr import FAMILY
 from fleetocr.pipeline import Pipeline, Stopwatch, assemble
@@ -37,7 +38,7 @@ class Models:
     def detect(self, pixels):
         places = [np.nonzero(pixels[:, :, 2] == label) for label in np.unique(pixels[:, :, 2]) if label]
         boxes = [corners((xs.min(), ys.min(), xs.max() + 1, ys.max() + 1)) for ys, xs in places]
-        return np.float32(boxes[::-1]).reshape(-1, 4, 2)
+        return Found.of(boxes[::-1])
 
     def recognize(self, pixels, quads, allowed=None):
         self.lines_read += len(quads)
@@ -101,12 +102,21 @@ def test_unsure_lines_are_dropped():
     assert read(pixels, min_confidence=0.35)[0].lines[-1].text == "~~"
 
 
+@pytest.mark.parametrize("quarters", [0, 1])
+def test_a_dropped_line_is_unread_where_it_would_have_been(quarters):
+    pixels = np.rot90(paint(240, 100, [*LINES, (20, 38, "~~")]), -quarters)
+    everything, _ = read(pixels, min_confidence=0.35)
+    assert everything.unread == ()
+    assert read(pixels)[0].unread == (everything.lines[-1].quad,)
+
+
 def test_lines_are_assembled_without_pixels_or_models():
     lines = [Line(text, 1.0, corners((x, y, x + CELL * len(text), y + CELL))) for x, y, text in LINES[::-1]]
     junk = [Line("~", 0.2, corners((0, 17, 240, 27))), Line("", 1.0, corners((0, 0, 9, 9)))]
     page = assemble(junk + lines, 240, 100, 0, Padding(0, 0), 0.5)
     assert page.text == "first row its end\nsecond row"
-    assert assemble(page.lines, 240, 100, 0, Padding(0, 0), 0.5) == page
+    assert assemble(page.lines, 240, 100, 0, Padding(0, 0), 0.5) == replace(page, unread=())
+    assert page.unread == (junk[1].quad, junk[0].quad)
 
 
 def test_unsure_lines_outlast_reading():

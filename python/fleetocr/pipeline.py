@@ -8,10 +8,15 @@ from time import perf_counter
 import numpy as np
 
 from fleetocr import layout
-from fleetocr.core import geometry, words
+from fleetocr.core import curves, geometry, words
 from fleetocr.core.arrays import Mask, Pixels, Quads
+from fleetocr.core.found import Found
 from fleetocr.core.geometry import Quad
 from fleetocr.core.protocols import Detector, Padding, Reading, Recognizer, Thresholds
+from fleetocr.detection.leaders import without_leaders
+from fleetocr.detection.mending import mended
+from fleetocr.detection.straightening import Straightened, on_their_ink
+from fleetocr.layout.curl import pressed_flat
 from fleetocr.layout.initials import join_initials
 from fleetocr.layout.marks import name_marks
 from fleetocr.recognition import accents, orientation
@@ -46,37 +51,41 @@ class Pipeline:
         """How many quarters the page is turned, and all its lines, in no order, once it is turned back."""
         recognizer = self.recognizer
         with watch.stage("detect"):
-            quads = self._find_lines(pixels)
+            flat, quads = self._find_lines(pixels)
         with watch.stage("recognize"):
-            quarters = orientation.sideways_quarters(recognizer, pixels, quads)
+            quarters = orientation.sideways_quarters(recognizer, flat.pixels, quads)
             if not quarters:
-                readings = recognizer.recognize(pixels, quads, allowed)
+                readings = recognizer.recognize(flat.pixels, quads, allowed)
                 if not orientation.reads_as_upright(quads, readings, self.thresholds):
-                    quarters = 2 * orientation.is_upside_down(recognizer, pixels, quads)
+                    quarters = 2 * orientation.is_upside_down(recognizer, flat.pixels, quads)
         if quarters:
             # The detector is best on upright text, so a turned page gives just what the upright one would.
-            pixels = np.rot90(pixels, quarters)
             with watch.stage("detect"):
-                quads = self._find_lines(pixels)
+                flat, quads = self._find_lines(np.rot90(pixels, quarters))
         with watch.stage("recognize"):
             if quarters:
-                readings = recognizer.recognize(pixels, quads, allowed)
-            quads, readings = join_initials(recognizer, pixels, quads, readings, allowed)
-            readings = name_marks(recognizer, pixels, quads, readings, allowed)
-            return quarters, self._finish(pixels, quads, readings, allowed)
+                readings = recognizer.recognize(flat.pixels, quads, allowed)
+            quads, readings = join_initials(recognizer, flat.pixels, quads, readings, allowed)
+            readings = name_marks(recognizer, flat.pixels, quads, readings, allowed)
+            return quarters, _on_their_curves(self._finish(flat.pixels, quads, readings, allowed), flat)
 
     def detect(self, pixels: Pixels) -> tuple[Quad, ...]:
-        quads = self._find_lines(pixels)
-        places = layout.reading_order(layout.find_blocks(quads, self.padding))
-        return tuple(_as_tuples(quads[[at for at, _, _ in places]]))
+        flat, quads = self._find_lines(pixels)
+        found = flat.restore(quads)
+        places = layout.reading_order(layout.find_blocks(pressed_flat(found), self.padding))
+        return tuple(_as_tuples(curves.outlines(found)[[at for at, _, _ in places]]))
 
     def recognize(self, pixels: Pixels, quads: Quads, allowed: Mask | None = None) -> tuple[Line, ...]:
         lines = self._finish(pixels, quads, self.recognizer.recognize(pixels, quads, allowed), allowed)
         corners = _as_tuples(_quads_of(lines))
         return tuple(replace(line, quad=corners[row], row=row) for row, line in enumerate(lines))
 
-    def _find_lines(self, pixels: Pixels) -> Quads:
-        return layout.split_at_gutters(pixels, self.detector.detect(pixels), self.padding)
+    def _find_lines(self, pixels: Pixels) -> tuple[Straightened, Quads]:
+        """The quads lie on the straightened picture."""
+        flat = Straightened(pixels, on_their_ink(pixels, mended(self.detector.detect(pixels))))
+        quads = without_leaders(flat.pixels, flat.quads)
+        places = pressed_flat(flat.restore(quads))
+        return flat, layout.split_at_gutters(flat.pixels, quads, self.padding, places)
 
     def _finish(self, pixels: Pixels, quads: Quads, first: list[Reading], allowed: Mask | None) -> list[Line]:
         recognizer, padding, thresholds = self.recognizer, self.padding, self.thresholds
@@ -96,13 +105,37 @@ def assemble(
     """Order the lines and drop the unsure ones. Their quads lie on `np.rot90(picture, quarters)`."""
     quads = _quads_of(lines)
     unsure = {at for at, line in enumerate(lines) if not (line.text and line.confidence >= min_confidence)}
-    blocks = layout.find_blocks(quads, padding, [line.text for line in lines], unsure)
+    blocks = layout.find_blocks(
+        pressed_flat(_shapes_of(lines, quads)), padding, [line.text for line in lines], unsure
+    )
     corners = _as_tuples(geometry.from_upright(quads, quarters, width, height))
     kept = tuple(
         replace(lines[at], quad=corners[at], row=row, paragraph=paragraph)
         for at, row, paragraph in layout.reading_order(blocks)
     )
-    return Page(kept, width, height, 90 * quarters)
+    unread = sorted(unsure, key=lambda at: quads[at, 0, ::-1].tolist())
+    return Page(kept, width, height, 90 * quarters, unread=tuple(corners[at] for at in unread))
+
+
+def _on_their_curves(lines: list[Line], flat: Straightened) -> list[Line]:
+    """A curved line's quad holds all of it, and its bends go with its characters."""
+    quads = _quads_of(lines)
+    found = flat.restore(quads)
+    outlines = curves.outlines(found)
+    for at in np.flatnonzero((outlines != quads).any(axis=(1, 2))):
+        detail = lines[at].detail
+        if isinstance(detail, bytes) and geometry.aspect(found.quads[at]) > 1:
+            detail = words.with_bends(detail, found.bends[at])
+        lines[at] = replace(lines[at], quad=outlines[at].tolist(), detail=detail)
+    return lines
+
+
+def _shapes_of(lines: Sequence[Line], outlines: Quads) -> Found:
+    found = Found.of(outlines.copy())
+    for at, line in enumerate(lines):
+        if isinstance(line.detail, bytes) and (bends := words.bends_of(line.text, line.detail)) is not None:
+            found.quads[at], found.bends[at] = curves.spine(outlines[at], bends), bends
+    return found
 
 
 def _quads_of(lines: Sequence[Line]) -> Quads:

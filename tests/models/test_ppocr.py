@@ -33,7 +33,7 @@ def page():
 
 def test_lines_are_found_and_read_where_they_stand(family, page):
     detector, recognizer = family
-    quads = detector.detect(page)
+    quads = detector.detect(page).quads
     readings = recognizer.recognize(page, quads)
     assert sorted(reading.text for reading in readings) == sorted(LINES)
     for quad, reading in zip(quads, readings, strict=True):
@@ -45,7 +45,7 @@ def test_lines_are_found_and_read_where_they_stand(family, page):
 def test_only_allowed_classes_are_read(family, page):
     detector, recognizer = family
     allowed = np.isin(recognizer.alphabet, ["", *"0123456789."])
-    texts = [reading.text for reading in recognizer.recognize(page, detector.detect(page), allowed)]
+    texts = [reading.text for reading in recognizer.recognize(page, detector.detect(page).quads, allowed)]
     assert any(text.endswith("42.50") for text in texts)
     assert set("".join(texts)) <= set("0123456789.")
 
@@ -70,7 +70,7 @@ def test_an_edge_that_grazes_ink_moves_out_over_paper(inked_rows, box, wanted):
 def test_a_blank_page_has_no_lines(family):
     detector, recognizer = family
     blank = np.full((50, 70, 1), 255, np.uint8)
-    assert recognizer.recognize(blank, detector.detect(blank)) == []
+    assert recognizer.recognize(blank, detector.detect(blank).quads) == []
 
 
 @pytest.mark.parametrize(

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fleetocr.core.arrays import Floats, Mask, Pixels, Quads
+from fleetocr.core.found import Found
 
 
 class Padding(NamedTuple):
@@ -99,7 +100,7 @@ class Detector(Protocol):
     def path(self) -> str:
         """What runs the network, in words."""
 
-    def detect(self, pixels: Pixels) -> Quads:
+    def detect(self, pixels: Pixels) -> Found:
         """Find lines, in no order. Each quad starts at its top left as the picture stands."""
 
 

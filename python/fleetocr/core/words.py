@@ -8,6 +8,8 @@ from typing import TypeAlias
 
 import numpy as np
 
+from fleetocr.core import curves
+from fleetocr.core.arrays import Floats
 from fleetocr.core.geometry import Quad
 from fleetocr.core.protocols import Padding, Reading
 from fleetocr.core.scripts import CJK, is_cjk
@@ -27,15 +29,30 @@ def pack(reading: Reading, padding: Padding) -> bytes:
     return struct.pack("d", padding.edges) + reading.char_confidences.tobytes() + reading.char_spans.tobytes()
 
 
+def with_bends(packed: bytes, bends: Floats) -> bytes:
+    return packed + bends.tobytes()
+
+
+def bends_of(text: str, packed: bytes) -> Floats | None:
+    """None for a straight line."""
+    start = 8 + 12 * len(text)
+    return np.frombuffer(packed, np.float32, offset=start) if len(packed) > start else None
+
+
 def locate(text: str, quad: Quad, packed: bytes) -> Iterator[tuple[Located, list[Located]]]:
     """Each word of a line, with its characters."""
     if not text:
         return
     [margin], values = struct.unpack_from("d", packed), np.frombuffer(packed, np.float32, offset=8)
     confidences = values[: len(text)].tolist()
-    height = math.dist(quad[0], quad[3]) / max(1, math.dist(quad[0], quad[1]))
+    corners, bends = np.array(quad), bends_of(text, packed)
+    if bends is not None:
+        corners = curves.spine(corners, bends).astype(float)
+    height = math.dist(corners[0], corners[3]) / max(1, math.dist(corners[0], corners[1]))
     inset = min(margin * height, 0.25)
-    centres = (values[len(text) :].reshape(-1, 2).mean(axis=1) - LAG * height).clip(inset, 1 - inset)
+    centres = (values[len(text) : 3 * len(text)].reshape(-1, 2).mean(axis=1) - LAG * height).clip(
+        inset, 1 - inset
+    )
     steps = np.diff(centres)
     reach = REACH * np.sort(steps)[len(steps) // 2] if len(steps) else 1
     # A Chinese character among Latin ones is as wide as it is high.
@@ -45,12 +62,10 @@ def locate(text: str, quad: Quad, packed: bytes) -> Iterator[tuple[Located, list
     starts = np.maximum(np.concatenate([[inset], middles]), centres - reach)
     ends = np.minimum(np.concatenate([middles, [1 - inset]]), centres + reach)
 
-    corners = np.array(quad)
-    top = corners[:2] + margin * (corners[:1:-1] - corners[:2])
-    bottom = corners[:1:-1] + margin * (corners[:2] - corners[:1:-1])
+    along, down = np.stack([starts, ends, ends, starts]), np.repeat([[margin], [1 - margin]], 2, axis=0)
+    places = curves.points(corners, curves.STRAIGHT if bends is None else bends, along, down)
     top_left, top_right, bottom_right, bottom_left = (
-        list(map(tuple, (edge[0] + along[:, None] * (edge[1] - edge[0])).round(2).tolist()))
-        for edge, along in ((top, starts), (top, ends), (bottom, ends), (bottom, starts))
+        list(map(tuple, corner)) for corner in places.astype(float).round(2).tolist()
     )
 
     def span(start: int, end: int) -> Located:

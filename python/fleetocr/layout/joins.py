@@ -8,7 +8,7 @@ import numpy as np
 
 from fleetocr import _native
 from fleetocr.core import geometry
-from fleetocr.core.arrays import Pixels, Quads
+from fleetocr.core.arrays import Floats, Pixels, Quads
 from fleetocr.core.protocols import Padding
 from fleetocr.layout.channels import Gap, follow
 from fleetocr.layout.lines import LevelLine, by_middle, level_lines
@@ -31,13 +31,15 @@ ABOUT_AS_WIDE = 0.7
 LEAST_SURPRISE, MOST_SURPRISE_PER_LINE = 15, 4
 
 
-def split_at_gutters(pixels: Pixels, quads: Quads, padding: Padding) -> Quads:
-    lengths, heights = geometry.sizes(quads)
+def split_at_gutters(pixels: Pixels, quads: Quads, padding: Padding, places: Quads | None = None) -> Quads:
+    """`places` tells where the lines lie on the page, if some of `quads` are straightened copies."""
+    places = quads if places is None else places
+    lengths, heights = geometry.sizes(places)
     long = np.flatnonzero(lengths > 2 * NARROWEST_COLUMN * heights)
     if len(quads) < LEAST_SURPRISE / MOST_SURPRISE_PER_LINE or len(long) == 0:
         return quads
-    spaces = dict(zip(long.tolist(), _spaces(pixels, quads[long], padding), strict=True))
-    lines = sorted(level_lines(quads, np.flatnonzero(lengths >= heights).tolist(), padding), key=by_middle)
+    spaces = dict(zip(long.tolist(), _spaces(pixels, quads[long], lengths[long], padding), strict=True))
+    lines = sorted(level_lines(places, np.flatnonzero(lengths >= heights).tolist(), padding), key=by_middle)
     cuts = _cuts(lines, spaces, padding)
     if not cuts:
         return quads
@@ -53,10 +55,9 @@ def split_at_gutters(pixels: Pixels, quads: Quads, padding: Padding) -> Quads:
     return np.concatenate([np.delete(quads, list(cuts), axis=0), pieces])
 
 
-def _spaces(pixels: Pixels, quads: Quads, padding: Padding) -> list[list[Gap]]:
-    """The blank stretches inside each line, in pixels from its start."""
-    lengths, heights = geometry.sizes(quads)
-    widths = (COLUMNS * lengths / heights).astype(int)
+def _spaces(pixels: Pixels, quads: Quads, lengths: Floats, padding: Padding) -> list[list[Gap]]:
+    """The blank stretches inside each line, from its start, in the units of `lengths`."""
+    widths = (COLUMNS * np.divide(*geometry.sizes(quads))).astype(int)
     bounds = np.concatenate([[0], np.cumsum(widths)])
     strips = np.empty((ROWS, bounds[-1], 1), np.float32)
     middles = quads + (padding.edges + TAILS) * (quads[:, ::-1] - quads)

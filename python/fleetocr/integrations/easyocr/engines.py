@@ -7,6 +7,7 @@ from itertools import groupby
 import numpy as np
 
 from fleetocr.core.arrays import Floats, Mask, Pixels
+from fleetocr.core.curves import outlines
 from fleetocr.core.geometry import Box
 from fleetocr.core.protocols import Detector, Recognizer
 from fleetocr.errors import OptionError
@@ -29,7 +30,7 @@ def find_lines(
         return grouping.lines(detector.words(pixels, detection))
     _require_defaults(detection)
     level, tilted = [], []
-    for quad in detector.detect(pixels).tolist():
+    for quad in outlines(detector.detect(pixels)).tolist():
         (_, top), (_, top_right), _, (_, bottom) = quad
         if abs(top_right - top) <= MOST_DRIFT * (bottom - top) and grouping.is_level(quad):
             level.append(np.rint(quad).tolist())

@@ -54,12 +54,12 @@ class WordDetector:
         self._reads = reads
         self.path = network.path
 
-    def detect(self, pixels: Pixels) -> Quads:
+    def detect(self, pixels: Pixels) -> Found:
         # Blocks bound the memory, so a huge page need not be shrunk.
         options = Detection(canvas_size=math.inf) if self._in_blocks else Detection()
         level, tilted = Grouping().lines(self.words(pixels, options))
         quads = [box.within(bounds(pixels)).corners for box in level] + tilted
-        return np.array(quads, np.float32).reshape(-1, 4, 2)
+        return Found.of(quads)
 
     def words(self, pixels: Pixels, options: Detection) -> list[Corners]:
         """Each word's corners, in whole pixels."""

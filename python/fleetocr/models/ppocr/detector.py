@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from fleetocr import _native
 from fleetocr.concurrency.workers import Workers
-from fleetocr.core.arrays import Floats, Pixels, Quads
+from fleetocr.core.arrays import Floats, Pixels
 from fleetocr.core.found import Found
 from fleetocr.core.geometry import Box, bounds
 from fleetocr.detection.finding import find_text
@@ -23,7 +23,7 @@ SIGHT = Sight(
     glyph=8.25,
     least_glyph=5,
     largest_glyph=50,
-    least_box=10,
+    least_box=12.5,
     overhead=30_000,
     overview=450_000,
     trifle=200_000,
@@ -48,8 +48,8 @@ class LineDetector:
         self._reads = reads
         self.path = network.path
 
-    def detect(self, pixels: Pixels) -> Quads:
-        return find_text(Searcher(SIGHT, self._see, self._reads, self._workers), pixels).quads
+    def detect(self, pixels: Pixels) -> Found:
+        return find_text(Searcher(SIGHT, self._see, self._reads, self._workers), pixels)
 
     def _see(self, pixels: Pixels, area: Box[int], zoom: float) -> Found:
         height, width = input_side(area.height * zoom), input_side(area.width * zoom)

@@ -1,0 +1,69 @@
+"""Dot leaders, as in a table of contents."""
+
+import numpy as np
+import pytest
+
+from drawing import Sheet, corners, draw, font, tilt
+from fleetocr import Reader
+from fleetocr.detection.leaders import without_leaders
+
+ENTRIES = {
+    "Foreword": "1",
+    "Rivers and their courses": "7",
+    "Maps": "23",
+    "Market towns": "58",
+    "Notes": "140",
+}
+
+
+@pytest.fixture(scope="module")
+def reader(model_dir):
+    with Reader(model_dir=model_dir) as reader:
+        yield reader
+
+
+def contents(size=24, face="DejaVuSerif", dot=".", ink="black", width=30):
+    sheet, measure = Sheet(size * (width + 2), 10 * size, size, face), font(size, face).getlength
+    for row, (title, number) in enumerate(ENTRIES.items()):
+        y, right = round(size * (1 + 1.6 * row)), size * (width + 1)
+        dots = dot * int((size * width - measure(f"{title}  {number}")) / measure(dot))
+        sheet.write(size, y, title)
+        sheet.write(right - measure(f" {number}"), y, dots, ink=ink, anchor="ra")
+        sheet.write(right, y, number, anchor="ra")
+    return sheet
+
+
+@pytest.mark.parametrize(
+    ("options", "degrees"),
+    [
+        ({}, 0),
+        ({}, 3),
+        ({"ink": "#999"}, 0),
+        ({"dot": " ."}, 0),
+        ({"size": 15, "face": "DejaVuSans"}, 0),
+        ({"width": 17}, 0),
+        ({"face": "DejaVuSansMono"}, 0),
+    ],
+)
+def test_titles_and_page_numbers_are_whole(reader, options, degrees):
+    page = reader.read(tilt(contents(**options).image, degrees))
+    assert page.text.splitlines() == [f"{title} {number}" for title, number in ENTRIES.items()]
+
+
+def test_a_row_in_one_box_is_cut_to_its_text():
+    sheet = contents()
+    title, dots, number = sheet.boxes[:3]
+    row = corners((title[0] - 5, title[1] - 6, number[2] + 5, title[3] + 6))
+    left, right = without_leaders(np.asarray(sheet.image)[..., None], np.float32([row]))
+    assert title[2] <= left[1, 0] < dots[0] + 3
+    assert dots[2] - 3 < right[0, 0] <= number[0] + 2
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["Wait... what", "and so on . . . . Then", "10.0.0.1.2.3.4.5", "a ------------ b", "illicit lilies"],
+)
+def test_other_marks_are_not_leaders(text):
+    image = draw(text, mode="L")
+    quads = np.float32([corners((12, 12, image.width - 12, image.height - 12))])
+    np.testing.assert_array_equal(without_leaders(np.asarray(image)[..., None], quads), quads)
