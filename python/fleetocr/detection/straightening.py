@@ -10,7 +10,7 @@ from fleetocr.core.arrays import Floats, Pixels, Quads
 from fleetocr.core.found import Found
 from fleetocr.core.geometry import Box
 
-# A strip is this many pixels high, so that it keeps all that a recogniser sees, but enlarged no more than this.
+# A strip is this many pixels high, to keep all that a recogniser sees, but is enlarged no more than this.
 HEIGHT, MOST_ZOOM = 48, 2
 # Pixels of paper around a strip.
 MARGIN = 12
