@@ -82,7 +82,7 @@ class Pipeline:
 
     def _find_lines(self, pixels: Pixels) -> tuple[Straightened, Quads]:
         """The quads lie on the straightened picture."""
-        flat = Straightened(pixels, on_their_ink(pixels, mended(self.detector.detect(pixels))))
+        flat = Straightened(pixels, on_their_ink(pixels, mended(pixels, self.detector.detect(pixels))))
         quads = without_leaders(flat.pixels, flat.quads)
         places = pressed_flat(flat.restore(quads))
         return flat, layout.split_at_gutters(flat.pixels, quads, self.padding, places)

@@ -38,6 +38,8 @@ class Row(NamedTuple):
     width: int
     leaders: list[tuple[int, int]]
     letters: Columns
+    # For each leader, how many heights its dots sink from one column to the next.
+    slopes: list[float]
 
 
 def without_leaders(pixels: Pixels, quads: Quads) -> Quads:
@@ -57,6 +59,10 @@ def _leads_on(row: Row) -> bool:
 
 def _with_numbers(pixels: Pixels, quads: Quads, tracks: Quads) -> Quads:
     """A detector misses or misplaces a digit beside dots, so box what ends a leader at its title's height."""
+    # A title is too short to aim by, so its track is turned to follow the dots.
+    for row in _rows_with_leaders(pixels, tracks):
+        slope = row.slopes[np.argmax(np.diff(row.leaders))]
+        tracks[row.line, 1:3] += slope * row.width * (tracks[row.line, 3] - tracks[row.line, 0])
     numbers = []
     for row in _rows_with_leaders(pixels, tracks):
         ends = (end for start, end in row.leaders if end > row.width - LONGEST_LEADER)
@@ -87,15 +93,20 @@ def _rows_with_leaders(pixels: Pixels, quads: Quads) -> list[Row]:
         return []
     widths = np.ceil(COLUMNS_PER_HEIGHT * lengths / heights).astype(int)[lines]
     bounds = np.concatenate([[0], np.cumsum(widths + 2 * BEYOND)])
-    dots, letters = _marks(_sampled(pixels, quads[lines], widths, bounds), bounds)
+    strips = _sampled(pixels, quads[lines], widths, bounds)
+    ink = np.abs(strips - strips[0])
+    dots, letters = _marks(ink, bounds)
     rows: dict[int, Row] = {}
-    for first, last in _leaders(dots, letters):
+    for run in _leaders(dots, letters):
+        first, last = run[[0, -1]].tolist()
         at = int(np.searchsorted(bounds, first, side="right")) - 1
         if at not in rows:
             inked = np.flatnonzero(letters[bounds[at] : bounds[at + 1]]) - BEYOND
-            rows[at] = Row(lines[at], widths[at], [], inked)
+            rows[at] = Row(lines[at], widths[at], [], inked, [])
         origin = bounds[at] + BEYOND
         rows[at].leaders.append((first - DOT_REACH - origin, last + 1 + DOT_REACH - origin))
+        depths = np.arange(ROWS) @ ink[:, run] ** 2 / (ink[:, run] ** 2).sum(axis=0) * (BOTTOM - TOP) / ROWS
+        rows[at].slopes.append(np.polyfit(run - first, depths, 1)[0])
     return list(rows.values())
 
 
@@ -109,9 +120,8 @@ def _sampled(pixels: Pixels, quads: Quads, widths: Columns, bounds: Columns) -> 
     return strips[:, :, 0]
 
 
-def _marks(strips: Floats, bounds: Columns) -> tuple[Columns, Mask]:
+def _marks(ink: Floats, bounds: Columns) -> tuple[Columns, Mask]:
     """The middle column of each dot, and the columns that hold taller ink, on any colour of paper."""
-    ink = np.abs(strips - strips[0])
     strength = ink.max(axis=0)
     inked = strength > np.repeat(GRAIN * np.maximum.reduceat(strength, bounds[:-1]), np.diff(bounds))
     rows = ink > strength / 2
@@ -126,14 +136,13 @@ def _marks(strips: Floats, bounds: Columns) -> tuple[Columns, Mask]:
     return np.flatnonzero(inked & ~letters & peaks & narrow), letters
 
 
-def _leaders(dots: Columns, letters: Mask) -> Iterator[tuple[int, int]]:
-    """The first and last column of each run of dots."""
+def _leaders(dots: Columns, letters: Mask) -> Iterator[Columns]:
+    """Each run of dots that is long enough."""
     apart = (np.diff(dots) > WIDEST_STEP) | (np.diff(np.cumsum(letters)[dots]) > 0)
     bounds = np.concatenate([[0], np.flatnonzero(apart) + 1, [len(dots)]])
     for at in np.flatnonzero(np.diff(bounds) >= LEAST_DOTS):
-        first, last = dots[bounds[at]], dots[bounds[at + 1] - 1]
-        if last - first >= SHORTEST_LEADER:
-            yield first, last
+        if np.ptp(run := dots[bounds[at] : bounds[at + 1]]) >= SHORTEST_LEADER:
+            yield run
 
 
 def _text_between(row: Row) -> Iterator[tuple[int, int]]:
