@@ -13,8 +13,8 @@ from fleetocr.core.arrays import Mask, Pixels, Quads
 from fleetocr.core.found import Found
 from fleetocr.core.geometry import Quad
 from fleetocr.core.protocols import Detector, Padding, Reading, Recognizer, Thresholds
+from fleetocr.detection.breaks import mended
 from fleetocr.detection.leaders import without_leaders
-from fleetocr.detection.mending import mended
 from fleetocr.detection.straightening import Straightened, on_their_ink
 from fleetocr.layout.curl import pressed_flat
 from fleetocr.layout.initials import join_initials

@@ -11,7 +11,8 @@ from fleetocr import Page, Reader
 from fleetocr.core import curves
 from fleetocr.core.found import Found
 from fleetocr.core.geometry import stretch, turned
-from fleetocr.detection.straightening import Straightened
+from fleetocr.detection.breaks import mended
+from fleetocr.detection.straightening import Straightened, on_their_ink
 from fleetocr.layout.curl import pressed_flat
 from readings import whole
 
@@ -129,3 +130,34 @@ def test_a_short_line_keeps_its_distance_from_the_curve_beside_it():
     short = curves.points(QUAD, BENDS, 0.9, -1) + np.float32(corners((-20, -10, 20, 10)))
     long, above = pressed_flat(Found(np.stack([QUAD, short]), np.stack([BENDS, curves.STRAIGHT])))
     assert long[0, 1] - above[0, 1] == pytest.approx(30, abs=0.1)
+
+
+def line_on(sheet, left, right, bends=BENDS / 100):
+    _, top, _, bottom = sheet.boxes[0]
+    return Found(np.float32([corners((left, top - 4, right, bottom + 4))]), np.float32([bends]))
+
+
+@pytest.mark.parametrize(
+    ("spans", "wanted"),
+    [
+        ([(15, 200), (260, 470), (520, 700)], [(15, 470), (520, 700)]),
+        ([(70, 410)], [(15, 470)]),
+        ([(15, 470), (200, 280)], [(15, 470)]),
+    ],
+    ids=["a break is joined but not a gutter", "ends follow their ink", "a word is not found twice"],
+)
+def test_mending(spans, wanted):
+    sheet = Sheet(720, 80, SIZE)
+    sheet.write(20, 20, "the quiet harbour opened by morning")
+    sheet.write(525, 20, "another village")
+    found = mended(np.asarray(sheet.image)[..., None], Found.joined(line_on(sheet, *span) for span in spans))
+    np.testing.assert_allclose(sorted(found.quads[:, :2, 0].tolist()), wanted, atol=10)
+
+
+def test_bends_move_onto_the_ink():
+    sheet = Sheet(500, 120, SIZE)
+    sheet.write(20, 40, "the quiet harbour opened by morning")
+    drops = 6 * np.cos(np.linspace(0, 2 * np.pi, 500))
+    found = on_their_ink(np.asarray(bent(sheet.image, drops))[..., None], line_on(sheet, 15, 470))
+    x, y = curves.points(found.quads[0], found.bends[0], curves.KNOTS, 0.5).T
+    assert np.ptp(y - drops[x.astype(int)]) < 4

@@ -42,7 +42,6 @@ def contents(size=24, face="DejaVuSerif", dot=".", ink="black", width=30):
         ({"dot": " ."}, 0),
         ({"size": 15, "face": "DejaVuSans"}, 0),
         ({"width": 17}, 0),
-        ({"face": "DejaVuSansMono"}, 0),
     ],
 )
 def test_titles_and_page_numbers_are_whole(reader, options, degrees):
@@ -66,4 +65,20 @@ def test_a_row_in_one_box_is_cut_to_its_text():
 def test_other_marks_are_not_leaders(text):
     image = draw(text, mode="L")
     quads = np.float32([corners((12, 12, image.width - 12, image.height - 12))])
+    np.testing.assert_array_equal(without_leaders(np.asarray(image)[..., None], quads), quads)
+
+
+def test_a_number_that_the_detector_missed_is_found_at_the_end_of_its_leader():
+    sheet = contents(face="DejaVuSansMono")
+    (left, top, right, bottom), _, number = sheet.boxes[:3]
+    title = np.float32([corners((left - 4, top - 5, right + 4, bottom + 5))])
+    kept, found = without_leaders(np.asarray(sheet.image)[..., None], title)
+    np.testing.assert_array_equal(kept, title[0])
+    np.testing.assert_allclose(found[:2, 0], number[::2], atol=8)
+
+
+@pytest.mark.parametrize("margin", [8, 13, 20])
+def test_small_letters_in_a_loose_box_are_not_dots(margin):
+    image = draw("a nervous summer was over soon", 14, mode="L", margin=margin)
+    quads = np.float32([corners((0, 0, *image.size))])
     np.testing.assert_array_equal(without_leaders(np.asarray(image)[..., None], quads), quads)

@@ -19,8 +19,12 @@ TOP, BOTTOM = 0.2, 0.95
 ROWS, COLUMNS_PER_HEIGHT = 10, 20
 # The rest are in those rows and columns. A box may hold only a leader's last dots, so more is seen beyond it.
 BEYOND = 60
-# A dot is no taller than this, and this far from its middle it has faded to this share. A hyphen has not.
-TALLEST_DOT, DOT_REACH, FADED = 4, 2, 0.7
+# A dot is at most half as tall as its line's letters, within these bounds.
+TALLEST_DOT = 2, 4
+# This far from its middle a dot has faded to this share. A hyphen has not.
+DOT_REACH, FADED = 2, 0.7
+# This share of a leader's steps are even, to within a column.
+EVEN = 0.8
 # A leader is longer than any ellipsis, has this many dots, and no wider step between two of them.
 SHORTEST_LEADER, LEAST_DOTS, WIDEST_STEP = 45, 6, 20
 # The paper that text keeps beside a cut, unless a dot is nearer.
@@ -73,7 +77,7 @@ def _with_numbers(pixels: Pixels, quads: Quads, tracks: Quads) -> Quads:
             numbers.append(_part(tracks[row.line], row, max(end, word[0] - CLEARANCE), word[-1] + CLEARANCE))
     if not numbers:
         return quads
-    new = np.concatenate(numbers)
+    new = np.concatenate(numbers).clip(0, np.array(pixels.shape[1::-1], np.float32))
     number, old = shares_covered(new, quads)[0]
     # A box that is much longer than the number knows better.
     longer = geometry.sizes(quads[old])[0] > np.add(*geometry.sizes(new[number]))
@@ -125,8 +129,10 @@ def _marks(ink: Floats, bounds: Columns) -> tuple[Columns, Mask]:
     strength = ink.max(axis=0)
     inked = strength > np.repeat(GRAIN * np.maximum.reduceat(strength, bounds[:-1]), np.diff(bounds))
     rows = ink > strength / 2
-    tall = [(rows[:-span] & rows[span:]).any(axis=0) for span in range(TALLEST_DOT, ROWS - 1)]
-    letters = inked & np.any([rows[-1], *tall], axis=0)
+    numbers = np.arange(1, ROWS + 1, dtype=np.int8)[:, None]
+    spans = inked * ((rows * numbers).max(axis=0) + (rows * numbers[::-1]).max(axis=0) - ROWS)
+    tallest = (np.maximum.reduceat(spans, bounds[:-1]) // 2).clip(*TALLEST_DOT)
+    letters = inked & (rows[-1] | (spans > np.repeat(tallest, np.diff(bounds))))
     # No leader runs from one line into the next.
     letters[bounds[:-1]] = True
     around = np.lib.stride_tricks.sliding_window_view(np.pad(strength, DOT_REACH), len(strength))
@@ -137,11 +143,12 @@ def _marks(ink: Floats, bounds: Columns) -> tuple[Columns, Mask]:
 
 
 def _leaders(dots: Columns, letters: Mask) -> Iterator[Columns]:
-    """Each run of dots that is long enough."""
+    """Each run of dots that is long and even enough."""
     apart = (np.diff(dots) > WIDEST_STEP) | (np.diff(np.cumsum(letters)[dots]) > 0)
     bounds = np.concatenate([[0], np.flatnonzero(apart) + 1, [len(dots)]])
     for at in np.flatnonzero(np.diff(bounds) >= LEAST_DOTS):
-        if np.ptp(run := dots[bounds[at] : bounds[at + 1]]) >= SHORTEST_LEADER:
+        steps = np.diff(run := dots[bounds[at] : bounds[at + 1]])
+        if steps.sum() >= SHORTEST_LEADER and np.mean(np.abs(steps - np.median(steps)) <= 1) >= EVEN:
             yield run
 
 
