@@ -140,9 +140,9 @@ def line_on(sheet, left, right, bends=BENDS / 100):
 @pytest.mark.parametrize(
     ("spans", "wanted"),
     [
-        ([(15, 200), (260, 470), (520, 700)], [(15, 470), (520, 700)]),
-        ([(70, 410)], [(15, 470)]),
-        ([(15, 470), (200, 280)], [(15, 470)]),
+        ([(15, 200), (260, 478), (520, 712)], [(15, 478), (520, 712)]),
+        ([(70, 410)], [(15, 478)]),
+        ([(15, 478), (200, 280)], [(15, 478)]),
     ],
     ids=["a break is joined but not a gutter", "ends follow their ink", "a word is not found twice"],
 )
@@ -158,6 +158,6 @@ def test_bends_move_onto_the_ink():
     sheet = Sheet(500, 120, SIZE)
     sheet.write(20, 40, "the quiet harbour opened by morning")
     drops = 6 * np.cos(np.linspace(0, 2 * np.pi, 500))
-    found = on_their_ink(np.asarray(bent(sheet.image, drops))[..., None], line_on(sheet, 15, 470))
+    found = on_their_ink(np.asarray(bent(sheet.image, drops))[..., None], line_on(sheet, 15, 478))
     x, y = curves.points(found.quads[0], found.bends[0], curves.KNOTS, 0.5).T
     assert np.ptp(y - drops[x.astype(int)]) < 4

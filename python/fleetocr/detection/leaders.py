@@ -18,7 +18,7 @@ Columns = NDArray[np.intp]
 TOP, BOTTOM = 0.2, 0.95
 ROWS, COLUMNS_PER_HEIGHT = 10, 20
 # The rest are in those rows and columns. A box may hold only a leader's last dots, so more is seen beyond it.
-BEYOND = 60
+BEYOND = 80
 # A dot is at most half as tall as its line's letters, within these bounds.
 TALLEST_DOT = 2, 4
 # This far from its middle a dot has faded to this share. A hyphen has not.

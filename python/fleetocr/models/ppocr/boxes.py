@@ -17,8 +17,9 @@ TAIL = 0.2
 CORNERS = np.array([[-0.5, -0.5], [0.5, -0.5], [0.5, 0.5], [-0.5, 0.5]], np.float32)
 # In pixels. A thinner core, such as that of a "1", is widened to this.
 THINNEST = 3
-# In pixels. Boxes read best if a core is taken to reach this much further than its heat.
-SOFT_EDGE = 0.7
+# In pixels: by a core's side, what is added to it for boxes to read best. The network draws no core much
+# thinner than the first, however small the text, so those are overstated.
+SOFT_EDGE = (4, 5), (-0.7, 0.7)
 # A box grows less along its line than across it, as paper at its ends costs time and catches neighbours.
 GROWTH = np.array([0.85, 1], np.float32)
 # A network's least score is meant for a blob's rectangle, which is cooler than the blob itself.
@@ -37,7 +38,7 @@ def grown(cores: Found, unclip: float) -> Found:
     """Undo DBNet's shrinking: move each side out by area * unclip / perimeter."""
     axes = cores.quads[:, 1::2] - cores.quads[:, :1]
     measured = np.linalg.norm(axes, axis=2)
-    sides = np.maximum(measured + SOFT_EDGE, THINNEST)
+    sides = np.maximum(measured + np.interp(measured, *SOFT_EDGE).astype(np.float32), THINNEST)
     sides += (unclip * sides.prod(axis=1) / sides.sum(axis=1))[:, None] * GROWTH
     quads = cores.quads.mean(axis=1, keepdims=True) + CORNERS @ (axes * (sides / measured)[..., None])
     return Found(quads, cores.bends * (measured.min(axis=1) / sides.min(axis=1))[:, None])
