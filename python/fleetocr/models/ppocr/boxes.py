@@ -19,7 +19,7 @@ CORNERS = np.array([[-0.5, -0.5], [0.5, -0.5], [0.5, 0.5], [-0.5, 0.5]], np.floa
 THINNEST = 3
 # In pixels: by a core's side, what is added to it for boxes to read best. The network draws no core much
 # thinner than the first, however small the text, so those are overstated.
-SOFT_EDGE = (4, 5), (-0.7, 0.7)
+SOFT_EDGE = (4.5, 5.5), (-0.7, 0.7)
 # A box grows less along its line than across it, as paper at its ends costs time and catches neighbours.
 GROWTH = np.array([0.85, 1], np.float32)
 # A network's least score is meant for a blob's rectangle, which is cooler than the blob itself.
