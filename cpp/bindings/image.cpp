@@ -7,6 +7,7 @@
 #include "image/resample.h"
 #include "require.h"
 #include "text/glyphs.h"
+#include "text/rules.h"
 
 namespace py = pybind11;
 
@@ -68,12 +69,27 @@ py::tuple survey_ink(const ByteArray& pixels, int threads) {
                         FloatArray(shape, reinterpret_cast<const float*>(glyphs.data())));
 }
 
+FloatArray find_rules(const ByteArray& pixels, int spacing, int contrast, int across, int down, float slope) {
+  const PixelView view = pixel_view(pixels);
+  require(spacing >= 1 && spacing <= 1024, "spacing must be from 1 to 1024");
+  require(contrast >= 1 && contrast <= 255, "contrast must be from 1 to 255");
+  require(std::abs(slope) <= 1, "slope must be from -1 to 1");
+  std::vector<Rule> rules;
+  {
+    const py::gil_scoped_release unlocked;
+    rules = trace_rules(view, {spacing, contrast, across, down, slope});
+  }
+  return FloatArray(std::vector<size_t>{rules.size(), 4}, reinterpret_cast<const float*>(rules.data()));
+}
+
 }  // namespace
 
 void bind_image(py::module_& module) {
   using namespace py::literals;
   module.attr("CELL_SIDE") = kCellSide;
   module.def("survey_ink", survey_ink, "pixels"_a.noconvert(), "threads"_a);
+  module.def("find_rules", find_rules, "pixels"_a.noconvert(), py::kw_only(), "spacing"_a, "contrast"_a,
+             "across"_a, "down"_a, "slope"_a);
   module.def(
       "resize_normalize",
       [](const ByteArray& pixels, FloatArray& out, const std::vector<float>& scale,

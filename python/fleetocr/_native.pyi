@@ -49,6 +49,9 @@ CELL_SIDE: int
 BENDS: int
 
 def survey_ink(pixels: NDArray[np.uint8], threads: int) -> tuple[NDArray[np.uint8], Floats]: ...
+def find_rules(
+    pixels: NDArray[np.uint8], *, spacing: int, contrast: int, across: int, down: int, slope: float
+) -> Floats: ...
 def line_boxes(
     heat: NDArray[np.float32] | NDArray[np.uint8], *, threshold: float, min_score: float
 ) -> tuple[Floats, Floats, Floats]: ...

@@ -100,6 +100,17 @@ class Table:
             grid[cell.row][cell.column] = cell.text
         return tuple(map(tuple, grid))
 
+    def to_csv(self) -> str:
+        """Text that a spreadsheet would run as a formula starts with an apostrophe."""
+        from fleetocr.formats.tables import to_csv
+
+        return to_csv(self)
+
+    def to_html(self) -> str:
+        from fleetocr.formats.tables import to_html
+
+        return to_html(self)
+
 
 @dataclass(frozen=True, slots=True)
 class Block(_Placed):

@@ -6,6 +6,7 @@
 #include "text/boxes.h"
 #include "text/ctc.h"
 #include "text/glyphs.h"
+#include "text/rules.h"
 
 namespace fleetocr::test {
 namespace {
@@ -53,7 +54,17 @@ Values find_ink(Random& random) {
   return result;
 }
 
+Values find_rules(Random& random) {
+  const Picture picture(random);
+  Values ends;
+  for (const Rule& rule : trace_rules(picture.view, {random.between(1, 5), 7, 4, 4, random.uniform(-1, 1)})) {
+    ends.insert(ends.end(), {rule.x0, rule.y0, rule.x1, rule.y1});
+  }
+  return ends;
+}
+
 const Trial trials[] = {
+    {"rules", 0, find_rules},
     {"ink", 0, find_ink},
     {"CTC decoding", 1e-5f, [](Random& random) { return decode(random, false); }},
     {"CTC decoding of NaN", kAnyResult, [](Random& random) { return decode(random, true); }},

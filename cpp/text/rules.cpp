@@ -1,0 +1,170 @@
+#include "text/rules.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstdlib>
+#include <utility>
+
+#include "simd/dispatch.h"
+#include "text/components.h"
+
+namespace fleetocr {
+namespace {
+
+// An edge is followed only if it shows in this many cuts running, which few letters do.
+constexpr int kSeedCuts = 4;
+// Where rules cross, an edge is lost for a moment. The feet of a row of letters are lost far more often.
+constexpr int kLeastPercentUnbroken = 85;
+
+int level_at(const PixelView& view, ptrdiff_t y, ptrdiff_t x) {
+  const uint8_t* const pixel = view.data + y * view.row_stride + x * view.pixel_stride;
+  if (view.channels == 1) return *pixel;
+  return (pixel[0] + 2 * pixel[view.channel_stride] + pixel[2 * view.channel_stride]) / 4;
+}
+
+// Finds the rules that run down a picture, in cuts along its rows.
+class Tracer {
+ public:
+  Tracer(const PixelView& view, const RuleSearch& search, int least_length, float lean)
+      : view_(view),
+        search_(search),
+        least_length_(least_length),
+        lean_(lean),
+        cuts_((view.height + search.spacing - 1) / search.spacing),
+        margin_(kSeedCuts * (search.spacing + 1)),
+        flags_(static_cast<size_t>(cuts_) * (view.width + 2 * margin_)) {}
+
+  std::vector<Rule> trace() {
+    flag_edges();
+    std::vector<Rule> rules;
+    std::vector<uint8_t> seeds;
+    Runs starts;
+    for (int cut = 0; cut + kSeedCuts <= cuts_; cut += 2) {
+      seeds.assign(flags(cut), flags(cut) + view_.width);
+      for (int next = cut + 1; next < cut + kSeedCuts; ++next) {
+        FLEETOCR_DISPATCH(keep_continued)(flags(next) + drift(cut, next), std::ssize(seeds), seeds.data());
+      }
+      for (uint8_t& seed : seeds) seed = seed != 0;
+      starts.clear();
+      append_runs(seeds, cut, starts);
+      for (const Run& run : starts) {
+        for (int x = run.begin; x < run.end; ++x) trace_from({cut, x}, rules);
+      }
+    }
+    return rules;
+  }
+
+ private:
+  struct Point {
+    int cut, x;
+  };
+
+  uint8_t* flags(ptrdiff_t cut) { return flags_.data() + cut * (view_.width + 2 * margin_) + margin_; }
+  int drift(int from, int to) const {
+    const float pixels = static_cast<float>((to - from) * search_.spacing) * lean_;
+    return static_cast<int>(pixels + std::copysign(0.5f, pixels));
+  }
+
+  void flag_edges() {
+    // Many cuts at a time, so that the columns of a picture are read in the order of its memory.
+    constexpr int kCutsAtOnce = 64, kBlock = 32;
+    const PixelView view = view_;
+    const ptrdiff_t width = view.width, spacing = search_.spacing;
+    const bool packed = view.channels == 3 && view.pixel_stride == 3 && std::abs(view.channel_stride) == 1;
+    std::vector<uint8_t> buffer(std::min(kCutsAtOnce, cuts_) * width);
+    uint8_t* const levels = buffer.data();
+    for (int first = 0; first < cuts_; first += kCutsAtOnce) {
+      const int count = std::min(kCutsAtOnce, cuts_ - first);
+      for (ptrdiff_t left = 0; !packed && left < width; left += kBlock) {
+        for (int cut = 0; cut < count; ++cut) {
+          for (ptrdiff_t x = left; x < std::min(left + kBlock, width); ++x) {
+            levels[cut * width + x] = static_cast<uint8_t>(level_at(view, (first + cut) * spacing, x));
+          }
+        }
+      }
+      for (int cut = 0; cut < count; ++cut) {
+        if (packed) {
+          const uint8_t* const row = view.data + (first + cut) * spacing * view.row_stride;
+          FLEETOCR_DISPATCH(rgb_to_levels)(view.channel_stride < 0 ? row - 2 : row, width,
+                                           levels + cut * width);
+        }
+        FLEETOCR_DISPATCH(flag_peaks)(levels + cut * width, width, static_cast<uint8_t>(search_.contrast),
+                                      flags(first + cut));
+      }
+    }
+  }
+
+  // Adds points to the chain, and takes their flags so that no edge is followed twice. It may skip a cut.
+  void follow(uint8_t kind, int direction) {
+    for (int reach = 1; reach <= 2; ++reach) {
+      const auto [last, x] = chain_.back();
+      const int cut = last + direction * reach;
+      if (cut < 0 || cut >= cuts_) return;
+      const int expected = x + drift(last, cut);
+      for (const int next : {expected, expected - 1, expected + 1}) {
+        if (flags(cut)[next] != kind) continue;
+        flags(cut)[next] = reach = 0;
+        chain_.push_back({cut, next});
+        break;
+      }
+    }
+  }
+
+  bool is_unbroken(uint8_t kind) const {
+    const int sign = kind == kBrightens ? 1 : -1;
+    int64_t allowed = int64_t{length()} * (100 - kLeastPercentUnbroken) / 100;
+    for (size_t i = 1; i < chain_.size(); ++i) {
+      const int top = chain_[i - 1].cut * search_.spacing, bottom = chain_[i].cut * search_.spacing;
+      const auto strength = [&](int y, int x) {
+        return sign * (level_at(view_, y, x + 1) - level_at(view_, y, x - 1));
+      };
+      // Against the edge's own strength, as JPEG leaves a faint echo of it between letters.
+      const int least = std::min(strength(top, chain_[i - 1].x), strength(bottom, chain_[i].x)) / 3;
+      for (int y = top + 1; y < bottom; ++y) {
+        const int x = chain_[i - 1].x + (chain_[i].x - chain_[i - 1].x) * (y - top) / (bottom - top);
+        if (strength(y, x) >= least || strength(y, x - 1) >= least || strength(y, x + 1) >= least) continue;
+        if (--allowed < 0) return false;
+      }
+    }
+    return true;
+  }
+
+  int length() const { return (chain_.back().cut - chain_.front().cut + 1) * search_.spacing; }
+
+  void trace_from(Point seed, std::vector<Rule>& rules) {
+    const uint8_t kind = std::exchange(flags(seed.cut)[seed.x], 0);
+    if (!kind) return;
+    chain_.assign(1, seed);
+    follow(kind, -1);
+    std::reverse(chain_.begin(), chain_.end());
+    follow(kind, 1);
+    if (length() < least_length_ || !is_unbroken(kind)) return;
+    const auto middle = [](int pixel) { return static_cast<float>(pixel) + 0.5f; };
+    const Point first = chain_.front(), last = chain_.back();
+    rules.push_back({middle(first.x), middle(first.cut * search_.spacing), middle(last.x),
+                     middle(last.cut * search_.spacing)});
+  }
+
+  const PixelView view_;
+  const RuleSearch search_;
+  const int least_length_;
+  const float lean_;
+  const int cuts_;
+  const ptrdiff_t margin_;
+  std::vector<uint8_t> flags_;
+  std::vector<Point> chain_;
+};
+
+}  // namespace
+
+std::vector<Rule> trace_rules(const PixelView& pixels, const RuleSearch& search) {
+  PixelView flipped = pixels;
+  std::swap(flipped.height, flipped.width), std::swap(flipped.row_stride, flipped.pixel_stride);
+  std::vector<Rule> rules = Tracer(pixels, search, search.down, -search.slope).trace();
+  for (const Rule& rule : Tracer(flipped, search, search.across, search.slope).trace()) {
+    rules.push_back({rule.y0, rule.x0, rule.y1, rule.x1});
+  }
+  return rules;
+}
+
+}  // namespace fleetocr

@@ -1,0 +1,40 @@
+// Long, nearly straight edges: both sides of a ruled line, and the border of a shaded cell.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "image/views.h"
+#include "simd/targets.h"
+
+namespace fleetocr {
+
+struct Rule {
+  float x0, y0, x1, y1;
+};
+
+struct RuleSearch {
+  // The picture is sampled along cuts across the rules, this many pixels apart.
+  int spacing;
+  // The least change in brightness between the pixels on either side of an edge.
+  int contrast;
+  // The least lengths, in pixels.
+  int across, down;
+  // How far the page's rows fall for each pixel to the right, from -1 to 1.
+  float slope;
+};
+
+std::vector<Rule> trace_rules(const PixelView& pixels, const RuleSearch& search);
+
+constexpr uint8_t kBrightens = 1, kDarkens = 2;
+
+FLEETOCR_PER_ISA(
+    // The brightness of `count` packed RGB or BGR pixels.
+    void rgb_to_levels(const uint8_t* pixels, ptrdiff_t count, uint8_t* levels);
+    // Flags where the levels change fastest. The two places at either end are left as they are.
+    void flag_peaks(const uint8_t* levels, ptrdiff_t count, uint8_t contrast, uint8_t* flags);
+    // Keeps each flag that `next` has too, at most one place away. This reads one place past either end.
+    void keep_continued(const uint8_t* next, ptrdiff_t count, uint8_t* flags);)
+
+}  // namespace fleetocr
