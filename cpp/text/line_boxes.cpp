@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <type_traits>
 
 #include "text/boxes.h"
@@ -12,6 +13,9 @@ constexpr double kLargestSpeck = 3;
 
 // Faint heat, as over a dot leader, may join lines into a blob that scores too low. Parts this hot are kept.
 constexpr float kSure = 0.8f;
+
+// A blob that fills less of its band may be lines that touch, and is parted in the same way.
+constexpr double kLeastFill = 0.6;
 
 template <class Level>
 float heat_at(const Levels<Level>& heat, int y, int x) {
@@ -41,7 +45,7 @@ template <class Level>
 std::vector<LineBox> line_boxes(const Levels<Level>& heat, float threshold, float min_score) {
   std::vector<LineBox> boxes;
   std::vector<Spot> spots;
-  const auto keep = [&](const Runs& blob) {
+  const auto keep = [&](const Runs& blob, bool may_part) {
     if (is_speck(blob)) return false;
     spots.clear();
     double sum = 0;
@@ -54,14 +58,17 @@ std::vector<LineBox> line_boxes(const Levels<Level>& heat, float threshold, floa
     const float score = static_cast<float>(sum / spots.size());
     if (score < min_score) return false;
     const Band band = fit_band(spots);
+    const bool hollow = spots.size() < kLeastFill * band.rectangle.width * band.rectangle.height;
+    if (may_part && hollow && std::ranges::count_if(sure_parts(heat, blob), std::not_fn(is_speck)) > 1)
+      return false;
     boxes.push_back({{band.rectangle, score}, band.bends});
     return true;
   };
   const float least = std::max(threshold, 0.0f) * (std::is_integral_v<Level> ? 255 : 1);
   const Runs runs = find_runs(heat.height, heat.width, [=](int y, int x) { return heat.row(y)[x] > least; });
   for (const Runs& blob : connected_components(runs, Touching::kBySideOrCorner)) {
-    if (keep(blob)) continue;
-    for (const Runs& part : sure_parts(heat, blob)) keep(part);
+    if (keep(blob, true)) continue;
+    for (const Runs& part : sure_parts(heat, blob)) keep(part, false);
   }
   return boxes;
 }

@@ -141,3 +141,9 @@ def test_maps_with_nothing_in_them(heat):
 def test_a_view_gives_what_its_copy_gives():
     view = bar(20).astype(np.float32).T[::-1, 3:]
     np.testing.assert_array_equal(boxes(view)[0], boxes(view.copy())[0])
+
+
+def test_lines_that_touch_faintly_are_parted():
+    heat = band(lambda _: 40) + band(lambda _: 56)
+    heat[43:53, 150:160] = 0.4
+    np.testing.assert_allclose(boxes(heat)[0][..., 1].mean(axis=1), [40, 56], atol=0.01)
