@@ -165,6 +165,19 @@ def test_text_is_a_clue_until_a_box_of_its_size_covers_it():
     assert not found(afar, box) and not found([afar[0]._replace(zoom=1)])
 
 
+def test_a_few_letters_are_clutter_only_in_a_busy_place():
+    def is_clutter(busy):
+        sheet = Sheet(400, 200, 14)
+        for x in range(0, 400 * busy, 9):
+            sheet.pen.line((x, 0, x, 200), "gray")
+        sheet.pen.rectangle((162, 97, 238, 111), "white")
+        sheet.write(170, 96, "harbour")
+        ink = survey(sheet.image)
+        return clues.is_clutter(ink, clues.gather(ink, np.flatnonzero(ink.in_words), 1)[0])
+
+    assert is_clutter(True) and not is_clutter(False)
+
+
 def test_a_missed_paragraph_is_a_clue_at_any_scale():
     ink = survey(paragraph())
     assert clues.find_clues(ink, [Look(ink.whole, 0.6)], quads(), SIGHT)

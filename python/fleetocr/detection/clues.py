@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from fleetocr.core.arrays import Mask, Quads
 from fleetocr.core.geometry import Box, union
-from fleetocr.detection.ink import Ink, outline
+from fleetocr.detection.ink import CELL, Ink, outline
 from fleetocr.detection.looks import CLOSER, Look, Sight
 from fleetocr.detection.overlap import covering, sides
 
@@ -25,6 +25,8 @@ SURROUND, NEAR = 3, 6
 MOST_SPREAD = 5
 # In letters.
 PASSAGE = 40
+# Of the contrast of a clue.
+BUSY = 0.2
 MOST_CLUES = 3000
 
 
@@ -94,6 +96,12 @@ def gather(ink: Ink, glyphs: NDArray[np.intp], most: int, huge: Mask | None = No
         size = max(ink.size_of(group), SMALLEST_TEXT)
         clues.append(Clue(group, outline(ink.boxes[group]), size, contrast, bool(alone[at])))
     return clues
+
+
+def is_clutter(ink: Ink, clue: Clue) -> bool:
+    """A few letters in a busy part of a picture are mostly its detail, or pieces of larger letters."""
+    is_few = ink.letters[clue.glyphs].sum() < PASSAGE / 2
+    return bool(is_few and clue.size < CELL * 2 and ink.contrast_around(clue.box) > BUSY * clue.contrast)
 
 
 def with_neighbours(seed: Clue, others: Sequence[Clue]) -> tuple[NDArray[np.intp], list[Clue]]:

@@ -74,6 +74,13 @@ class Ink:
         """Of the smaller letters among these, as it harms text more to be seen too small than too large."""
         return quantile(self.sizes[glyphs], self.weights[glyphs], 1 / 3)
 
+    def contrast_around(self, box: Box[int]) -> float:
+        """The usual contrast of the cells that border on a box."""
+        left, top, right, bottom = (side // CELL for side in box)
+        cells = self._cells[max(top - 1, 0) : bottom + 2, max(left - 1, 0) : right + 2]
+        ring = np.sort(np.concatenate([cells[0], cells[-1], cells[:, 0], cells[:, -1]]))
+        return float(ring[len(ring) // 2])
+
     def extent(self, area: Box[int]) -> Box[int] | None:
         """The least part of an area that holds all its ink."""
         left, top = area.left // CELL, area.top // CELL

@@ -81,9 +81,8 @@ class Search:
         while waiting and patience > 0:
             clue = waiting.pop(0)
             known = any(clue.is_like(kind) for kind in proven)
-            if (clue.stands_alone or known) and not (
-                proven and self._explains(self._well_seen(), clue, 2 / 3)
-            ):
+            promising = known or (clue.stands_alone and not clues.is_clutter(self._ink, clue))
+            if promising and not (proven and self._explains(self._well_seen(), clue, 2 / 3)):
                 glyphs, waiting = clues.with_neighbours(clue, waiting)
                 is_text = self._look_at(clue, glyphs, least_characters=1 if known else 2)
                 patience += 1 if is_text else -1
@@ -93,7 +92,7 @@ class Search:
         """Whether it found text."""
         ink, sight, old = self._ink, self._sight, self._found.quads
         glyph, over = covering(old, ink.centres[clue.glyphs])
-        thick = sides(old)[0][over] > clues.PARAGRAPH * clue.size
+        thick = ((sides(old)[0] > clues.PARAGRAPH * clue.size) & ~self._barely_seen())[over]
         # The dots of dot-matrix print pass for small print, until the boxes over them read.
         if len(set(glyph[thick])) > len(clue.glyphs) / 2 and self._mostly_read(old[np.unique(over[thick])]):
             return False
@@ -110,44 +109,59 @@ class Search:
                 look = Look(
                     outline(np.hstack([centres - reach, centres + reach])).grown(surround), zoom, tilt
                 )
-        new = self._see_whole_lines(look, clue, least_characters)
-        # A wide look also boxes a little of the clutter around its text.
-        strays = np.setdiff1d(np.arange(len(new)), covering(new.quads, ink.centres[glyphs])[1])
-        new = new[np.setdiff1d(np.arange(len(new)), strays[~self._reads(new.quads[strays], 2)])]
+        new = self._see_whole_lines(look, clue, glyphs, least_characters)
         farther = self._zooms * CLOSER <= look.zoom
         keep_old, keep_new = merge(old, farther, new.quads, lambda quads: self._reads(quads, 2))
         self._found = Found.joined([self._found[keep_old], new[keep_new]])
         self._zooms = np.append(self._zooms[keep_old], np.full(keep_new.sum(), look.zoom))
         return bool(keep_new.any())
 
-    def _see_whole_lines(self, look: Look, clue: Clue, least_characters: int) -> Found:
-        """The boxes that read as text. The look is widened for as long as its edge cuts through one."""
-        for _ in range(MOST_WIDENINGS + 1):
-            found = self._see(look)
-            # Boxes on the text around a clue say nothing for it.
-            if not self._explains(found.quads, clue, 1 / 3):
-                return Found.of()
-            if len(found) <= JUDGED_BOXES:
-                found = found[self._reads(found.quads, least_characters)]
-            elif not self._mostly_read(found.quads):
-                return Found.of()
-            wider = self._widened(look, found.quads)
+    def _see_whole_lines(
+        self, look: Look, clue: Clue, glyphs: NDArray[np.intp], least_characters: int
+    ) -> Found:
+        """The boxes that read as text. The look is widened while its edge cuts a line of these glyphs."""
+        found = self._see(look)
+        # Boxes on the text around a clue say nothing for it.
+        if not self._explains(found.quads, clue, 1 / 3):
+            return Found.of()
+        own = self._holding(found.quads, glyphs)
+        if own.sum() > JUDGED_BOXES and not self._mostly_read(found.quads[own]):
+            return Found.of()
+        for _ in range(MOST_WIDENINGS):
+            wider = self._widened(look, found.quads[own])
             if not look.cost < wider.cost <= 2 * look.cost + self._sight.overview / 4:
                 break
-            look = wider
-        return found
+            look, found = wider, self._see(wider)
+            own = self._holding(found.quads, glyphs)
+        kept = own | ~self._near_edge(look, found.quads)
+        # A wide look also boxes a little of the clutter around its text.
+        unproven = kept & (~own | (own.sum() <= JUDGED_BOXES))
+        kept[unproven] = self._reads(found.quads[unproven], least_characters)
+        return found[kept] if (kept & own).any() else Found.of()
+
+    def _holding(self, quads: Quads, glyphs: NDArray[np.intp]) -> Mask:
+        return np.bincount(covering(quads, self._ink.centres[glyphs])[1], minlength=len(quads)) > 0
+
+    def _room(self, look: Look) -> Box[int]:
+        return look.area.grown(look.area.width + look.area.height) if look.tilt else self._ink.whole
+
+    def _near_edge(self, look: Look, quads: Quads) -> Mask:
+        """The boxes that an edge of the look may have cut, unless it is the picture's edge too."""
+        level, reach, room = rotated(quads, -look.tilt), sides(quads)[0][:, None] / 2, self._room(look)
+        starts, ends = (
+            np.maximum(level.min(axis=1) - reach, room[:2]),
+            np.minimum(level.max(axis=1) + reach, room[2:]),
+        )
+        near: Mask = ((starts < look.area[:2]) | (ends > look.area[2:])).any(axis=1)
+        return near
 
     def _widened(self, look: Look, quads: Quads) -> Look:
-        """With room for the rest of each line that comes near its edge."""
-        level = rotated(quads, -look.tilt)
-        room = look.area.grown(look.area.width + look.area.height) if look.tilt else self._ink.whole
-        areas = [look.area]
-        for box, thickness in zip(_outlines(level), sides(level)[0].astype(int).tolist(), strict=True):
-            near = box.grown(thickness // 2).within(room)
-            if near.within(look.area) != near and thickness * look.zoom < self._sight.largest_glyph:
-                across, down = (WIDENING * thickness, thickness)[:: 1 if box.width > box.height else -1]
-                areas.append(Box(box.left - across, box.top - down, box.right + across, box.bottom + down))
-        return look._replace(area=union(areas).within(room))
+        """With room for the rest of each line that it may have cut."""
+        cut, areas = rotated(quads[self._near_edge(look, quads)], -look.tilt), [look.area]
+        for box, thickness in zip(_outlines(cut), sides(cut)[0].astype(int).tolist(), strict=True):
+            across, down = (WIDENING * thickness, thickness)[:: 1 if box.width > box.height else -1]
+            areas.append(Box(box.left - across, box.top - down, box.right + across, box.bottom + down))
+        return look._replace(area=union(areas).within(self._room(look)))
 
     def _sample(self, clue: Clue) -> Quads:
         """Some boxes from the middle of a clue that read as text."""
