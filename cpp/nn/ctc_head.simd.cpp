@@ -46,6 +46,13 @@ struct Softmax {
   }
 };
 
+bool all_barred(const float* bias, int count) {
+  for (int i = 0; i < count; i += kLanes) {
+    if (any_greater(load(bias + i), splat(kNoLogit))) return false;
+  }
+  return true;
+}
+
 }  // namespace
 
 void project_frames(const float* features, const Weights& weights, const float* bias, Span frames,
@@ -64,6 +71,7 @@ void project_frames(const float* features, const Weights& weights, const float* 
     Softmax softmax[kTilePixels];
     for (int first = 0; first < weights.outputs; first += kClassBatch) {
       const int classes = lesser(kClassBatch, weights.outputs - first);
+      if (all_barred(bias + first, classes)) continue;
       const float *scales = weights.scales + first, *byte_sums = weights.byte_sums + first;
       multiply_codes(codes, weights, first, first + classes, scratch.sums, kClassBatch);
       for (int p = 0; p < count; ++p) {
@@ -77,7 +85,7 @@ void project_frames(const float* features, const Weights& weights, const float* 
           most = max(logit, most);
         }
         softmax[p].take(logits, first, classes, max_of_lanes(most));
-        softmax[p].space_logit = logits[classes - 1];
+        if (first + classes == weights.outputs) softmax[p].space_logit = logits[classes - 1];
       }
     }
     for (int p = 0; p < count; ++p) {

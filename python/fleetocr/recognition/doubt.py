@@ -10,9 +10,14 @@ from numpy.typing import NDArray
 from fleetocr.core.arrays import Floats, Mask
 from fleetocr.core.protocols import Reading
 from fleetocr.core.scripts import CJK
+from fleetocr.recognition import spaces
 
 # How sure each character must be. A misread word shows, but nobody can tell a misread figure or identifier.
 SURE_IN_WORDS, SURE_IN_FIGURES, SURE_IN_CHINESE, SURE_SPACE = 0.9, 0.98, 0.95, 0.75
+# From this probability on, a space that was not emitted may be put back.
+LIKELY_SPACE = spaces.LEAST_PROBABILITY
+# In heights. In a line this short, a draft drops the point of a number without a trace.
+SHORT_LINE, DIGITS = 2, re.compile(r"\d\d")
 # A character that was not emitted, or an unfamiliar runner-up, is seldom even this likely.
 TRACE = 0.01
 # In frames from one character to the next. Closer than this on average, some find no frame.
@@ -96,6 +101,9 @@ def doubtful_passages(
     doubtful |= least < np.array([SURE_IN_FIGURES, SURE_IN_CHINESE, SURE_IN_WORDS])[kinds]
     frames = (page.centres[lasts] - page.centres[firsts]) * frames_per_height
     doubtful |= (lasts - firsts > 1) & (frames < CROWDED * (lasts - firsts))
+    for row in np.flatnonzero(aspects < SHORT_LINE).tolist():
+        if DIGITS.search(readings[row].text):
+            doubtful[slice(*rows.searchsorted([row, row + 1]))] = True
 
     passages: dict[int, list[Passage]] = {}
     chosen = np.sort(np.concatenate([np.flatnonzero(doubtful), _audited(page, firsts, doubtful)]))
@@ -125,7 +133,7 @@ def _beside_doubtful_gaps(page: _Characters, readings: Sequence[Reading], aspect
     """Characters next to one that may be missing, or next to a space that may be false."""
     steps = np.diff(page.centres, prepend=0)
     steps[page.firsts] = page.centres[page.firsts]
-    limits = np.where(page.missed == " ", 1 - SURE_SPACE, TRACE)
+    limits = np.where(page.missed == " ", LIKELY_SPACE, TRACE)
     weak_space = page.space & (page.sure < SURE_SPACE)
     before: Mask = (page.missed_probability > limits) | (steps > WIDEST_GAP) | weak_space
     after = np.roll(before, -1)

@@ -10,8 +10,8 @@ from fleetocr.core.protocols import Reading
 from fleetocr.core.words import LAG
 from fleetocr.recognition.doubt import Passage
 
-# In heights: how much of its neighbours a passage is read with, past a space and where there is none.
-CONTEXT, CONTEXT_UNSPACED = 0.5, 0.8
+# In heights: how much of its neighbours a passage is read with.
+CONTEXT = 0.8
 # The draft's share in the probability of a space that the second reading left out.
 DRAFT_SHARE = 0.35
 # Where the second reading overrules a character this sure, one of them erred, and neither is this sure.
@@ -41,8 +41,7 @@ def patch_for(draft: Reading, passage: Passage, aspect: float) -> Patch:
         first, last = sorted([inner, inner + step * (1 + spaced)])
         edges = draft.char_spans[first : last + 1].ravel().tolist()
         middle = sum(edges) / len(edges)
-        context = CONTEXT if spaced else CONTEXT_UNSPACED
-        return middle, min(max(middle + (step * context - LAG) / aspect, 0), 1)
+        return middle, min(max(middle + (step * CONTEXT - LAG) / aspect, 0), 1)
 
     (opening, start), (closing, end) = cut(passage.start, -1), cut(passage.stop - 1, 1)
     return Patch(passage, start, end, opening, closing)

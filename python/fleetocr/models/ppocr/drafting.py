@@ -20,13 +20,17 @@ from fleetocr.recognition.doubt import Passage, doubtful_passages
 from fleetocr.recognition.patching import Patch
 
 # With this share of it in doubt, a line is read again whole, as context helps.
-MOST_OF_A_LINE = 0.7
+MOST_OF_A_LINE = 0.6
 # With this share of its lines in unfamiliar writing, and at least two, so is a page.
 UNFAMILIAR_SHARE = 0.1
 # A passage is stretched to give each character this many frames, within these bounds.
-FRAMES_EACH, STRETCHES = 2.2, (0.7, 1.3)
-# Thin characters in a row each need a blank frame between them, and the draft has counted too few.
-THIN_RUN, FRAMES_EACH_IN_RUNS, STRETCHES_IN_RUNS = re.compile("fff|[Iil]{3}"), 3.5, (1.0, 2.0)
+FRAMES_EACH, STRETCHES = 2.0, (0.6, 1.3)
+# Two like characters need a blank frame between them, and a figure's point needs one of its own.
+FIDDLY, FRAMES_EACH_IF_FIDDLY = re.compile(r"\d|(\S)\1"), 2.3
+# Print that the draft is less sure of than this, and accents and Chinese, have detail that needs the width.
+CLEAR, UNCLEAR_STRETCH = 0.9, 0.85
+# Thin characters in a row each need a blank frame between them, so such a passage is also read this wide.
+THIN_RUN, WIDER = re.compile("fff|(?<![A-Za-z])ff|II"), 1.75
 
 
 class Draft(NamedTuple):
@@ -89,15 +93,13 @@ class DraftingRecognizer:
         """Read each line's passages again. A line with none is read whole."""
 
         def verify(at: int, threads: int) -> Verified:
-            quad, aspect, draft = drafts[at]
+            _, aspect, draft = drafts[at]
             patches = [patching.patch_for(draft, passage, aspect) for passage in passages[at]]
             if whole := not 0 < sum(patch.end - patch.start for patch in patches) <= MOST_OF_A_LINE:
                 patches = [patching.whole(draft)]
             seconds, overruled = [], []
             for patch in patches:
-                part = quad if whole else geometry.stretch(quad, patch.start, patch.end)
-                length = aspect * (patch.end - patch.start) * stretch_for(drafts[at], patch)
-                second = patching.within(patch, self._verifier.read(pixels, part, length, allowed, threads))
+                second = self._read_again(pixels, drafts[at], patch, allowed, threads)
                 if not is_unfamiliar(second.text):
                     patching.compare(draft, patch.passage, second)
                 if patch.passage.audited:
@@ -113,6 +115,21 @@ class DraftingRecognizer:
             return characters or len(drafts[at].reading.text)
 
         return dict(zip(passages, self._workers.share(verify, list(passages), size), strict=True))
+
+    def _read_again(
+        self, pixels: Pixels, draft: Draft, patch: Patch, allowed: Mask | None, threads: int
+    ) -> Reading:
+        share = patch.end - patch.start
+        quad = draft.quad if share == 1 else geometry.stretch(draft.quad, patch.start, patch.end)
+
+        def read(stretch: float) -> Reading:
+            length = draft.aspect * share * stretch
+            return patching.within(patch, self._verifier.read(pixels, quad, length, allowed, threads))
+
+        second = read(stretch_for(draft, patch))
+        if THIN_RUN.search(f"{second.text} {draft.reading.text[patch.passage.start : patch.passage.stop]}"):
+            return max(second, read(WIDER), key=lambda reading: reading.char_confidences.sum())
+        return second
 
 
 def beyond(draft: Draft) -> bool:
@@ -132,9 +149,10 @@ def stretch_for(line: Draft, patch: Patch) -> float:
         return 1
     reach = (sum(draft.char_spans[stop - 1].tolist()) - sum(draft.char_spans[start].tolist())) / 2
     frames_each = max(1, reach * aspect * HEIGHT / FRAME) / (len(text) - 1)
-    wanted, (least, most) = (
-        (FRAMES_EACH_IN_RUNS, STRETCHES_IN_RUNS) if THIN_RUN.search(text) else (FRAMES_EACH, STRETCHES)
-    )
+    least, most = STRETCHES
+    if draft.char_confidences[start:stop].mean() < CLEAR or not text.isascii():
+        least = max(least, UNCLEAR_STRETCH)
+    wanted = FRAMES_EACH_IF_FIDDLY if FIDDLY.search(text) else FRAMES_EACH
     return float(min(max(wanted / frames_each, least), most))
 
 
