@@ -25,6 +25,8 @@ class Scripted:
         self.quads += quads.tolist()
         return [self.unread.pop(0) for _ in quads]
 
+    skim = recognize
+
 
 def whole(page):
     """`==` leaves words out, so that a page equals its copy that was saved without them. This does not."""

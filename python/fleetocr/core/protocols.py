@@ -115,3 +115,6 @@ class Recognizer(Protocol):
 
     def recognize(self, pixels: Pixels, quads: Quads, allowed: Mask | None = None) -> list[Reading]:
         """Read each quad from its first corner towards its second, using only the `allowed` classes."""
+
+    def skim(self, pixels: Pixels, quads: Quads) -> list[Reading]:
+        """Read well enough to tell text from junk, and which way up it is."""

@@ -27,7 +27,7 @@ def reads_as_text(recognizer: Recognizer, pixels: Pixels, quads: Quads, least_ch
             probes = [
                 geometry.stretch(quad, 0, min(1, PROBE_LENGTH / geometry.aspect(quad))) for quad in turned
             ]
-            readings = recognizer.recognize(pixels, np.stack(probes))
+            readings = recognizer.skim(pixels, np.stack(probes))
             legible[lines] = [is_text(reading, least_characters) for reading in readings]
     return legible
 

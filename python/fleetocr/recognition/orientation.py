@@ -108,7 +108,7 @@ def _probes(quads: Quads) -> Quads:
 
 
 def _both_ways(recognizer: Recognizer, pixels: Pixels, quads: Quads) -> tuple[list[Reading], list[Reading]]:
-    readings = recognizer.recognize(pixels, np.concatenate([quads, geometry.turned(quads, 2)]))
+    readings = recognizer.skim(pixels, np.concatenate([quads, geometry.turned(quads, 2)]))
     return readings[: len(quads)], readings[len(quads) :]
 
 

@@ -70,6 +70,8 @@ class LineRecognizer:
 
         return self._workers.map_largest_first(read, list(quads), aspect)
 
+    skim = recognize
+
     def scan(self, pixels: Pixels, quad: Floats, allowed: Mask | None, retry: Retry) -> Scan:
         """With no `allowed`, the classes are those of the chosen languages."""
         allowed = self._in_languages if allowed is None else allowed

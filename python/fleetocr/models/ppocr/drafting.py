@@ -68,7 +68,15 @@ class DraftingRecognizer:
         verified |= self._verify(
             pixels, drafts, {at: [] for at in distrusted(verified, len(drafts))}, allowed
         )
-        return [verified[at].reading if at in verified else one for at, one in enumerate(readings)]
+        return [(verified.get(at) or draft).reading for at, draft in enumerate(drafts)]
+
+    def skim(self, pixels: Pixels, quads: Quads) -> list[Reading]:
+        """The draft alone, but for what may be a script that it lacks, which it would take for junk."""
+        drafts = self._drafts(pixels, quads, None)
+        texts = {at: draft.reading.text for at, draft in enumerate(drafts)}
+        foreign = [at for at, text in texts.items() if is_cjk(text) or is_unfamiliar(text)]
+        verified = self._verify(pixels, drafts, {at: [] for at in foreign}, None)
+        return [(verified.get(at) or draft).reading for at, draft in enumerate(drafts)]
 
     def _can_draft(self, allowed: Mask | None) -> bool:
         """A letter that the draft lacks leaves no trace where the letters that would betray it are barred."""

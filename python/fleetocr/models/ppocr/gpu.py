@@ -154,6 +154,8 @@ class BatchedRecognizer:
         frames = iter(self._crops.run([crop for strip in strips for crop in strip.crops], allowed))
         return [strip.reading([next(frames) for _ in strip.crops], self._decoder) for strip in strips]
 
+    skim = recognize
+
 
 def _batch(images: list[Floats], count: int, height: int, width: int) -> Floats:
     if len(images) == count == 1 and images[0].shape[2] == width:

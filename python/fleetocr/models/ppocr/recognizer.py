@@ -75,6 +75,8 @@ class LineRecognizer:
 
         return self._workers.share(read, list(quads), aspect)
 
+    skim = recognize
+
     def read(
         self, pixels: Pixels, quad: Floats, length: float, allowed: Mask | None, threads: int
     ) -> Reading:
