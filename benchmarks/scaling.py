@@ -12,7 +12,7 @@ import harness
 from engines import Engine, peak_mb, reset_peak
 from harness import FLEETOCR, command, race, timed
 
-REGION = {"width": 475, "height": 58, "size": 15, "lines": 1}
+REGION = {"width": 475, "height": 58, "size": 15, "lines": 2}
 PAGE = {"width": 640, "height": 400, "size": 20}
 PEER_SCRIPT = """import sys, faster_paddle
 for box in faster_paddle.OcrEngine(model_size="small").ocr(open(sys.argv[1], "rb").read())["bounds"].values():
@@ -46,8 +46,8 @@ def region(folder, arguments):
     paths = [saved(folder / f"{seed}.png", **REGION, seed=seed) for seed in range(105)]
     with Engine("faster-paddle", arguments.peer_python) as peer, Engine("fleetocr") as ours:
         times = np.array([[engine.read(path)["seconds"] for engine in (peer, ours)] for path in paths])[5:]
-    yield ratio("475x58 region, median: faster-paddle over fleetocr", *np.median(times, axis=0))
-    yield ratio("475x58 region, 99th percentile: likewise", *np.percentile(times, 99, axis=0))
+    yield ratio("475x58 region of two lines, median: faster-paddle over fleetocr", *np.median(times, axis=0))
+    yield ratio("475x58 region of two lines, 99th percentile: likewise", *np.percentile(times, 99, axis=0))
 
 
 def latency(folder, arguments):

@@ -11,10 +11,11 @@ from huggingface_hub import constants
 from command import FLEETOCR, invoke, run
 from drawing import draw
 from fleetocr import ModelError, Reader
+from fleetocr.cli.recipe import recipe
 from fleetocr.models.registry import choose
-from fleetocr.models.store.fetch import locate, locate_all
+from fleetocr.models.store.fetch import locate, locate_all, locate_model
 
-TINY = choose("ppocr-tiny")
+TINY, SMALL = choose("ppocr-tiny"), choose("ppocr-small")
 
 
 class Hub(BaseHTTPRequestHandler):
@@ -230,3 +231,37 @@ def test_a_truncated_file_in_a_folder_is_named(model_dir, tmp_path):
     copy.write_bytes(copy.read_bytes()[:100_000])
     with pytest.raises(ModelError, match="tiny_rec_onnx"):
         Reader(model="ppocr-tiny", model_dir=tmp_path)
+
+
+def test_a_first_download_fetches_the_draft_too(hub):
+    assert [files.spec for files in locate_model(SMALL)] == [*SMALL.networks, TINY.recognizer]
+
+
+@pytest.mark.parametrize("named", [False, True], ids=["cache", "folder"])
+def test_the_small_networks_alone_read_offline_until_the_draft_is_added(
+    hub, model_dir, tmp_path, monkeypatch, named
+):
+    root = tmp_path / "cache/models"
+    for folder in model_dir.glob("*small*"):
+        shutil.copytree(folder, root / folder.name)
+    if named:
+        monkeypatch.setenv("FLEETOCR_MODEL_DIR", str(root))
+    options = {"model": SMALL.name, "languages": None, "model_dir": None, "pages": None}
+    before = recipe(options)
+    assert Reader().read(draw("river market")).text == "river market"
+    doctor = invoke(tmp_path, "doctor")
+    assert doctor.exit_code == 0 and "missing, so reading is slower" in doctor.stdout
+    assert "after a draft" not in doctor.stdout
+    assert hub.requests == []
+
+    assert invoke(tmp_path, "models", "download").exit_code == 0
+    assert all("tiny_rec" in request for request in hub.requests)
+    assert "after a draft" in invoke(tmp_path, "doctor").stdout
+    assert recipe(options) != before
+
+
+def test_a_draft_of_another_hash_is_not_used(model_dir, tmp_path):
+    for files in locate_model(SMALL, model_dir):
+        copy = shutil.copytree(files.onnx.parent, tmp_path / files.onnx.parent.name) / files.onnx.name
+    copy.write_bytes(b"tuned")
+    assert [files.spec for files in locate_model(SMALL, tmp_path)] == list(SMALL.networks)

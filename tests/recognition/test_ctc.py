@@ -76,3 +76,8 @@ def test_a_gap_holds_the_likeliest_character_that_would_change_the_text():
     )
     assert (reading.missed_before.tolist(), reading.missed_probability.tolist()) == (["", "b"], [0, 0.25])
     assert reading.missed_at_end == 0.125
+
+
+def test_the_neighbours_of_a_nearly_read_character_are_less_sure():
+    reading = decode(frames([1, 0, 1, 2, 1, 0], 1, 0, [0, 2, 0, 0, 0, 2], [0, 0.25, 0, 0, 0, 0.5]), 0.1)
+    assert reading.warning_confidences.tolist() == [0.75, 0.75, 1, 0.5]

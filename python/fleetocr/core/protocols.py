@@ -63,6 +63,13 @@ class Reading:
             self.missed_probability,
         )
 
+    @property
+    def warning_confidences(self) -> Floats:
+        """A dropped character has no score of its own, so its neighbours are no surer than its absence."""
+        absent = 1 - np.append(self.missed_probability, np.float32(self.missed_at_end))
+        lowered: Floats = np.minimum(self.char_confidences, np.minimum(absent[:-1], absent[1:]))
+        return lowered
+
     @classmethod
     def of(cls, text: str, columns: Sequence[NDArray[Any]], missed_at_end: float = 0.0) -> Self:
         """Without outer spaces, and as sure as its characters are on average."""

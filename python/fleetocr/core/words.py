@@ -26,7 +26,9 @@ REACH = 0.7
 
 def pack(reading: Reading, padding: Padding) -> bytes:
     """Keep what `locate` needs, so that a caller who asks for no words pays for none."""
-    return struct.pack("d", padding.edges) + reading.char_confidences.tobytes() + reading.char_spans.tobytes()
+    return (
+        struct.pack("d", padding.edges) + reading.warning_confidences.tobytes() + reading.char_spans.tobytes()
+    )
 
 
 def with_bends(packed: bytes, bends: Floats) -> bytes:

@@ -1,0 +1,51 @@
+"""A draft with some passages read again."""
+
+import numpy as np
+import pytest
+
+from fleetocr.recognition import patching
+from fleetocr.recognition.doubt import Passage
+from readings import reading
+
+DRAFT = reading("pay -72 now")
+FIGURE = Passage(4, 7)
+
+
+def test_a_passage_is_read_with_context_that_is_then_left_out():
+    patch = patching.patch_for(DRAFT, FIGURE, aspect=5)
+    assert patch.start < 3 / 11 < patch.opening < 4 / 11 and 7 / 11 < patch.closing < 8 / 11 < patch.end
+    second = patching.within(patch, reading("ay -7.2 no"))
+    assert second.text == "-7.2"
+    line = patching.patched(DRAFT, [FIGURE], [second])
+    assert line.text == "pay -7.2 now"
+    assert (np.diff(line.char_spans.mean(axis=1)) > 0).all()
+    assert {len(column) for column in line.columns} == {len(line.text)}
+
+
+def test_a_passage_at_an_end_reaches_that_end():
+    assert patching.patch_for(DRAFT, Passage(0, 3), 5).start == 0
+    assert patching.patch_for(DRAFT, Passage(8, 11), 5).end == 1
+
+
+@pytest.mark.parametrize(
+    ("passage", "left"), [((0, 3), "-72 now"), ((4, 7), "pay now"), ((8, 11), "pay -72")]
+)
+def test_a_passage_that_vanishes_leaves_no_stray_space(passage, left):
+    assert patching.patched(DRAFT, [Passage(*passage)], [reading("")]).text == left
+
+
+@pytest.mark.parametrize(
+    ("text", "lowered"),
+    [("-72", ""), ("-12", "1"), ("-2", "-2"), ("-7.2", "")],
+    ids=["same", "other", "fewer", "more"],
+)
+def test_overruling_a_sure_character_lowers_confidence(text, lowered):
+    second = reading(text)
+    patching.compare(DRAFT, FIGURE, second)
+    assert "".join(np.array(list(text))[second.char_confidences < 0.9]) == lowered
+
+
+def test_a_space_that_only_the_draft_saw_stays_a_candidate():
+    second = reading("pay-72")
+    patching.compare(DRAFT, Passage(0, 7), second)
+    assert np.flatnonzero(second.space_before).tolist() == [3]
