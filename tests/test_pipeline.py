@@ -44,6 +44,8 @@ class Models:
         self.lines_read += len(quads)
         return [self._read(pixels, *quad) for quad in quads]
 
+    skim = recognize
+
     def _read(self, pixels, corner, right, _, below):
         count = max(1, round(np.linalg.norm(right - corner) / np.linalg.norm(below - corner)))
         along = corner + np.outer((np.arange(count) + 0.5) / count, right - corner)

@@ -1,5 +1,7 @@
 """Which way up a page and its lines are, judged by their shapes and by how well each way reads."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from fleetocr.core import geometry
@@ -33,7 +35,7 @@ def sideways_quarters(recognizer: Recognizer, pixels: Pixels, quads: Quads) -> i
     if (1 / aspects[aspects < 1 / ELONGATED]).sum() <= MOSTLY * aspects[aspects > ELONGATED].sum():
         return 0
     downwards = _probes(geometry.turned(quads, 1))
-    down, up = _both_ways(recognizer, pixels, downwards)
+    down, up = _both_ways(recognizer.skim, pixels, downwards)
     readings = max(down, up, key=_evidence)
     if _evidence(readings) < MORE_THAN_A_DIGIT * len(readings):
         return 0
@@ -55,11 +57,11 @@ def reads_as_upright(quads: Quads, readings: list[Reading], thresholds: Threshol
 def is_upside_down(recognizer: Recognizer, pixels: Pixels, quads: Quads) -> bool:
     """Read a few lines both ways. The first is enough if it is upright by twice the lead."""
     probes = _probes(quads)
-    upright, flipped = _both_ways(recognizer, pixels, probes[:1])
+    upright, flipped = _both_ways(recognizer.skim, pixels, probes[:1])
     if _evidence(upright) > _to_beat(flipped) + LEAD:
         return False
     if len(probes) > 1:
-        more_upright, more_flipped = _both_ways(recognizer, pixels, probes[1:])
+        more_upright, more_flipped = _both_ways(recognizer.skim, pixels, probes[1:])
         upright, flipped = upright + more_upright, flipped + more_flipped
     return _evidence(flipped) > max(_to_beat(upright), LEGIBLE * sum(len(one.text) for one in flipped))
 
@@ -107,8 +109,10 @@ def _probes(quads: Quads) -> Quads:
     return np.stack([geometry.stretch(quads[at], 0, min(1, PROBE_LENGTH / aspects[at])) for at in chosen])
 
 
-def _both_ways(recognizer: Recognizer, pixels: Pixels, quads: Quads) -> tuple[list[Reading], list[Reading]]:
-    readings = recognizer.skim(pixels, np.concatenate([quads, geometry.turned(quads, 2)]))
+def _both_ways(
+    read: Callable[[Pixels, Quads], list[Reading]], pixels: Pixels, quads: Quads
+) -> tuple[list[Reading], list[Reading]]:
+    readings = read(pixels, np.concatenate([quads, geometry.turned(quads, 2)]))
     return readings[: len(quads)], readings[len(quads) :]
 
 
@@ -137,6 +141,6 @@ def _is_stacked(recognizer: Recognizer, pixels: Pixels, quads: Quads, readings: 
     # Recognisers also read some characters that lie on their sides, but few that are upside down.
     upright, flipped = (
         sum(cell.text == letter for cell, letter in zip(way, letters, strict=True))
-        for way in _both_ways(recognizer, pixels, geometry.turned(np.stack(cells[::every]), -1))
+        for way in _both_ways(recognizer.recognize, pixels, geometry.turned(np.stack(cells[::every]), -1))
     )
     return upright > max(flipped, len(letters) / 2)
