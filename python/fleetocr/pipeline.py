@@ -77,7 +77,7 @@ class Pipeline:
 
     def recognize(self, pixels: Pixels, quads: Quads, allowed: Mask | None = None) -> tuple[Line, ...]:
         lines = self._finish(pixels, quads, self.recognizer.recognize(pixels, quads, allowed), allowed)
-        corners = _as_tuples(_quads_of(lines))
+        corners = _as_tuples(quads_of(lines))
         return tuple(replace(line, quad=corners[row], row=row) for row, line in enumerate(lines))
 
     def _find_lines(self, pixels: Pixels) -> tuple[Straightened, Quads]:
@@ -103,7 +103,7 @@ def assemble(
     lines: Sequence[Line], width: int, height: int, quarters: int, padding: Padding, min_confidence: float
 ) -> Page:
     """Order the lines and drop the unsure ones. Their quads lie on `np.rot90(picture, quarters)`."""
-    quads = _quads_of(lines)
+    quads = quads_of(lines)
     unsure = {at for at, line in enumerate(lines) if not (line.text and line.confidence >= min_confidence)}
     blocks = layout.find_blocks(
         pressed_flat(_shapes_of(lines, quads)), padding, [line.text for line in lines], unsure
@@ -119,7 +119,7 @@ def assemble(
 
 def _on_their_curves(lines: list[Line], flat: Straightened) -> list[Line]:
     """A curved line's quad holds all of it, and its bends go with its characters."""
-    quads = _quads_of(lines)
+    quads = quads_of(lines)
     found = flat.restore(quads)
     outlines = curves.outlines(found)
     for at in np.flatnonzero((outlines != quads).any(axis=(1, 2))):
@@ -138,7 +138,7 @@ def _shapes_of(lines: Sequence[Line], outlines: Quads) -> Found:
     return found
 
 
-def _quads_of(lines: Sequence[Line]) -> Quads:
+def quads_of(lines: Sequence[Line]) -> Quads:
     return np.array([line.quad for line in lines], np.float32).reshape(-1, 4, 2)
 
 

@@ -21,7 +21,7 @@ from fleetocr.core.arrays import Mask, Quads
 from fleetocr.core.geometry import Quad
 from fleetocr.errors import Error, InputError, OptionError
 from fleetocr.pipeline import Pipeline
-from fleetocr.recognition.alphabet import Alphabet
+from fleetocr.recognition.alphabet import Alphabet, barred_characters
 from fleetocr.results import Line, Page
 from fleetocr.sources import PendingPage, Source, SourceOptions, each_page, only_page, release
 
@@ -76,9 +76,10 @@ class Reader:
         bgr: bool = False,
         dpi: float | None = None,
         password: str | None = None,
+        text_layer: bool = True,
     ) -> Page:
         """Read one picture: a path, bytes, a binary file, a PIL image or an RGB array."""
-        read_page = self._page_reader(allowlist, blocklist, min_confidence)
+        read_page = self._page_reader(allowlist, blocklist, min_confidence, text_layer)
         with self._workers.working():
             return read_page(only_page(image, SourceOptions(bgr, dpi, password)))
 
@@ -92,6 +93,7 @@ class Reader:
         bgr: bool = False,
         dpi: float | None = None,
         password: str | None = None,
+        text_layer: bool = True,
         pages: int | Iterable[int] | None = None,
         on_error: Literal["raise"] | Callable[[InputError], object] = "raise",
     ) -> Generator[Page, None, None]:
@@ -102,7 +104,7 @@ class Reader:
         """
         if on_error != "raise" and not callable(on_error):
             raise OptionError(f"on_error must be 'raise' or a function; got {on_error!r}")
-        read_page = self._page_reader(allowlist, blocklist, min_confidence)
+        read_page = self._page_reader(allowlist, blocklist, min_confidence, text_layer)
         pending = each_page(sources, SourceOptions(bgr, dpi, password), _page_numbers(pages))
 
         def results() -> Generator[Page, None, None]:
@@ -180,13 +182,23 @@ class Reader:
         return pipeline
 
     def _page_reader(
-        self, allowlist: str | None, blocklist: str | None, min_confidence: float
+        self, allowlist: str | None, blocklist: str | None, min_confidence: float, text_layer: bool
     ) -> Callable[[PendingPage | InputError], Page]:
         if not (isinstance(min_confidence, Real) and 0 <= min_confidence <= 1):
             raise OptionError(f"min_confidence must be a number from 0 to 1; got {min_confidence!r}")
-        return partial(
-            _read_page, self._require_open(), self._alphabet.mask(allowlist, blocklist), min_confidence
-        )
+        if not isinstance(text_layer, bool | np.bool_):
+            raise OptionError(f"text_layer must be True or False; got {text_layer!r}")
+        pipeline, alphabet = self._require_open(), self._alphabet
+        allowed, barred = alphabet.mask(allowlist, blocklist), barred_characters(allowlist, blocklist)
+
+        def read_page(pending: PendingPage) -> Page:
+            if text_layer and pending.is_pdf:
+                from fleetocr.text_layer.reading import read_pdf_page
+
+                return read_pdf_page(pending, pipeline, alphabet, allowed, barred, min_confidence)
+            return _read_pixels(pending, pipeline, allowed, min_confidence)
+
+        return partial(_read_page, read_page)
 
 
 _default_reader: dict[str, Reader] = {}
@@ -199,23 +211,29 @@ def read(image: Source, **options: Any) -> Page:
     return reader.read(image, **options)
 
 
-def _read_page(
-    pipeline: Pipeline, allowed: Mask | None, min_confidence: float, pending: PendingPage | InputError
-) -> Page:
+def _read_page(read_page: Callable[[PendingPage], Page], pending: PendingPage | InputError) -> Page:
     if isinstance(pending, InputError):
         # Raising `pending` itself would tie it to this frame in a cycle.
         raise copy(pending) from pending.__cause__
-    start = perf_counter()
-    pixels, dpi = pending.decode()
-    decoding = perf_counter() - start
     try:
-        page = pipeline.read(pixels, allowed, min_confidence)
-    except MemoryError:
+        page = read_page(pending)
+    except MemoryError as error:
+        if isinstance(error, InputError):
+            raise
         with pending.naming_faults():
             raise
     heap.after_page(page.width * page.height)
-    timings = page.timings._replace(decode=decoding)
-    return replace(page, source=pending.path, number=pending.number, dpi=dpi, timings=timings)
+    return replace(page, source=pending.path, number=pending.number)
+
+
+def _read_pixels(
+    pending: PendingPage, pipeline: Pipeline, allowed: Mask | None, min_confidence: float
+) -> Page:
+    start = perf_counter()
+    pixels, dpi = pending.decode()
+    decoding = perf_counter() - start
+    page = pipeline.read(pixels, allowed, min_confidence)
+    return replace(page, dpi=dpi, timings=page.timings._replace(decode=decoding))
 
 
 def _page_numbers(pages: int | Iterable[int] | None) -> range | frozenset[int] | None:

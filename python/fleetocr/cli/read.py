@@ -55,6 +55,7 @@ def _page_numbers(context: click.Context, option: click.Parameter, given: str | 
 @click.option("--pages", callback=_page_numbers, help="Only these pages of each file, such as 1,3-5.")
 @click.option("--dpi", type=float, help="Render PDFs at this resolution.")
 @click.option("--password", envvar="FLEETOCR_PASSWORD", show_envvar=True, help="Of encrypted PDFs.")
+@click.option("--no-text-layer", "text_layer", flag_value=False, default=True, help="Read PDFs by OCR alone.")
 @click.option("--allowlist", help="Read only these characters.")
 @click.option("--blocklist", help="Never read these characters.")
 @click.option("--min-confidence", default=0.5, show_default=True, help="Drop lines less sure than this.")
@@ -85,7 +86,7 @@ def command(
         raise click.UsageError(f"{'--resume' if resume else '--draw'} needs -o DIR")
     reading = {
         name: options.pop(name)
-        for name in ("pages", "dpi", "password", "allowlist", "blocklist", "min_confidence")
+        for name in ("pages", "dpi", "password", "text_layer", "allowlist", "blocklist", "min_confidence")
     }
     if not output and sys.stdout is None:
         raise Error("Cannot write to standard output: it is closed")

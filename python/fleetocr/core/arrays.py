@@ -6,6 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 Floats: TypeAlias = NDArray[np.float32]
+Reals: TypeAlias = NDArray[np.float64]
+Indices: TypeAlias = NDArray[np.intp]
+# x + yj.
+Points: TypeAlias = NDArray[np.complex128]
 Mask: TypeAlias = NDArray[np.bool_]
 
 # Height x width x 1 (grey) or 3 (RGB), with any strides.

@@ -31,6 +31,11 @@ def pack(reading: Reading, padding: Padding) -> bytes:
     )
 
 
+def pack_exact(spans: Floats, padding: Padding) -> bytes:
+    """For characters whose text and edges are known. A negative margin marks these."""
+    return struct.pack("d", -padding.edges) + np.ones(len(spans), np.float32).tobytes() + spans.tobytes()
+
+
 def with_bends(packed: bytes, bends: Floats) -> bytes:
     return packed + bends.tobytes()
 
@@ -50,19 +55,8 @@ def locate(text: str, quad: Quad, packed: bytes) -> Iterator[tuple[Located, list
     corners, bends = np.array(quad), bends_of(text, packed)
     if bends is not None:
         corners = curves.spine(corners, bends).astype(float)
-    height = math.dist(corners[0], corners[3]) / max(1, math.dist(corners[0], corners[1]))
-    inset = min(margin * height, 0.25)
-    centres = (values[len(text) : 3 * len(text)].reshape(-1, 2).mean(axis=1) - LAG * height).clip(
-        inset, 1 - inset
-    )
-    steps = np.diff(centres)
-    reach = REACH * np.sort(steps)[len(steps) // 2] if len(steps) else 1
-    # A Chinese character among Latin ones is as wide as it is high.
-    if not text.isascii():
-        reach = np.where([is_cjk(character) for character in text], max(reach, 0.5 * height), reach)
-    middles = centres[:-1] + steps / 2
-    starts = np.maximum(np.concatenate([[inset], middles]), centres - reach)
-    ends = np.minimum(np.concatenate([middles, [1 - inset]]), centres + reach)
+    spans, exact, margin = values[len(text) : 3 * len(text)].reshape(-1, 2), margin < 0, abs(margin)
+    starts, ends = spans.T if exact else _estimated_edges(text, spans, corners, margin)
 
     along, down = np.stack([starts, ends, ends, starts]), np.repeat([[margin], [1 - margin]], 2, axis=0)
     places = curves.points(corners, curves.STRAIGHT if bends is None else bends, along, down)
@@ -71,8 +65,25 @@ def locate(text: str, quad: Quad, packed: bytes) -> Iterator[tuple[Located, list
     )
 
     def span(start: int, end: int) -> Located:
-        quad = top_left[start], top_right[end - 1], bottom_right[end - 1], bottom_left[start]
+        # A word may run from right to left.
+        first, last = (start, end - 1) if starts[start] <= starts[end - 1] else (end - 1, start)
+        quad = top_left[first], top_right[last], bottom_right[last], bottom_left[first]
         return text[start:end], sum(confidences[start:end]) / (end - start), quad
 
     for word in re.finditer(WORD, text):
         yield span(*word.span()), [span(index, index + 1) for index in range(*word.span())]
+
+
+def _estimated_edges(text: str, spans: Floats, corners: Floats, margin: float) -> tuple[Floats, Floats]:
+    height = math.dist(corners[0], corners[3]) / max(1, math.dist(corners[0], corners[1]))
+    inset = min(margin * height, 0.25)
+    centres = (spans.mean(axis=1) - LAG * height).clip(inset, 1 - inset)
+    steps = np.diff(centres)
+    reach = REACH * np.sort(steps)[len(steps) // 2] if len(steps) else 1
+    # A Chinese character among Latin ones is as wide as it is high.
+    if not text.isascii():
+        reach = np.where([is_cjk(character) for character in text], max(reach, 0.5 * height), reach)
+    middles = centres[:-1] + steps / 2
+    starts = np.maximum(np.concatenate([[inset], middles]), centres - reach)
+    ends = np.minimum(np.concatenate([middles, [1 - inset]]), centres + reach)
+    return starts, ends

@@ -1,5 +1,6 @@
 """Allow-lists and block-lists, as a mask over a recogniser's classes."""
 
+import re
 from collections.abc import Sequence
 from functools import cached_property
 
@@ -37,5 +38,20 @@ class Alphabet:
         allowed[0] = True
         return allowed
 
+    def has_most_of(self, text: str) -> bool:
+        return 4 * sum(map(self._known.__contains__, text)) > 3 * len(text)
+
+    @cached_property
+    def _known(self) -> frozenset[str]:
+        return frozenset(self._classes)
+
     def _classes_of(self, characters: str) -> Mask:
         return np.isin(self._code_points, np.array([ord(character) for character in characters], np.int32))
+
+
+def barred_characters(allowlist: str | None, blocklist: str | None) -> re.Pattern[str] | None:
+    """The same lists, for text that no recogniser reads. None bars nothing."""
+    patterns = [f"[{re.escape(blocklist)}]"] if blocklist else []
+    if allowlist is not None:
+        patterns.append(f"[^ {re.escape(allowlist)}]")
+    return re.compile("|".join(patterns)) if patterns else None

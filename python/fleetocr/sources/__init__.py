@@ -11,7 +11,7 @@ import sys
 from collections.abc import Iterable, Iterator, Set
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import dataclass, replace
-from typing import IO, TYPE_CHECKING, Any, TypeAlias, Union
+from typing import IO, TYPE_CHECKING, Any, TypeAlias, Union, cast
 
 import numpy as np
 
@@ -22,6 +22,9 @@ from fleetocr.sources.ndarrays import array_pixels
 
 if TYPE_CHECKING:
     from PIL import Image
+
+    from fleetocr.sources.pdf.file import PdfFile
+    from fleetocr.sources.pdf.page import PdfPage
 
 Source: TypeAlias = Union[
     str, os.PathLike[str], bytes, bytearray, memoryview, IO[bytes], "Image.Image", np.ndarray[Any, Any]
@@ -43,6 +46,16 @@ class PendingPage:
             if self.number > self.document.page_count:
                 raise InputError(self.document.damage)
             return self.document.decode(self.number - 1)
+
+    @property
+    def is_pdf(self) -> bool:
+        return hasattr(self.document, "opened") and self.number <= self.document.page_count
+
+    @contextmanager
+    def opened(self) -> Iterator["PdfPage"]:
+        """For a page of a PDF, which has more to give than pixels."""
+        with self.naming_faults(), cast("PdfFile", self.document).opened(self.number - 1) as page:
+            yield page
 
     def naming_faults(self) -> AbstractContextManager[None]:
         return _naming(self.name, self.path, self.number if _count(self.document) > 1 else None)

@@ -4,14 +4,19 @@ import itertools
 import os
 import threading
 import weakref
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
 from typing import IO, Any
 
 import numpy as np
 
+from fleetocr.core.arrays import Pixels
 from fleetocr.errors import InputError
 from fleetocr.sources.document import Picture, SourceOptions, check_page_count, pixel_limit
 from fleetocr.sources.pdf import limits, renderers
 from fleetocr.sources.pdf.channel import Channel
+from fleetocr.sources.pdf.page import PdfPage
 
 # Or a file of many such pages would cost the limit for each.
 MOST_LOST_RENDERERS = 2
@@ -27,39 +32,61 @@ class PdfFile:
         self._key = next(_keys)
         self._lock = threading.Lock()
         self._lost_renderers = 0
-        answer = self._ask()
+        with self._borrowed() as ask:
+            answer = ask()
         self.page_count: int = answer["page_count"]
         self.damage: str | None = answer["damage"]
         check_page_count(self.page_count, self._size)
 
     def decode(self, index: int) -> Picture:
-        dpi = self._options.dpi
-        answer = self._ask(index=index, dpi=dpi and float(dpi), pixel_limit=float(pixel_limit()))
-        return Picture(answer["pixels"][:, :, :3], answer["dpi"])
+        with self._borrowed() as ask:
+            answer = ask(open=self._opening(index), render=[{}], close=True)
+        return Picture(answer["pictures"][0], answer["dpi"])
 
-    def _ask(self, **request: Any) -> dict[str, Any]:
+    @contextmanager
+    def opened(self, index: int) -> Iterator[PdfPage]:
+        """The page stays loaded in one renderer, which serves nobody else meanwhile."""
+        with self._borrowed() as ask:
+            yield PdfPage(ask, self._opening(index))
+            ask(close=True)
+
+    def _opening(self, index: int) -> dict[str, Any]:
+        dpi = self._options.dpi
+        return {"index": index, "dpi": dpi and float(dpi), "pixel_limit": float(pixel_limit())}
+
+    @contextmanager
+    def _borrowed(self) -> Iterator[Callable[..., dict[str, Any]]]:
+        with renderers.borrowed(self._key) as renderer:
+            try:
+                yield partial(self._ask, renderer)
+                return
+            except _Refused as refused:
+                # It has answered in full, so it can serve again.
+                reason = str(refused)
+        raise InputError(reason)
+
+    def _ask(self, renderer: renderers.Renderer, **request: Any) -> dict[str, Any]:
+        if self._lost_renderers >= MOST_LOST_RENDERERS:
+            raise _Refused("it was not tried, as other pages of this file have passed the limits")
         seconds, memory = limits.seconds_for(self._size), limits.memory_for(self._size)
         request |= {"key": self._key, "size": self._size, "password": self._options.password}
-        with renderers.borrowed(self._key) as renderer:
-            if self._lost_renderers >= MOST_LOST_RENDERERS:
-                answer = {"error": "it was not tried, as other pages of this file have passed the limits"}
-            else:
-                try:
-                    renderer.channel.send(seconds=seconds, memory=memory, **request)
-                    answer = self._answer(renderer.channel)
-                except (EOFError, BrokenPipeError):
-                    self._lost_renderers += 1
-                    if renderer.stop() == limits.OUT_OF_TIME:
-                        raise InputError(f"it takes over the limit of {seconds:.0f} s to render") from None
-                    raise InputError(
-                        f"it crashed the PDF renderer, or needs over the limit of {memory / 1e9:.1f} GB"
-                    ) from None
+        try:
+            renderer.channel.send(seconds=seconds, memory=memory, **request)
+            answer = self._answer(renderer.channel)
+        except (EOFError, BrokenPipeError):
+            self._lost_renderers += 1
+            if renderer.stop() == limits.OUT_OF_TIME:
+                raise InputError(f"it takes over the limit of {seconds:.0f} s to render") from None
+            raise InputError(
+                f"it crashed the PDF renderer, or needs over the limit of {memory / 1e9:.1f} GB"
+            ) from None
         if "error" in answer:
-            raise InputError(answer["error"])
+            raise _Refused(answer["error"])
         return answer
 
     def _answer(self, channel: Channel) -> dict[str, Any]:
-        picture: dict[str, Any] = {}
+        pictures: list[Pixels] = []
+        columns = {}
         while True:
             match channel.receive():
                 case {"read": [offset, count]}:
@@ -70,7 +97,19 @@ class PdfFile:
                         raise InputError("it was cut short while it was being read")
                     channel.send_bytes(data)
                 case {"band": band}:
-                    picture = picture or {"pixels": np.empty(band["shape"], np.uint8), "dpi": band["dpi"]}
-                    channel.receive_into(picture["pixels"][band["top"] : band["bottom"]])
+                    if not band["top"]:
+                        pictures.append(np.empty(band["shape"], np.uint8))
+                    channel.receive_into(pictures[-1][band["top"] : band["bottom"]])
+                case {"columns": kinds}:
+                    record = np.dtype([(name, code, (count,)) for name, code, count in kinds])
+                    [values] = np.frombuffer(channel.receive_bytes(record.itemsize), record)
+                    columns = {name: values[name].copy() for name, _, _ in kinds}
                 case answer:
-                    return answer | picture
+                    return answer | {
+                        "pictures": [pixels[:, :, :3] for pixels in pictures],
+                        "columns": columns,
+                    }
+
+
+class _Refused(InputError):
+    pass

@@ -4,8 +4,9 @@ import ctypes
 import io
 import math
 from bisect import bisect_left
-from collections.abc import Callable, Iterator
-from contextlib import closing
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, closing, nullcontext
+from functools import cached_property
 from typing import IO, Any
 
 import pypdfium2 as pdfium
@@ -13,6 +14,7 @@ import pypdfium2.raw as raw
 
 from fleetocr.errors import CUT_SHORT, InputError
 from fleetocr.sources.pdf import resolution, salvage
+from fleetocr.sources.pdf.listing import Objects
 from fleetocr.sources.pdf.structure import PageFacts, open_structure
 
 # A larger page is rendered in bands, so that only the caller holds all of it.
@@ -24,6 +26,7 @@ class OpenPdf:
     def __init__(self, view: Callable[[], IO[bytes]], password: str | None) -> None:
         """`view` opens the file anew, since each library keeps its own position in it."""
         self.damage: str | None = None
+        self.page: OpenPage | None = None
         self._whole_pages = None
         if salvage.is_cut_short(view()):
             mended, self._whole_pages = salvage.whole_pages(view().read())
@@ -39,37 +42,77 @@ class OpenPdf:
             self.damage = self.damage or f"it is damaged: it counts {self.page_count} pages but holds more"
 
     def close(self) -> None:
+        self.close_page()
         self._pdf.close()
         if self._structure:
             self._structure.close()
 
-    def render(
-        self, index: int, dpi: float | None, pixel_limit: float
-    ) -> Iterator[tuple[dict[str, Any], Any]]:
-        """Bands of rows, each with its place in the whole."""
+    def open_page(self, index: int, dpi: float | None, pixel_limit: float) -> "OpenPage":
+        self.close_page()
         facts = self._structure.check_page(index, pixel_limit) if self._structure else PageFacts()
-        with closing(self._pdf[index]) as page:
+        with ExitStack() as on_failure:
+            page = on_failure.enter_context(closing(self._pdf[index]))
             # What was lost may be the key to its encryption.
             if (self._whole_pages or facts.suspect) and not raw.FPDFPage_CountObjects(page):
                 raise InputError(CUT_SHORT)
-            dpi, grey = resolution.choose(page, facts, dpi, pixel_limit)
-            width, height = resolution.size_at(page, facts, dpi)
-            grey = grey or (width * height > BAND_PIXELS and self._looks_grey(page, width, height))
-            channels = 1 if grey else 4
-            whole = {"shape": (height, width, channels), "dpi": round(dpi, 4)}
-            rows = math.ceil(BAND_PIXELS / width)
-            for top in range(0, height, rows):
-                bottom = min(top + rows, height)
-                pixels = self._band(page, width, height, range(top, bottom), channels)
-                yield whole | {"top": top, "bottom": bottom}, pixels
+            self.page = OpenPage(page, self._pdf.formenv, facts, dpi, pixel_limit)
+            on_failure.pop_all()
+        return self.page
 
-    def _looks_grey(self, page: Any, width: int, height: int) -> bool:
+    def close_page(self) -> None:
+        if self.page:
+            self.page.close()
+            self.page = None
+
+
+class OpenPage:
+    def __init__(self, page: Any, form: Any, facts: PageFacts, dpi: float | None, pixel_limit: float) -> None:
+        self._page, self._form = page, form
+        dpi, self._grey = resolution.choose(page, facts, dpi, pixel_limit)
+        self.dpi, self.size = round(dpi, 4), resolution.size_at(page, facts, dpi)
+
+    def close(self) -> None:
+        self._page.close()
+
+    @cached_property
+    def objects(self) -> Objects:
+        return Objects(self._page)
+
+    def corners(self) -> list[tuple[float, float]]:
+        """The picture's top left, top right and bottom left, in the page's own units."""
+        found, x, y = [], ctypes.c_double(), ctypes.c_double()
+        for corner in (0, 0), (1, 0), (0, 1):
+            raw.FPDF_DeviceToPage(self._page, 0, 0, 1, 1, 0, *corner, x, y)
+            found.append((x.value, y.value))
+        return found
+
+    def render(
+        self,
+        size: Sequence[int] = (),
+        area: Sequence[int] = (),
+        without: Sequence[int] = (),
+        grey: bool = False,
+    ) -> Iterator[tuple[dict[str, Any], Any]]:
+        """Bands of rows, each with its place in an area of the picture. Some objects may be left out."""
+        size = size or self.size
+        left, top, right, bottom = area or (0, 0, *size)
+        width, height = right - left, bottom - top
+        grey = grey or self._grey or (width * height > BAND_PIXELS and self._looks_grey())
+        channels, step = 1 if grey else 4, math.ceil(BAND_PIXELS / width)
+        with self.objects.leaving_out(without) if without else nullcontext():
+            for start in range(0, height, step):
+                end = min(start + step, height)
+                pixels = self._band(size, range(left, right), range(top + start, top + end), channels)
+                yield {"shape": (height, width, channels), "top": start, "bottom": end}, pixels
+
+    def _looks_grey(self) -> bool:
         """A smaller rendering shows any colour. Without any, a huge page takes a quarter of the memory."""
-        width, height = (math.ceil(side / 8) for side in (width, height))
-        pixels = bytes(self._band(page, width, height, range(height), 4))
+        width, height = (math.ceil(side / 8) for side in self.size)
+        pixels = bytes(self._band((width, height), range(width), range(height), 4))
         return pixels[0::4] == pixels[1::4] == pixels[2::4]
 
-    def _band(self, page: Any, width: int, height: int, rows: range, channels: int) -> Any:
+    def _band(self, size: Sequence[int], columns: range, rows: range, channels: int) -> Any:
+        width = len(columns)
         pixels = (ctypes.c_ubyte * (width * len(rows) * channels))()
         kind, flags = (
             (raw.FPDFBitmap_Gray, raw.FPDF_GRAYSCALE)
@@ -77,12 +120,12 @@ class OpenPdf:
             else (raw.FPDFBitmap_BGRx, raw.FPDF_REVERSE_BYTE_ORDER)
         )
         if not (bitmap := raw.FPDFBitmap_CreateEx(width, len(rows), kind, pixels, width * channels)):
-            raise InputError(f"PDFium cannot render it at {width}x{height} pixels")
+            raise InputError(f"PDFium cannot render it at {size[0]}x{size[1]} pixels")
         raw.FPDFBitmap_FillRect(bitmap, 0, 0, width, len(rows), WHITE)
-        placed = bitmap, page, 0, -rows.start, width, height, 0, flags | raw.FPDF_ANNOT
+        placed = bitmap, self._page, -columns.start, -rows.start, *size, 0, flags | raw.FPDF_ANNOT
         raw.FPDF_RenderPageBitmap(*placed)
-        if self._pdf.formenv:
-            raw.FPDF_FFLDraw(self._pdf.formenv, *placed)
+        if self._form:
+            raw.FPDF_FFLDraw(self._form, *placed)
         raw.FPDFBitmap_Destroy(bitmap)
         return pixels
 

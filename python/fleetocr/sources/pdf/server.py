@@ -62,11 +62,22 @@ def _open(channel: Channel, size: int, password: str | None) -> OpenPdf:
 
 
 def _answer(channel: Channel, pdf: OpenPdf, request: dict[str, Any]) -> None:
-    if "index" in request:
-        for header, pixels in pdf.render(request["index"], request["dpi"], request["pixel_limit"]):
-            channel.send(band=header)
-            channel.send_bytes(pixels)
-    channel.send(page_count=pdf.page_count, damage=pdf.damage)
+    """A request may open a page, list or render the open one, and close it, in that order."""
+    answer: dict[str, Any] = {"page_count": pdf.page_count, "damage": pdf.damage}
+    if page := pdf.open_page(**request["open"]) if "open" in request else pdf.page:
+        answer |= {"dpi": page.dpi, "page_size": page.size}
+        if "list" in request and (listing := page.objects.listing()):
+            fonts, columns = listing
+            channel.send(columns=[(name, values.typecode, len(values)) for name, values in columns.items()])
+            channel.send_bytes(b"".join(columns.values()))
+            answer |= {"fonts": fonts, "corners": page.corners()}
+        for view in request.get("render", ()):
+            for header, pixels in page.render(**view):
+                channel.send(band=header)
+                channel.send_bytes(pixels)
+    channel.send(**answer)
+    if "close" in request:
+        pdf.close_page()
 
 
 class _CallersFile(io.RawIOBase):

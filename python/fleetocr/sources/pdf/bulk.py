@@ -1,0 +1,38 @@
+"""One PDFium call for each of many characters or objects, with no Python between the calls."""
+
+import ctypes
+from array import array
+from collections.abc import Callable, Iterable, Sequence
+from itertools import accumulate
+from typing import Any
+
+_plain_functions: dict[str, Callable[..., Any]] = {}
+
+
+def address(pointer: Any) -> int:
+    return ctypes.cast(pointer, ctypes.c_void_p).value or 0
+
+
+def plain(function: Any) -> Callable[..., Any]:
+    """The same function, with integers for its pointers. That is several times as fast."""
+    if function.__name__ not in _plain_functions:
+        result, *arguments = (
+            ctypes.c_size_t if hasattr(kind, "contents") else kind
+            for kind in (function.restype, *function.argtypes)
+        )
+        _plain_functions[function.__name__] = ctypes.CFUNCTYPE(result, *arguments)(address(function))
+    return _plain_functions[function.__name__]
+
+
+def returned(function: Any, *arguments: Iterable[Any]) -> list[int]:
+    return list(map(plain(function), *arguments))
+
+
+def written(function: Any, code: str, widths: Sequence[int], count: int, *arguments: Iterable[Any]) -> Any:
+    """An array of what `count` calls write through their last pointers, each `widths` numbers wide."""
+    values = array(code, [0]) * (count * sum(widths))
+    start, size = values.buffer_info()[0], values.itemsize
+    end, step = start + len(values) * size, sum(widths) * size
+    places = (range(start + offset * size, end, step) for offset in accumulate([0, *widths[:-1]]))
+    returned(function, *arguments, *places)
+    return values

@@ -1,0 +1,148 @@
+"""What a PDF page draws, placed on its picture. A point is a complex number, and a box a row of four."""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fleetocr.core.arrays import Indices, Mask, Points, Reals
+
+# As PDFium numbers them.
+TEXT, PATH, PICTURE, SHADING, FORM = 1, 2, 3, 4, 5
+CURVE_TO, MOVE_TO = 1, 2
+FILLED_AND_STROKED, INVISIBLE = 2, 3
+# In pixels. What a file places further off, or nowhere, is brought here.
+FAR = 1e8
+
+
+class Font(NamedTuple):
+    name: str
+    # From its descriptor.
+    flags: int
+    weight: int
+    slant: int
+
+
+@dataclass(frozen=True, slots=True)
+class Objects:
+    kinds: Indices
+    boxes: Reals
+    # These are for text. `along` and `up` span one em.
+    fonts: Indices
+    modes: Indices
+    along: Points
+    up: Points
+
+
+@dataclass(frozen=True, slots=True)
+class Characters:
+    """In PDFium's order. The letters of a ligature share its place."""
+
+    codes: Indices
+    objects: Indices
+    origins: Points
+    # The boxes of the glyph, and of the room that it takes in its line.
+    inks: Reals
+    cells: Reals
+    # A space comes before it, in the file or in PDFium's opinion.
+    spaced: Mask
+
+    def __getitem__(self, chosen: Indices | Mask) -> "Characters":
+        return Characters(*(getattr(self, name)[chosen] for name in self.__slots__))
+
+
+@dataclass(frozen=True, slots=True)
+class Segments:
+    """The points of the paths, but for very long ones."""
+
+    objects: Indices
+    kinds: Indices
+    points: Points
+
+
+@dataclass(frozen=True, slots=True)
+class Contents:
+    objects: Objects
+    characters: Characters
+    segments: Segments
+    fonts: list[Font]
+    annotations: Reals
+
+
+@np.errstate(all="ignore")
+def read_contents(answer: dict[str, Any]) -> Contents:
+    columns, (width, height) = answer["columns"], answer["page_size"]
+    origin, right, below = np.array(answer["corners"])
+    to_page = np.array([[*(right - origin) / width, 0], [*(below - origin) / height, 0], [*origin, 1]])
+    to_pixels = np.linalg.inv(to_page)
+    kinds = columns["kinds"]
+    own = np.zeros((len(kinds), 3, 3))
+    own[:, :, :2], own[:, 2, 2] = columns["matrices"].reshape(-1, 3, 2), 1
+    outer = _outer_matrices(own, kinds, columns["forms"], to_pixels)
+    whole = own @ outer
+
+    bounds, clips = columns["bounds"].reshape(-1, 4), columns["picture_clips"].reshape(-1, 4)
+    bounds[kinds == PICTURE] = bounds[kinds == PICTURE].clip(
+        np.tile(clips[:, :2], 2), np.tile(clips[:, 2:], 2)
+    )
+
+    def of_texts(name: str) -> NDArray[Any]:
+        values = np.zeros(len(kinds), columns[name].dtype)
+        values[kinds == TEXT] = columns[name]
+        return values
+
+    along, up = (_points(whole[:, axis] * of_texts("text_sizes")[:, None]) for axis in (0, 1))
+    owners = np.repeat(np.flatnonzero(kinds == PATH), columns["segment_counts"])
+    return Contents(
+        Objects(kinds, _boxes(bounds, outer), of_texts("text_fonts"), of_texts("text_modes"), along, up),
+        _characters(columns, to_pixels),
+        Segments(owners, columns["segment_kinds"], _placed(columns["segment_points"], whole[owners])),
+        [Font(**font) for font in answer["fonts"]],
+        _boxes(columns["annotations"].reshape(-1, 4), to_pixels),
+    )
+
+
+def _outer_matrices(own: Reals, kinds: Indices, forms: Indices, to_pixels: Reals) -> Reals:
+    """For each object, from the space of the form that holds it to pixels. A form precedes what it holds."""
+    inside = np.empty((len(own) + 1, 3, 3))
+    inside[-1] = to_pixels
+    for form in np.flatnonzero(kinds == FORM):
+        inside[form] = own[form] @ inside[forms[form]]
+    return inside[forms]
+
+
+def _characters(columns: dict[str, Any], to_pixels: Reals) -> Characters:
+    codes, handles, owners = columns["codes"].astype(np.intp), columns["handles"], columns["owners"]
+    order = np.argsort(handles)
+    objects = order[np.searchsorted(handles, owners, sorter=order).clip(max=len(order) - 1)]
+    inks = _boxes(columns["inks"].reshape(-1, 4)[:, [0, 2, 1, 3]], to_pixels)
+    is_space = (codes == 32) | (codes == 0xA0) | ((codes >= 0x2000) & (codes <= 0x200A)) | (codes == 0x3000)
+    has_ink = (inks[:, 2:] - inks[:, :2] > 0.05).all(axis=1)
+    return Characters(
+        codes,
+        objects,
+        _placed(columns["origins"], to_pixels),
+        inks,
+        _boxes(columns["cells"].reshape(-1, 4), to_pixels),
+        np.roll(is_space, 1),
+    )[(handles[objects] == owners) & has_ink & ~is_space]
+
+
+def _points(rows: Reals) -> Points:
+    rows = np.fmin(np.fmax(rows, -FAR), FAR)
+    return rows[..., 0] + 1j * rows[..., 1]
+
+
+def _placed(pairs: Reals, matrices: Reals) -> Points:
+    x, y = pairs.reshape(-1, 2).T
+    return _points(
+        x[:, None] * matrices[..., 0, :2] + y[:, None] * matrices[..., 1, :2] + matrices[..., 2, :2]
+    )
+
+
+def _boxes(boxes: Reals, matrices: Reals) -> Reals:
+    centres = _placed((boxes[:, :2] + boxes[:, 2:]) / 2, matrices)
+    reaches = _placed(np.abs(boxes[:, 2:] - boxes[:, :2]) / 2, np.abs(matrices) * [[1], [1], [0]])
+    low, high = centres - reaches, centres + reaches
+    return np.column_stack([low.real, low.imag, high.real, high.imag])

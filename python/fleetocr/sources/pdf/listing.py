@@ -1,0 +1,164 @@
+"""What a page draws, as columns of numbers in the page's own units. Whether it shows is judged elsewhere."""
+
+import ctypes
+from array import array
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from itertools import chain, compress, repeat
+from typing import Any, TypeAlias
+
+import pypdfium2.raw as raw
+
+from fleetocr.sources.pdf.bulk import address, plain, returned, written
+
+Columns: TypeAlias = dict[str, Any]
+
+# A page with more is read from its pixels, which is then faster.
+MOST_OBJECTS, MOST_CHARACTERS = 100_000, 500_000
+# Longer paths are drawings, and their points are not listed.
+LONGEST_PATH, MOST_SEGMENTS = 4_000, 100_000
+# /ActualText may spell out a ligature or a syllable. A longer one need not be what the page shows.
+LONGEST_CLUSTER = 4
+
+
+class Objects:
+    """A page's objects, with those inside its forms. The caller knows each by its place in `handles`."""
+
+    def __init__(self, page: Any) -> None:
+        self._page = page
+        self.handles: list[int] = []
+        self._kinds: list[int] = []
+        # The place of the form that holds each, or -1.
+        self._forms: list[int] = []
+        self._add(-1, address(page.raw), raw.FPDFPage_CountObjects, raw.FPDFPage_GetObject)
+
+    def _add(self, form: int, holder: int, count: Any, get: Any) -> None:
+        first, handles = len(self.handles), returned(get, repeat(holder), range(plain(count)(holder)))
+        kinds = returned(raw.FPDFPageObj_GetType, handles)
+        self.handles += handles
+        self._kinds += kinds
+        self._forms += [form] * len(handles)
+        for at, kind in enumerate(kinds):
+            if kind == raw.FPDF_PAGEOBJ_FORM and len(self.handles) <= MOST_OBJECTS:
+                self._add(first + at, handles[at], raw.FPDFFormObj_CountObjects, raw.FPDFFormObj_GetObject)
+
+    def listing(self) -> tuple[list[dict[str, Any]], Columns] | None:
+        """The fonts and the columns. None if the page has no text worth listing."""
+        texts, handles = self._of_kind(raw.FPDF_PAGEOBJ_TEXT), self.handles
+        modes = returned(raw.FPDFTextObj_GetTextRenderMode, texts)
+        if len(handles) > MOST_OBJECTS or set(modes) <= {raw.FPDF_TEXTRENDERMODE_INVISIBLE}:
+            return None
+        _drop_replacements(texts)
+        if not (characters := _characters(self._page)):
+            return None
+        fonts = returned(raw.FPDFTextObj_GetFont, texts)
+        numbers = {font: number for number, font in enumerate(dict.fromkeys(fonts))}
+        return list(map(_describe, numbers)), {
+            "handles": array("Q", handles),
+            "kinds": array("i", self._kinds),
+            "forms": array("i", self._forms),
+            "bounds": written(raw.FPDFPageObj_GetBounds, "f", [1] * 4, len(handles), handles),
+            "matrices": written(raw.FPDFPageObj_GetMatrix, "f", [6], len(handles), handles),
+            "text_modes": array("i", modes),
+            "text_fonts": array("i", map(numbers.__getitem__, fonts)),
+            "text_sizes": written(raw.FPDFTextObj_GetFontSize, "f", [1], len(texts), texts),
+            "picture_clips": array("f", chain(*map(_clip, self._of_kind(raw.FPDF_PAGEOBJ_IMAGE)))),
+            "annotations": array("f", chain(*_annotations(self._page))),
+            **characters,
+            **_segments(self._of_kind(raw.FPDF_PAGEOBJ_PATH)),
+        }
+
+    @contextmanager
+    def leaving_out(self, places: Sequence[int]) -> Iterator[None]:
+        handles = [self.handles[at] for at in places]
+        returned(raw.FPDFPageObj_SetIsActive, handles, repeat(False))
+        try:
+            yield
+        finally:
+            returned(raw.FPDFPageObj_SetIsActive, handles, repeat(True))
+
+    def _of_kind(self, kind: int) -> list[int]:
+        return list(compress(self.handles, map(kind.__eq__, self._kinds)))
+
+
+def _characters(page: Any) -> Columns:
+    with closing(page.get_textpage()) as text:
+        if not 0 < (count := text.count_chars()) <= MOST_CHARACTERS:
+            return {}
+        each = repeat(address(text.raw)), range(count)
+        return {
+            "codes": array("I", returned(raw.FPDFText_GetUnicode, *each)),
+            "owners": array("Q", returned(raw.FPDFText_GetTextObject, *each)),
+            "origins": written(raw.FPDFText_GetCharOrigin, "d", [1] * 2, count, *each),
+            "inks": written(raw.FPDFText_GetCharBox, "d", [1] * 4, count, *each),
+            "cells": written(raw.FPDFText_GetLooseCharBox, "f", [4], count, *each),
+        }
+
+
+def _drop_replacements(texts: list[int]) -> None:
+    key, size = ctypes.create_string_buffer(b"ActualText"), ctypes.c_ulong()
+    marks = {
+        plain(raw.FPDFPageObj_GetMark)(text, at): text
+        for text, count in zip(texts, returned(raw.FPDFPageObj_CountMarks, texts), strict=True)
+        for at in range(count)
+    }
+    for mark, text in marks.items():
+        found = plain(raw.FPDFPageObjMark_GetParamBlobValue)(
+            mark, ctypes.addressof(key), 0, 0, ctypes.addressof(size)
+        )
+        # In UTF-16, after a byte order mark.
+        if found and size.value > 2 + 2 * LONGEST_CLUSTER:
+            plain(raw.FPDFPageObjMark_RemoveParam)(text, mark, ctypes.addressof(key))
+
+
+def _describe(font: int) -> dict[str, Any]:
+    name, slant = ctypes.create_string_buffer(128), ctypes.c_int()
+    plain(raw.FPDFFont_GetBaseFontName)(font, ctypes.addressof(name), len(name))
+    plain(raw.FPDFFont_GetItalicAngle)(font, ctypes.addressof(slant))
+    return {
+        "name": name.value.decode("latin-1"),
+        "flags": max(0, plain(raw.FPDFFont_GetFlags)(font)),
+        "weight": plain(raw.FPDFFont_GetWeight)(font),
+        "slant": slant.value,
+    }
+
+
+def _segments(paths: list[int]) -> Columns:
+    counts, left = returned(raw.FPDFPath_CountSegments, paths), MOST_SEGMENTS
+    for at, count in enumerate(counts):
+        counts[at] = count if 0 < count <= min(left, LONGEST_PATH) else 0
+        left -= counts[at]
+    owners = chain.from_iterable(map(repeat, paths, counts))
+    segments = returned(raw.FPDFPath_GetPathSegment, owners, chain.from_iterable(map(range, counts)))
+    return {
+        "segment_counts": array("i", counts),
+        "segment_kinds": array("i", returned(raw.FPDFPathSegment_GetType, segments)),
+        "segment_points": written(raw.FPDFPathSegment_GetPoint, "f", [1] * 2, len(segments), segments),
+    }
+
+
+def _clip(picture: int) -> list[float]:
+    """A box outside which nothing of a picture shows."""
+    clip, far = plain(raw.FPDFPageObj_GetClipPath)(picture), 1e9
+    box = [-far, -far, far, far]
+    for path in range(plain(raw.FPDFClipPath_CountPaths)(clip)):
+        if 0 < (count := plain(raw.FPDFClipPath_CountPathSegments)(clip, path)) <= LONGEST_PATH:
+            segments = returned(raw.FPDFClipPath_GetPathSegment, repeat(clip), repeat(path), range(count))
+            points = written(raw.FPDFPathSegment_GetPoint, "f", [1] * 2, count, segments)
+            xs, ys = points[::2], points[1::2]
+            box = [max(box[0], min(xs)), max(box[1], min(ys)), min(box[2], max(xs)), min(box[3], max(ys))]
+    return [*box[:2], *map(max, box[:2], box[2:])]
+
+
+def _annotations(page: Any) -> list[tuple[float, ...]]:
+    """The boxes of those that may show text. Form fields are among them."""
+    boxes: list[tuple[float, ...]] = []
+    for at in range(raw.FPDFPage_GetAnnotCount(page)):
+        annotation, box = raw.FPDFPage_GetAnnot(page, at), raw.FS_RECTF()
+        is_link = raw.FPDFAnnot_GetSubtype(annotation) == raw.FPDF_ANNOT_LINK
+        if (not is_link or raw.FPDFAnnot_HasKey(annotation, b"AP")) and raw.FPDFAnnot_GetRect(
+            annotation, box
+        ):
+            boxes.append((box.left, box.bottom, box.right, box.top))
+        raw.FPDFPage_CloseAnnot(annotation)
+    return boxes

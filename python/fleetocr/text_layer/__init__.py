@@ -1,0 +1,1 @@
+"""A PDF page's own text wherever it is what a viewer shows, joined with OCR of the rest."""

@@ -1,0 +1,83 @@
+"""A PDF page from both its origins."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from fleetocr.core import geometry
+from fleetocr.core.arrays import Floats, Mask, Quads
+from fleetocr.pipeline import Pipeline, Stopwatch, assemble, quads_of
+from fleetocr.recognition.alphabet import Alphabet
+from fleetocr.results import Line, Page, Timings
+from fleetocr.sources import PendingPage
+from fleetocr.sources.pdf.page import View
+from fleetocr.text_layer.own import Crop, OwnText, own_text
+from fleetocr.text_layer.rest import not_repeating
+
+
+def read_pdf_page(
+    pending: PendingPage,
+    pipeline: Pipeline,
+    alphabet: Alphabet,
+    allowed: Mask | None,
+    barred: re.Pattern[str] | None,
+    min_confidence: float,
+) -> Page:
+    watch = Stopwatch()
+    with watch.stage("decode"), pending.opened() as source:
+        if not (own := own_text(source, pipeline.recognizer, alphabet, pipeline.padding, barred)):
+            [pixels] = source.render(View())
+    if own:
+        page = _joined(own, source.width, source.height, pipeline, allowed, min_confidence, watch)
+    else:
+        page = pipeline.read(pixels, allowed, min_confidence)
+    return replace(page, dpi=source.dpi, timings=page.timings._replace(decode=watch["decode"]))
+
+
+def _joined(
+    own: OwnText,
+    width: int,
+    height: int,
+    pipeline: Pipeline,
+    allowed: Mask | None,
+    min_confidence: float,
+    watch: Stopwatch,
+) -> Page:
+    lines, turns = list(own.lines), own.turns.copy()
+    if own.unspelled:
+        crop, quads = own.unspelled
+        with watch.stage("recognize"):
+            lines += _on_page(pipeline.recognize(crop.pixels, crop.inside(quads), allowed), crop, 0)
+    if own.rest:
+        quarters, read = pipeline.read_lines(own.rest.pixels, allowed, watch)
+        read = not_repeating(_on_page(read, own.rest, quarters), lines)
+        turns[quarters] += sum(len(line.text) for line in read if line.confidence >= min_confidence)
+        lines += read
+    with watch.stage("order"):
+        quarters = int(turns.argmax())
+        if quarters:
+            lines = _moved(lines, _upright(quads_of(lines), quarters, width, height))
+        page = assemble(lines, width, height, quarters, pipeline.padding, min_confidence)
+    return replace(page, timings=Timings(**watch))
+
+
+def _on_page(lines: Sequence[Line], crop: Crop, quarters: int) -> list[Line]:
+    quads = geometry.from_upright(quads_of(lines), quarters, crop.area.width, crop.area.height)
+    return _moved(lines, quads + np.array(crop.area[:2], np.float32))
+
+
+def _moved(lines: Sequence[Line], quads: Quads) -> list[Line]:
+    return [replace(line, quad=quad) for line, quad in zip(lines, quads.tolist(), strict=True)]
+
+
+def _upright(points: Floats, quarters: int, width: int, height: int) -> Floats:
+    """From the picture to `np.rot90(picture, quarters)`."""
+    return geometry.from_upright(
+        points, -quarters % 4, *((height, width) if quarters % 2 else (width, height))
+    )
+
+
+def _upright_boxes(boxes: Floats, quarters: int, width: int, height: int) -> Floats:
+    return np.sort(_upright(boxes.reshape(-1, 2, 2), quarters, width, height), axis=1).reshape(-1, 4)

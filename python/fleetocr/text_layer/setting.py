@@ -1,0 +1,141 @@
+"""From letters to lines such as a detector finds: words on one baseline, up to a gap wider than a space."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from fleetocr.core.arrays import Indices, Mask, Reals
+from fleetocr.text_layer.bidi import is_right_to_left
+from fleetocr.text_layer.letters import Letters
+
+# All in ems. A gap beyond the line's letter spacing is a space, and a narrower one is if the file says so.
+SPACE, STATED_SPACE = 0.16, 0.02
+# A wide gap parts lines, unless the line's spaces are all stretched. No space is wider than the second.
+WIDE_GAP, WIDEST_SPACE = 0.75, 1.6
+STRETCH = 2.2
+# Text that the file gives at another time is parted by less: it is a neighbouring column or cell.
+FOREIGN_GAP = 0.5
+# A raised or lowered letter is at least this share of its line's size.
+SMALLEST_SCRIPT = 0.45
+
+
+@dataclass(frozen=True, slots=True)
+class Setting:
+    """Letters line by line, from left to right. `letters.spaced` is final."""
+
+    letters: Letters
+    begins_line: Mask
+
+
+def set_lines(letters: Letters, monospace: Mask) -> Setting:
+    """`monospace` is by object."""
+    right_to_left = bool(is_right_to_left(letters.codes).any())
+    firsts = _runs(letters, right_to_left)
+    rows, counts = _rows(letters, firsts), np.diff(firsts, append=len(letters))
+    order = np.lexsort((np.repeat(letters.starts[firsts], counts), np.repeat(rows, counts)))
+    letters, rows = letters[order], np.repeat(rows, counts)[order]
+    begins = np.diff(rows, prepend=-1) != 0
+
+    # An accent or a subscript may end before the letter that it goes with.
+    apart = np.cumsum(begins) * (np.ptp(letters.ends) + 1)
+    reached = np.maximum.accumulate(letters.ends + apart) - apart
+    gaps = (letters.starts - np.roll(reached, 1)) / np.maximum(letters.ems, np.roll(letters.ems, 1))
+    gaps[begins] = 0
+    stated = letters.spaced
+    if right_to_left:
+        stated = stated & (np.diff(letters.places, prepend=0) == 1)
+    tracking = _letter_spacing(gaps, rows, ~begins)
+    spaced = (gaps - tracking > np.where(stated, STATED_SPACE, SPACE)) & (gaps > STATED_SPACE) & ~begins
+    spaced &= stated | ~_is_square(letters.codes) | (gaps - tracking > FOREIGN_GAP)
+
+    among_words = _is_small_letter(letters.codes) | np.roll(_is_small_letter(letters.codes), 1)
+    stretched = STRETCH * _lower_medians(gaps, rows, spaced, least=3) * among_words
+    fixed_pitch = monospace[letters.objects] & np.roll(monospace[letters.objects], 1)
+    wide = (gaps - tracking > np.maximum(WIDE_GAP, stretched)) & ~fixed_pitch
+    foreign = (gaps > FOREIGN_GAP) & (np.diff(letters.places, prepend=0) != 1) & (not right_to_left)
+    begins |= wide | foreign
+    letters.spaced[:] = spaced & ~begins
+    return Setting(letters, begins)
+
+
+def _runs(letters: Letters, right_to_left: bool) -> Indices:
+    """Where each stretch starts that the file gives in order, on one baseline and with no wide gap."""
+    ems = letters.ems[1:]
+    goes_on = letters.directions[1:] == letters.directions[:-1]
+    goes_on &= (np.abs(np.diff(letters.baselines)) < 0.1 * ems) & (np.abs(np.diff(letters.ems)) < 0.2 * ems)
+    goes_on &= letters.starts[1:] - letters.ends[:-1] < FOREIGN_GAP * ems
+    # An Indic vowel may stand before the letter that it follows.
+    goes_on &= np.diff(letters.starts) > -(0.02 if right_to_left else 0.9) * ems
+    return np.flatnonzero(np.r_[True, ~goes_on])
+
+
+def _rows(letters: Letters, firsts: Indices) -> Indices:
+    """Sweep from left to right, and give each run the row of the run that it carries on."""
+    rows = np.arange(len(firsts))
+    starts, ends = letters.starts[firsts], np.maximum.reduceat(letters.ends, firsts)
+    ems, baselines, directions = letters.ems[firsts], letters.baselines[firsts], letters.directions[firsts]
+    cell = max(float(np.median(ems)) / 4, (np.ptp(baselines) + ems.max()) / 10_000)
+    levels = (np.stack([baselines - 0.6 * ems, baselines]) - (baselines - ems).min()) // cell
+    order = np.lexsort((starts, np.angle(directions)))
+    columns = (column[order].tolist() for column in (rows, directions, starts, ends, ems, baselines))
+    latest: dict[int, _Row] = {}
+    for run, direction, start, end, em, baseline, top, bottom in zip(
+        *columns, *levels[:, order].astype(int).tolist(), strict=True
+    ):
+        cells = range(top, bottom + 1)
+        near = [row for row in dict.fromkeys(map(latest.get, cells)) if row and row.direction == direction]
+        fitting = [row for row in near if row.takes(start, end, em, baseline)]
+        if fitting:
+            row = min(fitting, key=lambda row: abs(row.baseline - baseline))
+            row.end = max(row.end, end)
+            if em > 0.9 * row.em:
+                row.em, row.baseline = em, baseline
+        else:
+            row = _Row(run, direction, end, em, baseline)
+        rows[run] = row.number
+        latest.update(dict.fromkeys(cells, row))
+    return rows
+
+
+@dataclass(slots=True, eq=False)
+class _Row:
+    number: int
+    direction: complex
+    end: float
+    em: float
+    baseline: float
+
+    def takes(self, start: float, end: float, em: float, baseline: float) -> bool:
+        larger = max(em, self.em)
+        gap, shift = (start - self.end) / larger, abs(baseline - self.baseline) / larger
+        is_written_over = gap < -0.6 and end - start > 1.5 * larger
+        if gap > WIDEST_SPACE or is_written_over or min(em, self.em) < SMALLEST_SCRIPT * larger:
+            return False
+        is_script = gap < FOREIGN_GAP and (gap < SPACE or min(em, self.em) < 0.9 * larger)
+        return shift < (0.55 if is_script else 0.2)
+
+
+def _letter_spacing(gaps: Reals, rows: Indices, inner: Mask) -> Reals:
+    """What most of a row's letters stand apart by. Further than half an em, they are words or cells."""
+    if not (gaps > SPACE / 2).any():
+        return np.zeros(len(gaps))
+    usual = _lower_medians(gaps, rows, inner, least=3, share=0.25)
+    return np.where(usual < FOREIGN_GAP, usual.clip(0), 0)
+
+
+def _lower_medians(values: Reals, rows: Indices, counted: Mask, least: int, share: float = 0.5) -> Reals:
+    """For each value, that of the counted ones in its row, or 0 if they are too few. The rows ascend."""
+    counts = np.bincount(rows[counted], minlength=rows[-1] + 1)
+    ranked = np.append(values[counted][np.lexsort((values[counted], rows[counted]))], 0)
+    places = np.cumsum(counts) - counts + ((counts - 1) * share).astype(int)
+    return np.where(counts >= least, ranked[places], 0)[rows]
+
+
+def _is_small_letter(codes: Indices) -> Mask:
+    return ((codes >= ord("a")) & (codes <= ord("z"))) | ((codes >= 0xDF) & (codes < 0x2000))
+
+
+def _is_square(codes: Indices) -> Mask:
+    """Chinese and Japanese are justified by gaps that are no spaces."""
+    square = ((codes >= 0x3000) & (codes <= 0x9FFF)) | ((codes >= 0xFF01) & (codes <= 0xFF60))
+    return square | np.roll(square, 1)

@@ -1,0 +1,116 @@
+"""Which characters a viewer shows: those without which the page would look different."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from fleetocr.core.arrays import Indices, Mask, Pixels, Reals
+from fleetocr.sources.pdf.contents import INVISIBLE, PICTURE, TEXT, Characters, Contents
+from fleetocr.sources.pdf.page import PdfPage, View
+from fleetocr.text_layer.overlaps import layers, touching
+
+# The page is rendered in grey, finely enough for its smallest type if that takes no more than so many pixels.
+COARSE_DPI, LEAST_PIXELS_PER_EM, MOST_PIXELS = 96, 6, 16_000_000
+# In points. Smaller type is a speck at any zoom that a reader would try.
+SMALLEST_TYPE = 1.0
+# Of 255. A smaller change is not seen.
+FAINTEST = 14
+# A character's marks reach across this share of its box each way, and fill this share of a letter's.
+LEAST_REACH, LEAST_ROWS = 0.6, 0.5
+# In pixels. Rounding moves a glyph, so a thin one is sought outside its box, and a thick one inside it.
+SLACK, THIN = 0.5, 3
+WINDOW = 16
+HIDDEN, DOUBTFUL, SHOWN = range(3)
+
+
+@dataclass(frozen=True, slots=True)
+class Sight:
+    """A coarse look at a page. It leaves out the pictures that touch no text."""
+
+    scale: float
+    whole: Pixels
+    without_text: Pixels
+    shown: Characters
+    # Which of them are partly covered, so that only the pixels can tell what they are.
+    doubtful: Mask
+    # The objects that draw those characters.
+    objects: Indices
+
+
+def look(page: PdfPage, contents: Contents) -> Sight:
+    objects, characters = contents.objects, contents.characters
+    inks = characters.inks
+    ems = np.maximum(np.abs(objects.up)[characters.objects], (inks[:, 2:] - inks[:, :2]).max(axis=1))
+    possible = (objects.modes[characters.objects] != INVISIBLE) & (ems * 72 / page.dpi >= SMALLEST_TYPE)
+    characters, ems = characters[possible], ems[possible]
+    wanted = max(COARSE_DPI / page.dpi, LEAST_PIXELS_PER_EM / ems.min(initial=math.inf))
+    scale = min(wanted, math.sqrt(MOST_PIXELS / (page.width * page.height)))
+    size = max(1, round(page.width * scale)), max(1, round(page.height * scale))
+
+    layer_of, original = layers(contents, characters)
+    pictures = np.flatnonzero(objects.kinds == PICTURE)
+    apart = pictures[~touching(objects.boxes[pictures], objects.boxes[objects.kinds == TEXT])].tolist()
+
+    def without(left_out: Mask) -> View:
+        return View(size, without=apart + np.flatnonzero(left_out).tolist(), grey=True)
+
+    count = layer_of.max() + 1
+    each_layer = [without(layer_of == layer) for layer in range(count)] if count > 1 else []
+    whole, bare, *others = page.render(View(size, None, apart, True), without(layer_of >= 0), *each_layer)
+    boxes = characters.inks * np.tile(np.divide(size, (page.width, page.height)), 2)
+    verdicts = np.full(len(boxes), HIDDEN)
+    for layer, other in enumerate(others or [bare]):
+        chosen = layer_of[characters.objects] == layer
+        marks = (np.maximum(whole, other) - np.minimum(whole, other))[:, :, 0] >= FAINTEST
+        verdicts[chosen] = _judge(marks, boxes[chosen], characters.codes[chosen])
+    kept = _not_hidden(verdicts)
+    shown = characters[kept]
+    drawers = np.flatnonzero(np.isin(original, original[shown.objects]))
+    return Sight(scale, whole, bare, shown, verdicts[kept] == DOUBTFUL, drawers)
+
+
+def _judge(marks: Mask, boxes: Reals, codes: Indices) -> Indices:
+    """A large glyph is judged on halved marks, so that each costs the same."""
+    verdicts, waiting = np.full(len(boxes), HIDDEN), np.arange(len(boxes))
+    while len(waiting):
+        fits = (boxes[:, 2:] - boxes[:, :2]).max(axis=1) <= WINDOW - 2
+        if fits.any():
+            verdicts[waiting[fits]] = _judge_small(marks, boxes[fits], codes[waiting[fits]])
+        waiting, boxes = waiting[~fits], boxes[~fits] / 2
+        if len(waiting):
+            marks = np.pad(marks, [(0, side % 2) for side in marks.shape])
+            marks = marks[::2] | marks[1::2]
+            marks = np.ascontiguousarray(marks).view(np.uint16) > 0
+    return verdicts
+
+
+def _judge_small(marks: Mask, boxes: Reals, codes: Indices) -> Indices:
+    sides = boxes[:, 2:] - boxes[:, :2]
+    inset = (sides - THIN).clip(-SLACK, SLACK / 4)
+    low, high = np.floor(boxes[:, :2] + inset).astype(int), np.ceil(boxes[:, 2:] - inset).astype(int)
+    x, y = (low.clip(-WINDOW, marks.shape[::-1]) + WINDOW).T
+    windows = sliding_window_view(np.pad(marks, WINDOW), (WINDOW, WINDOW))[y, x]
+    # Each row of a window as the bits of one number, and then each side as the bits of one.
+    rows = np.packbits(windows, bitorder="little").view("<u2").reshape(-1, WINDOW)
+    in_columns = ((1 << (high - low)[:, 0]) - 1).astype(np.uint16)
+    rows &= in_columns[:, None]
+    rows *= np.arange(WINDOW) < (high - low)[:, 1:]
+    marked = np.stack(
+        [np.bitwise_or.reduce(rows, axis=1), np.packbits(rows > 0, bitorder="little").view("<u2")], axis=1
+    )
+    reach = np.frexp(marked)[1] - np.frexp(marked & -marked)[1] + 1
+    # A colon or a Chinese character has blank rows of its own.
+    is_letter = ((codes | 32) >= ord("a")) & ((codes | 32) <= ord("z")) | (codes >= 48) & (codes <= 57)
+    filled = ~is_letter | (np.bitwise_count(marked) >= np.floor(LEAST_ROWS * sides)).all(axis=1)
+    whole = (reach >= np.floor(LEAST_REACH * sides)).all(axis=1) & filled
+    return np.where(marked[:, 0] > 0, np.where(whole, SHOWN, DOUBTFUL), HIDDEN)
+
+
+def _not_hidden(verdicts: Indices) -> Mask:
+    """Doubtful characters next to a hidden one are under the edge of its cover, and go with it."""
+    is_sure = verdicts != DOUBTFUL
+    shown = np.r_[True, verdicts[is_sure] == SHOWN, True]
+    before = np.cumsum(is_sure)
+    return np.asarray(np.where(is_sure, verdicts == SHOWN, shown[before] & shown[before + 1]), bool)
