@@ -14,7 +14,7 @@ namespace {
 // An edge is followed only if it shows in this many cuts running, which few letters do.
 constexpr int kSeedCuts = 4;
 // Where rules cross, an edge is lost for a moment. The feet of a row of letters are lost far more often.
-constexpr int kLeastPercentUnbroken = 85;
+constexpr int kLeastPercentUnbroken = 88;
 
 int level_at(const PixelView& view, ptrdiff_t y, ptrdiff_t x) {
   const uint8_t* const pixel = view.data + y * view.row_stride + x * view.pixel_stride;
@@ -112,15 +112,17 @@ class Tracer {
 
   bool is_unbroken(uint8_t kind) const {
     const int sign = kind == kBrightens ? 1 : -1;
+    const auto strength = [&](int y, int x) {
+      return sign * (level_at(view_, y, x + 1) - level_at(view_, y, x - 1));
+    };
+    // Against the edge's own strength, as JPEG leaves a faint echo of it between letters.
+    int64_t total = 0;
+    for (const auto [cut, x] : chain_) total += strength(cut * search_.spacing, x);
+    const int64_t least = 2 * total / (5 * std::ssize(chain_));
     int64_t allowed = int64_t{length()} * (100 - kLeastPercentUnbroken) / 100;
     for (size_t i = 1; i < chain_.size(); ++i) {
       const int top = chain_[i - 1].cut * search_.spacing, bottom = chain_[i].cut * search_.spacing;
-      const auto strength = [&](int y, int x) {
-        return sign * (level_at(view_, y, x + 1) - level_at(view_, y, x - 1));
-      };
-      // Against the edge's own strength, as JPEG leaves a faint echo of it between letters.
-      const int least = std::min(strength(top, chain_[i - 1].x), strength(bottom, chain_[i].x)) / 3;
-      for (int y = top + 1; y < bottom; ++y) {
+      for (int y = top; y < bottom; ++y) {
         const int x = chain_[i - 1].x + (chain_[i].x - chain_[i - 1].x) * (y - top) / (bottom - top);
         if (strength(y, x) >= least || strength(y, x - 1) >= least || strength(y, x + 1) >= least) continue;
         if (--allowed < 0) return false;

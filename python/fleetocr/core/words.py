@@ -46,6 +46,15 @@ def bends_of(text: str, packed: bytes) -> Floats | None:
     return np.frombuffer(packed, np.float32, offset=start) if len(packed) > start else None
 
 
+def extents(text: str, quad: Quad, packed: bytes) -> list[tuple[float, float]]:
+    """Where each word starts and ends, as fractions of the line's length. It costs far less than `locate`."""
+    [margin] = struct.unpack_from("d", packed)
+    spans = np.frombuffer(packed, np.float32, 2 * len(text), 8 + 4 * len(text)).reshape(-1, 2)
+    edges = spans.T if margin < 0 else _estimated_edges(text, spans, np.array(quad), margin)
+    starts, ends = (side.tolist() for side in edges)
+    return [(starts[word.start()], ends[word.end() - 1]) for word in re.finditer(WORD, text)]
+
+
 def locate(text: str, quad: Quad, packed: bytes) -> Iterator[tuple[Located, list[Located]]]:
     """Each word of a line, with its characters."""
     if not text:

@@ -1,0 +1,190 @@
+"""Where a table's columns part, and which lines must be cut there."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Sequence
+from itertools import pairwise
+from statistics import median
+from typing import NamedTuple
+
+import numpy as np
+
+from fleetocr.layout.tables import wording
+from fleetocr.layout.tables.pieces import Piece, Row, Space, in_rows
+from fleetocr.layout.tables.rules import Rule, Rules
+
+# In line heights. A space between words is narrower than the first, and one between figures than the second.
+WIDE_SPACE, WIDE_BETWEEN_FIGURES = 0.45, 0.6
+# In line heights: how well a word must line up with a column, or a space with a rule.
+ALIGNED = 0.35
+# Within a ruled column, this many rows must show a gap for it to be two.
+LEAST_WITHIN_RULES = 3
+
+FIGURES = re.compile(r"[\d%)–—-] +[-–—−($€£]?[\d–—-]")
+PREFIX = re.compile(rf"{wording.BULLET}|[$€£¥]")
+
+
+class Divide(NamedTuple):
+    """Between two columns. It has the rules that are drawn along it."""
+
+    at: float
+    rules: Sequence[Rule] = ()
+
+
+def parted(piece: Piece, down: Rules, unit: float) -> list[Piece]:
+    """A line, cut at the rules that run through it and at wide spaces between figures."""
+    crossing = [
+        rule.at
+        for rule in down.between(piece.left + unit / 2, piece.right - unit / 2)
+        if rule.start < piece.middle - unit / 4 and rule.end > piece.middle + unit / 4
+    ]
+    figures = {match.start() + 1 for match in FIGURES.finditer(piece.text)}
+    if not (crossing or figures):
+        return [piece]
+    cuts = [
+        space
+        for space in piece.spaces
+        if space.start in figures and space.right - space.left > WIDE_BETWEEN_FIGURES * unit
+    ]
+    cuts += filter(None, (_space_at(piece, at, at, unit) for at in crossing))
+    return piece.split(cuts) if cuts else [piece]
+
+
+def gaps_in(row: Row, taken: Sequence[float] = ()) -> list[tuple[float, float]]:
+    """But for those with one of these places in them. A bullet or a currency sign belongs to what follows."""
+    return [
+        (one.right, other.left)
+        for one, other in pairwise(row)
+        if one.right < other.left
+        and (not PREFIX.fullmatch(one.text) or wording.is_value(one.text))
+        and (not taken or bisect_left(taken, one.centre) == bisect_left(taken, other.centre))
+    ]
+
+
+def channels(rows: Sequence[Row], taken: Sequence[float] = (), least: int = 1) -> list[float]:
+    """The fewest places that part the neighbours in each row. More rows must part there than run across."""
+    gaps = [gap for row in rows for gap in gaps_in(row, taken)]
+    if len(gaps) < least:
+        return []
+    lefts, rights = np.sort([(piece.left, piece.right) for row in rows for piece in row], axis=0).T.copy()
+    edges = np.unique([lefts, rights])
+    places, widths = (edges[1:] + edges[:-1]) / 2, np.diff(edges)
+    crossings = lefts.searchsorted(places) - rights.searchsorted(places)
+    found, pending = [], [np.array(gaps)]
+    while pending:
+        if len(group := pending.pop()) < least:
+            continue
+        starts, ends = np.sort(group, axis=0).T
+        near = slice(*places.searchsorted([starts[0], ends[-1]]))
+        support = starts.searchsorted(places[near]) - ends.searchsorted(places[near])
+        scores = np.where(support >= least, support - crossings[near], -1)
+        if scores.max() <= 0:
+            continue
+        # Of equals, the widest; but from the middle ones, so that a wide table is halved.
+        best = np.flatnonzero(scores == scores.max())
+        best = best[max(0, len(best) // 2 - 8) :][:16]
+        found.append(at := float(places[near][best[widths[near][best].argmax()]]))
+        pending += [group[group[:, 1] < at], group[group[:, 0] > at]]
+    return sorted(found)
+
+
+def find_divides(rows: Sequence[Row], down: Rules, unit: float) -> list[Divide]:
+    """Rules with text on both sides, and the channels that they leave unruled."""
+    drawn = _drawn(rows, down, unit)
+    places = [divide.at for divide in drawn]
+    if drawn:
+        # Justified text has gaps too, so only figures and the like part a ruled column.
+        rows = [[piece for piece in row if not piece.text[0].islower()] for row in rows]
+    found = channels(rows, places, LEAST_WITHIN_RULES if drawn else 1)
+    return sorted([*drawn, *map(Divide, found)], key=lambda divide: divide.at)
+
+
+def _drawn(rows: Sequence[Row], down: Rules, unit: float) -> list[Divide]:
+    """Rules with no text between them are one."""
+    centres = sorted(piece.centre for row in rows for piece in row)
+    groups: list[list[Rule]] = []
+    for rule in down.between(centres[0], centres[-1]):
+        if groups and (
+            rule.at - (last := groups[-1][-1].at) < unit / 2
+            or bisect_left(centres, last) == bisect_left(centres, rule.at)
+        ):
+            groups[-1].append(rule)
+        else:
+            groups.append([rule])
+    return [Divide(max(group, key=lambda rule: rule.end - rule.start).at, group) for group in groups]
+
+
+def cut_at_channels(rows: list[Row], divides: Sequence[Divide], unit: float) -> list[Row]:
+    """Cut each line that joins cells. A heading that spans columns has no spaces to match them."""
+    places = [divide.at for divide in divides]
+    columns: list[list[Piece]] = [[] for _ in range(len(places) + 1)]
+    crossing = []
+    for row, below in zip(rows, [*rows[1:], rows[-1]], strict=True):
+        for piece in row:
+            first, last = columns_of(piece, places, unit)
+            if first == last:
+                columns[first].append(piece)
+            elif not all(divide.rules for divide in divides[first:last]):
+                crossing.append((piece, first, last, below))
+    if not crossing:
+        return rows
+    edges = pairwise([min(row[0].left for row in rows), *places, max(row[-1].right for row in rows)])
+    shapes = [_Shape.of(column, *ends) for column, ends in zip(columns, edges, strict=True)]
+    parts = {}
+    for piece, first, last, below in crossing:
+        # Right over the figures, a heading is likelier to be several than to span them.
+        slack = ALIGNED * unit * (3 if all(wording.is_value(other.text) for other in below[1:]) else 1)
+        own = shapes[first : last + 1]
+        if cuts := _matching_spaces(piece, own, slack) or _wide_spaces(piece, own, unit):
+            parts[piece] = piece.split(cuts)
+    return in_rows((part for row in rows for piece in row for part in parts.get(piece, [piece])), unit)
+
+
+class _Shape(NamedTuple):
+    """Where a column's text usually starts, is centred and ends."""
+
+    left: float
+    centre: float
+    right: float
+
+    @staticmethod
+    def of(column: list[Piece], left: float, right: float) -> "_Shape":
+        ends = [(piece.left, piece.right) for piece in column] or [(left, right)]
+        return _Shape(*map(median, zip(*((a, (a + b) / 2, b) for a, b in ends), strict=True)))
+
+    def miss(self, left: float, right: float) -> float:
+        return min(abs(left - self.left), abs((left + right) / 2 - self.centre), abs(right - self.right))
+
+
+def _matching_spaces(piece: Piece, shapes: list[_Shape], slack: float) -> list[Space]:
+    """A space between each two columns, such that every part lines up with its own."""
+    cuts, left = [], piece.left
+    for shape, following in pairwise(shapes):
+        near = [s for s in piece.spaces if s.left > max(left, shape.centre) and s.right < following.centre]
+        if not near:
+            return []
+        cut = min(near, key=lambda s: shape.miss(left, s.left) + following.miss(s.right, piece.right))
+        if shape.miss(left, cut.left) > slack:
+            return []
+        cuts.append(cut)
+        left = cut.right
+    return cuts if shapes[-1].miss(left, piece.right) <= slack else []
+
+
+def _wide_spaces(piece: Piece, shapes: list[_Shape], unit: float) -> list[Space]:
+    spaces = (_space_at(piece, one.right, other.left, unit) for one, other in pairwise(shapes))
+    return [space for space in spaces if space and space.right - space.left > WIDE_SPACE * unit]
+
+
+def columns_of(piece: Piece, places: Sequence[float], unit: float) -> tuple[int, int]:
+    """The first and the last that it reaches well into."""
+    slack = min(0.6 * unit, piece.width / 2)
+    first = bisect_left(places, piece.left + slack)
+    return first, max(first, bisect_left(places, piece.right - slack))
+
+
+def _space_at(piece: Piece, left: float, right: float, unit: float) -> Space | None:
+    """The widest that meets this stretch."""
+    slack = ALIGNED * unit
+    near = [space for space in piece.spaces if space.left < right + slack and space.right > left - slack]
+    return max(near, key=lambda space: space.right - space.left, default=None)

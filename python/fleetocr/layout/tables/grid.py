@@ -1,0 +1,185 @@
+"""A table's cells: the places of its grid, joined where one cell spans several."""
+
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise, product
+
+from fleetocr.core.geometry import Box
+from fleetocr.core.scripts import is_cjk
+from fleetocr.layout.tables.columns import Divide, columns_of
+from fleetocr.layout.tables.pieces import Piece, around, in_rows
+from fleetocr.layout.tables.rows import Tier
+from fleetocr.layout.tables.rules import covered
+from fleetocr.layout.tables.wording import LEADER, is_value
+
+# A missing rule means a span only where this share of the rules are drawn.
+MOSTLY = 0.5
+
+
+@dataclass(slots=True, eq=False)
+class Span:
+    """A cell, by the first of its rows and columns and the one after the last."""
+
+    top: int
+    left: int
+    bottom: int
+    right: int
+    pieces: list[Piece]
+    text: str = ""
+
+
+class Grid:
+    def __init__(
+        self, tiers: list[Tier], head: int, divides: Sequence[Divide], box: Box[float], unit: float
+    ) -> None:
+        self._tiers, self._divides, self.unit = tiers, divides, unit
+        self.height, self.width, self.head = len(tiers), len(divides) + 1, head
+        self.xs = [box.left, *(divide.at for divide in divides), box.right]
+        self.ys = [box.top, *(_boundary(*pair) for pair in pairwise(tiers)), box.bottom]
+        self._at = [[Span(y, x, y + 1, x + 1, []) for x in range(self.width)] for y in range(self.height)]
+        self._place_text()
+        self._join_across()
+        self._widen_headings()
+        self._join_down()
+        self.cells = [
+            cell
+            for y, row in enumerate(self._at)
+            for x, cell in enumerate(row)
+            if (cell.top, cell.left) == (y, x)
+        ]
+        for cell in self.cells:
+            cell.text = _text(cell.pieces, unit)
+
+    def column(self, x: int) -> list[str]:
+        return [row[x].text if (row[x].top, row[x].left) == (y, x) else "" for y, row in enumerate(self._at)]
+
+    def _join(self, one: Span, other: Span) -> None:
+        """Only into a rectangle."""
+        if one is other or not (
+            (one.top, one.bottom) == (other.top, other.bottom)
+            or (one.left, one.right) == (other.left, other.right)
+        ):
+            return
+        one.top, one.left = min(one.top, other.top), min(one.left, other.left)
+        one.bottom, one.right = max(one.bottom, other.bottom), max(one.right, other.right)
+        one.pieces += other.pieces
+        for y, x in product(range(other.top, other.bottom), range(other.left, other.right)):
+            self._at[y][x] = one
+
+    def _place_text(self) -> None:
+        places = self.xs[1:-1]
+        for row, tier in zip(self._at, self._tiers, strict=True):
+            reached = [columns_of(piece, places, self.unit) for piece in tier.pieces]
+            starts = {first for first, _ in reached}
+            for piece, (first, last) in zip(tier.pieces, reached, strict=True):
+                row[first].pieces.append(piece)
+                for x in range(first + 1, last + 1):
+                    if x in starts:
+                        break
+                    self._join(row[first], row[x])
+
+    def _join_across(self) -> None:
+        """Where a rule that parts two columns is left out."""
+        for x, divide in enumerate(self._divides, 1):
+            drawn = [covered(divide.rules, *ends) > 0.5 for ends in pairwise(self.ys)] if divide.rules else []
+            if sum(drawn) < MOSTLY * self.height:
+                continue
+            for row, is_drawn in zip(self._at, drawn, strict=True):
+                if not is_drawn and not (row[x - 1].pieces and row[x].pieces):
+                    self._join(row[x - 1], row[x])
+
+    def _widen_headings(self) -> None:
+        """A heading spans the columns that are underlined with it, or else that it is centred on."""
+        middles = [(left + right) / 2 for left, right in self._inked()]
+        for y in range(min(max(self.head, 2), self.height) - 1):
+            row = self._at[y]
+            for cell in [cell for cell in dict.fromkeys(row) if cell.pieces and cell.left]:
+                centre = around(cell.pieces).centre
+                free = self._free_around(y, cell)
+                under = [rule for rule in self._tiers[y + 1].rules if rule.start < centre < rule.end]
+                reach = [x for x in free if any(rule.start < middles[x] < rule.end for rule in under)]
+                if (
+                    not reach
+                    or sum(
+                        bool(other.pieces) and any(r.start < middles[other.left] < r.end for r in under)
+                        for other in dict.fromkeys(row)
+                    )
+                    > 1
+                    or any(r.start < middles[0] for r in under)
+                ):
+                    reach = list(self._centred(cell, centre, free, middles))
+                for x in sorted(reach, key=lambda x: abs(x - cell.left)):
+                    self._join(cell, row[x])
+
+    def _inked(self) -> Iterator[tuple[float, float]]:
+        for x in range(self.width):
+            pieces = [p for row in self._at[1:] if row[x].right - row[x].left == 1 for p in row[x].pieces]
+            yield (
+                (min(p.left for p in pieces), max(p.right for p in pieces))
+                if pieces
+                else (self.xs[x], self.xs[x + 1])
+            )
+
+    def _free_around(self, y: int, cell: Span) -> range:
+        row, first, last = self._at[y], cell.left, cell.right
+        while first > 1 and not row[first - 1].pieces and not self._is_walled(y, first):
+            first -= 1
+        while last < self.width and not row[last].pieces and not self._is_walled(y, last):
+            last += 1
+        return range(first, last)
+
+    def _is_walled(self, y: int, x: int) -> bool:
+        return covered(self._divides[x - 1].rules, self.ys[y], self.ys[y + 1]) > 0.5
+
+    def _centred(self, cell: Span, centre: float, free: range, middles: list[float]) -> range:
+        """The widest stretch of free columns that has it in the middle."""
+        for first in range(free.start, cell.left + 1):
+            last = bisect_left(middles, 2 * centre - middles[first] - 2 * self.unit)
+            if (
+                cell.right - 1 <= last < free.stop
+                and abs(middles[first] + middles[last] - 2 * centre) < 2 * self.unit
+            ):
+                return range(first, last + 1)
+        return range(0)
+
+    def _join_down(self) -> None:
+        """Where a rule that parts two rows is left out, and in the head, under a heading with no other."""
+        body = self._tiers[max(self.head, 1) :]
+        is_ruled = sum(bool(tier.rules) for tier in body) > MOSTLY * len(body)
+        for y, tier in enumerate(self._tiers[1:], 1):
+            in_head = y < self.head
+            if not (in_head or (is_ruled and tier.rules)):
+                continue
+            for x, ends in enumerate(pairwise(self.xs)):
+                upper, lower = self._at[y - 1][x], self._at[y][x]
+                if covered(tier.rules, *ends) > 0.4 or (upper.left, upper.right) != (lower.left, lower.right):
+                    continue
+                if (
+                    upper.pieces
+                    and lower.pieces
+                    and not in_head
+                    and (
+                        is_value(lower.pieces[0].text)
+                        or lower.pieces[0].middle - upper.pieces[-1].middle > 1.5 * self.unit
+                    )
+                ):
+                    continue
+                self._join(upper, lower)
+        for cell in {cell for row in self._at[: self.head] for cell in row if not cell.pieces}:
+            for y, x in product(range(cell.top, cell.bottom), range(cell.left, cell.right)):
+                self._at[y][x] = Span(y, x, y + 1, x + 1, [])
+
+
+def _boundary(upper: Tier, lower: Tier) -> float:
+    if lower.rules:
+        return max(lower.rules, key=lambda rule: rule.end - rule.start).at
+    return (max(piece.middle for piece in upper.pieces) + min(piece.middle for piece in lower.pieces)) / 2
+
+
+def _text(pieces: list[Piece], unit: float) -> str:
+    text = ""
+    for piece in pieces if len(pieces) < 2 else (piece for row in in_rows(pieces, unit) for piece in row):
+        unspaced = not text or (is_cjk(text[-1]) and is_cjk(piece.text[0]))
+        text += piece.text if unspaced else " " + piece.text
+    return LEADER.sub(" ", text).strip()

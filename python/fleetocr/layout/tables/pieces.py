@@ -1,0 +1,185 @@
+"""A page turned level, and its text as pieces that each lie in one cell."""
+
+import cmath
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from operator import attrgetter
+from typing import NamedTuple
+
+import numpy as np
+
+from fleetocr.core import geometry, words
+from fleetocr.core.arrays import Floats
+from fleetocr.core.geometry import Box, Quad
+from fleetocr.core.protocols import Padding
+from fleetocr.layout.directions import Directions, as_complex
+from fleetocr.results import Line
+
+# In line heights: a rule this long shows the page's tilt better than its lines do.
+LONG_RULE = 8
+# In radians: how far the lines may be wrong about it.
+SLACK = 0.05
+# In line heights: pieces whose middles are this close stand in one row.
+LEVEL = 0.4
+
+
+class Space(NamedTuple):
+    """Between two words of a piece: where it is on the page, and in the text."""
+
+    left: float
+    right: float
+    start: int
+    end: int
+
+
+@dataclass(slots=True, eq=False)
+class Piece:
+    """A line, or some of its words. It ends where its ink does."""
+
+    text: str
+    left: float
+    right: float
+    middle: float
+    height: float
+    index: int
+    line: Line
+    # The ends of the whole line's quad.
+    reach: tuple[float, float]
+    known_spaces: list[Space] | None = None
+
+    @property
+    def centre(self) -> float:
+        return (self.left + self.right) / 2
+
+    @property
+    def width(self) -> float:
+        return self.right - self.left
+
+    @property
+    def spaces(self) -> list[Space]:
+        if self.known_spaces is None:
+            self.known_spaces = self._find_spaces()
+        return self.known_spaces
+
+    def split(self, cuts: Sequence[Space]) -> list["Piece"]:
+        ends = [Space(0, self.left, 0, 0), *sorted(set(cuts)), Space(self.right, 0, len(self.text), 0)]
+        return [
+            replace(
+                self,
+                text=self.text[before.end : after.start],
+                left=before.right,
+                right=after.left,
+                known_spaces=[
+                    Space(left, right, start - before.end, end - before.end)
+                    for left, right, start, end in self.spaces
+                    if before.end < start < after.start
+                ],
+            )
+            for before, after in pairwise(ends)
+        ]
+
+    def _find_spaces(self) -> list[Space]:
+        line, (start, end) = self.line, self.reach
+        found = list(re.finditer(words.WORD, line.text))
+        if len(found) < 2 or end - start < self.height:
+            return []
+        if isinstance(line.detail, bytes):
+            extents = words.extents(line.text, line.quad, line.detail)
+        else:
+            origin, along = complex(*line.quad[0]), complex(*line.quad[1]) - complex(*line.quad[0])
+            extents = [
+                (((complex(*a) - origin) / along).real, ((complex(*b) - origin) / along).real)
+                for a, b, _, _ in (word.quad for word in line.detail)
+            ]
+        # Text that runs from right to left stays whole.
+        if len(extents) != len(found) or extents != sorted(extents):
+            return []
+        length = end - start
+        return [
+            Space(start + length * one[1], start + length * other[0], before.end(), after.start())
+            for (one, other), (before, after) in zip(pairwise(extents), pairwise(found), strict=True)
+        ]
+
+
+Row = list[Piece]
+
+by_left, by_middle = attrgetter("left"), attrgetter("middle")
+
+
+class Sheet:
+    """`unit` is the usual height of a line. Pieces are in order from the top."""
+
+    def __init__(self, lines: Sequence[Line], rules: Floats, padding: Padding) -> None:
+        quads = np.array([x for line in lines for point in line.quad for x in point], np.float32)
+        quads = quads.reshape(-1, 4, 2)
+        lengths, heights = geometry.sizes(quads)
+        self.unit = float(np.sort(heights)[len(heights) // 2])
+        self._turn = cmath.rect(1, self._by_rules(rules, Directions(quads).page_angle))
+        centres = self.level(quads.mean(axis=1))
+        along = self.level(geometry.directions(quads))
+        # A line that stands on end is as wide as it is thick.
+        upright = np.abs(along.imag) > np.abs(along.real)
+        halves = np.where(upright, heights, lengths) / 2
+        inked = np.maximum(halves - padding.ends * heights, halves / 2)
+        x, heights = centres.real, np.where(upright, lengths, heights)
+        table = np.array([x - inked, x + inked, centres.imag, heights, x - halves, x + halves]).T.tolist()
+        pieces = (
+            Piece(line.text, left, right, middle, height, index, line, (start, end))
+            for index, (line, (left, right, middle, height, start, end)) in enumerate(
+                zip(lines, table, strict=True)
+            )
+            if line.text.strip()
+        )
+        self.pieces = sorted(pieces, key=by_middle)
+
+    def level(self, points: Floats) -> np.ndarray[tuple[int, ...], np.dtype[np.complex128]]:
+        return as_complex(points) / self._turn
+
+    def quad(self, box: Box[float]) -> Quad:
+        """Back in the page's own pixels."""
+        points = (complex(x, y) * self._turn for x, y in box.corners)
+        a, b, c, d = ((round(point.real, 2), round(point.imag, 2)) for point in points)
+        return a, b, c, d
+
+    def _by_rules(self, rules: Floats, angle: float) -> float:
+        if not len(rules):
+            return angle
+        along = as_complex(rules[:, 2:] - rules[:, :2])
+        turns = (np.angle(along) - angle + np.pi / 2) % np.pi - np.pi / 2
+        turns = np.sort(turns[(np.abs(along) > LONG_RULE * self.unit) & (np.abs(turns) < SLACK)])
+        return angle + float(turns[len(turns) // 2]) if len(turns) > 1 else angle
+
+
+def in_rows(pieces: Iterable[Piece], unit: float) -> list[Row]:
+    """Level pieces, from the top and from the left."""
+    rows: list[Row] = []
+    total = 0.0
+    for piece in sorted(pieces, key=by_middle):
+        if rows and piece.middle - total / len(rows[-1]) < LEVEL * unit:
+            rows[-1].append(piece)
+            total += piece.middle
+        else:
+            rows.append([piece])
+            total = piece.middle
+    for row in rows:
+        row.sort(key=by_left)
+    return rows
+
+
+def middle_of(row: Row) -> float:
+    return sum(piece.middle for piece in row) / len(row)
+
+
+def usual_height(pieces: Sequence[Piece]) -> float:
+    return sorted(piece.height for piece in pieces)[len(pieces) // 2]
+
+
+def around(pieces: Sequence[Piece]) -> Box[float]:
+    return Box(
+        min(piece.left for piece in pieces),
+        min(piece.middle - piece.height / 2 for piece in pieces),
+        max(piece.right for piece in pieces),
+        max(piece.middle + piece.height / 2 for piece in pieces),
+    )

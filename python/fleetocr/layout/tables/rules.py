@@ -1,0 +1,110 @@
+"""A level page's rules, with the strokes that make one line joined."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Iterator
+from operator import attrgetter
+from typing import NamedTuple
+
+import numpy as np
+
+from fleetocr.core.arrays import Floats
+from fleetocr.layout.tables.pieces import Sheet, by_middle
+
+# In line heights: strokes this close are one rule, side by side or end to end.
+THICKEST, WIDEST_BREAK = 0.25, 0.35
+# In line heights. A shorter one is a corner or a tick.
+SHORTEST = 0.6
+# In line heights.
+LONGEST_STEM = 3.5
+# How far a rule may lean, for each pixel of its length.
+LEAN = 0.04
+
+
+class Rule(NamedTuple):
+    """One that runs across is `at` a height, and one that runs down is `at` a distance from the left."""
+
+    at: float
+    start: float
+    end: float
+
+
+_at = attrgetter("at")
+
+
+class Rules(list[Rule]):
+    """All of one direction, in order."""
+
+    def between(self, low: float, high: float) -> list[Rule]:
+        return self[bisect_left(self, low, key=_at) : bisect_right(self, high, key=_at)]
+
+    def reaching(self, start: float, end: float) -> "Rules":
+        return Rules(rule for rule in self if rule.start < end and rule.end > start)
+
+
+def level_rules(sheet: Sheet, strokes: Floats) -> tuple[Rules, Rules]:
+    """Those that run across, and those that run down."""
+    if not len(strokes):
+        return Rules(), Rules()
+    ends = sheet.level(strokes.reshape(-1, 2)).reshape(-1, 2)
+    found = []
+    for along, over in ((ends.real, ends.imag), (ends.imag, ends.real)):
+        lengths = np.abs(along[:, 1] - along[:, 0])
+        straight = np.abs(over[:, 1] - over[:, 0]) < np.minimum(LEAN * lengths + 2, lengths / 2)
+        table = np.column_stack([over.mean(axis=1), np.sort(along, axis=1)])[straight]
+        found.append(_joined(sorted(table.tolist()), sheet.unit))
+    across = Rules(sorted(rule for rule in found[0] if not _is_underline(rule, sheet)))
+    return across, Rules(sorted(rule for rule in found[1] if not _is_stem(rule, sheet)))
+
+
+def covered(rules: Iterable[Rule], start: float, end: float) -> float:
+    """The share of a stretch that rules lie along."""
+    total, reached = 0.0, start
+    for _, low, high in sorted(rules, key=attrgetter("start")):
+        if (high := min(high, end)) > reached and low < end:
+            total, reached = total + high - max(low, reached), high
+    return total / max(end - start, 1e-6)
+
+
+def _joined(strokes: list[list[float]], unit: float) -> Iterator[Rule]:
+    bundles: list[list[list[float]]] = []
+    for stroke in strokes:
+        if not bundles or stroke[0] - bundles[-1][0][0] > THICKEST * unit:
+            bundles.append([])
+        bundles[-1].append(stroke)
+    for bundle in bundles:
+        # Each holds the sum of places weighted by length, the sum of lengths, and the two ends.
+        runs: list[list[float]] = []
+        for at, start, end in sorted(bundle, key=lambda stroke: stroke[1]):
+            if not runs or start > runs[-1][3] + WIDEST_BREAK * unit:
+                runs.append([0, 0, start, end])
+            run = runs[-1]
+            run[0], run[1], run[3] = run[0] + at * (end - start), run[1] + end - start, max(run[3], end)
+        yield from (Rule(a / b, start, end) for a, b, start, end in runs if end - start > SHORTEST * unit)
+
+
+def _is_stem(rule: Rule, sheet: Sheet) -> bool:
+    """Of a large letter, or of a few that stand on one another: it runs through ink all along."""
+    pieces, unit = sheet.pieces, sheet.unit
+    if rule.end - rule.start > LONGEST_STEM * unit:
+        return False
+    first, last = (
+        bisect_left(pieces, y, key=by_middle) for y in (rule.start - unit / 2, rule.end + unit / 2)
+    )
+    through = (
+        Rule(rule.at, piece.middle - piece.height / 2, piece.middle + piece.height / 2)
+        for piece in pieces[first:last]
+        if piece.left - 0.1 * unit < rule.at < piece.right + 0.1 * unit
+    )
+    return covered(through, rule.start, rule.end) > 0.7
+
+
+def _is_underline(rule: Rule, sheet: Sheet) -> bool:
+    """Or the side of a highlight: it keeps within one line's box."""
+    pieces, unit = sheet.pieces, sheet.unit
+    first = bisect_left(pieces, rule.at - unit, key=by_middle)
+    return any(
+        piece.left - 0.3 * unit < rule.start
+        and rule.end < piece.right + 0.3 * unit
+        and abs(rule.at - piece.middle) < 0.55 * piece.height
+        for piece in pieces[first : bisect_right(pieces, rule.at + unit, key=by_middle)]
+    )
