@@ -7,6 +7,7 @@ _os.environ["ORT_DISABLE_TELEMETRY"] = _os.environ.get("ORT_DISABLE_TELEMETRY") 
 
 from fleetocr.errors import Error, InputError, ModelError, OptionError
 from fleetocr.formats.json import load_json
+from fleetocr.formats.markdown import to_markdown
 from fleetocr.reader import Reader, read
 from fleetocr.results import Block, Cell, Char, Line, Page, Table, Word
 
@@ -25,5 +26,6 @@ __all__ = [
     "Word",
     "load_json",
     "read",
+    "to_markdown",
 ]
 __version__ = "0.1.0"

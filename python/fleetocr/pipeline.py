@@ -9,6 +9,7 @@ import numpy as np
 
 from fleetocr import layout
 from fleetocr.core import curves, geometry, words
+from fleetocr.core.appearance import NO_GRAPHICS, Graphics
 from fleetocr.core.arrays import Mask, Pixels, Quads
 from fleetocr.core.found import Found
 from fleetocr.core.geometry import Quad
@@ -16,6 +17,7 @@ from fleetocr.core.protocols import Detector, Padding, Reading, Recognizer, Thre
 from fleetocr.detection.breaks import mended
 from fleetocr.detection.leaders import without_leaders
 from fleetocr.detection.straightening import Straightened, on_their_ink
+from fleetocr.layout.appearance import observed
 from fleetocr.layout.curl import pressed_flat
 from fleetocr.layout.initials import join_initials
 from fleetocr.layout.marks import name_marks
@@ -44,7 +46,8 @@ class Pipeline:
         watch = Stopwatch()
         quarters, lines = self.read_lines(pixels, allowed, watch)
         with watch.stage("order"):
-            page = assemble(lines, width, height, quarters, self.padding, min_confidence)
+            lines, graphics = observed(np.rot90(pixels, quarters), lines)
+            page = assemble(lines, width, height, quarters, self.padding, min_confidence, graphics)
         return replace(page, timings=Timings(**watch))
 
     def read_lines(self, pixels: Pixels, allowed: Mask | None, watch: Stopwatch) -> tuple[int, list[Line]]:
@@ -100,9 +103,15 @@ class Pipeline:
 
 
 def assemble(
-    lines: Sequence[Line], width: int, height: int, quarters: int, padding: Padding, min_confidence: float
+    lines: Sequence[Line],
+    width: int,
+    height: int,
+    quarters: int,
+    padding: Padding,
+    min_confidence: float,
+    graphics: Graphics = NO_GRAPHICS,
 ) -> Page:
-    """Order the lines and drop the unsure ones. Their quads lie on `np.rot90(picture, quarters)`."""
+    """Order the lines and drop the unsure ones. All that is given lies on `np.rot90(picture, quarters)`."""
     quads = quads_of(lines)
     unsure = {at for at, line in enumerate(lines) if not (line.text and line.confidence >= min_confidence)}
     blocks = layout.find_blocks(
@@ -114,7 +123,10 @@ def assemble(
         for at, row, paragraph in layout.reading_order(blocks)
     )
     unread = sorted(unsure, key=lambda at: quads[at, 0, ::-1].tolist())
-    return Page(kept, width, height, 90 * quarters, unread=tuple(corners[at] for at in unread))
+    graphics = graphics.from_upright(quarters, width, height)
+    return Page(
+        kept, width, height, 90 * quarters, graphics=graphics, unread=tuple(corners[at] for at in unread)
+    )
 
 
 def _on_their_curves(lines: list[Line], flat: Straightened) -> list[Line]:

@@ -5,7 +5,7 @@ from itertools import groupby
 from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias
 
 from fleetocr.core import words
-from fleetocr.core.appearance import Graphics, Style
+from fleetocr.core.appearance import NO_GRAPHICS, Graphics, Style
 from fleetocr.core.geometry import Box, Quad
 
 if TYPE_CHECKING:
@@ -123,6 +123,8 @@ class Block(_Placed):
     # From 1: a heading's rank, or a list item's depth. None for other kinds.
     level: int | None = None
     table: Table | None = field(default=None, repr=False)
+    # A heading's, by which it is ranked among those of other pages.
+    style: Style | None = field(default=None, repr=False, compare=False, kw_only=True)
 
 
 class Timings(NamedTuple):
@@ -142,7 +144,7 @@ class Page:
     width: int
     height: int
     # The rules and pictures that blocks are found from.
-    graphics: Graphics = field(default=Graphics(), repr=False, compare=False, kw_only=True)
+    graphics: Graphics = field(default=NO_GRAPHICS, repr=False, compare=False, kw_only=True)
     # How far clockwise the text is turned in the image: 0, 90, 180 or 270.
     rotation: int = 0
     source: str | None = None
@@ -152,6 +154,25 @@ class Page:
     timings: Timings = field(default=Timings(), repr=False, compare=False)
     # Where text was found, but read too unsurely to be kept.
     unread: tuple[Quad, ...] = ()
+    # The blocks once they are found or loaded, with the lines that they are of, which `replace` may change.
+    known_blocks: tuple[tuple[Line, ...], tuple[Block, ...]] | None = field(
+        default=None, repr=False, compare=False, kw_only=True
+    )
+
+    @property
+    def blocks(self) -> tuple[Block, ...]:
+        """In reading order, and every line is in exactly one. They are found when first asked for."""
+        known = self.known_blocks
+        if known is None or known[0] is not self.lines:
+            from fleetocr.layout.blocks import find_structure
+
+            known = self.lines, find_structure(self)
+            object.__setattr__(self, "known_blocks", known)
+        return known[1]
+
+    @property
+    def tables(self) -> tuple[Table, ...]:
+        return tuple(block.table for block in self.blocks if block.table)
 
     @property
     def paragraphs(self) -> tuple[tuple[Line, ...], ...]:
@@ -164,6 +185,18 @@ class Page:
             "\n".join(" ".join(line.text for line in row) for _, row in groupby(lines, lambda line: line.row))
             for lines in self.paragraphs
         )
+
+    def to_text(self, *, layout: bool = False) -> str:
+        """`text`, or with `layout` the lines where they stand, with their indentation and column gaps."""
+        from fleetocr.formats.text import layout_text
+
+        return layout_text(self) if layout else self.text
+
+    def to_markdown(self) -> str:
+        """All of the page, margins included. `fleetocr.to_markdown` makes one document of several."""
+        from fleetocr.formats.markdown import page_markdown
+
+        return page_markdown(self)
 
     def to_json(self, *, words: bool = False) -> str:
         """One line of JSON, which `Page.from_json` loads back. `words` adds words and characters."""
@@ -185,7 +218,7 @@ class Page:
     def draw(
         self, image: "Source | None" = None, *, bgr: bool = False, password: str | None = None
     ) -> "Image.Image":
-        """The picture with its lines outlined and numbered. It is loaded from `source` unless given."""
+        """The picture with its lines and blocks marked. It is loaded from `source` unless given."""
         from fleetocr.formats.drawing import draw
 
         return draw(self, image, bgr=bgr, password=password)

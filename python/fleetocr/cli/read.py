@@ -79,6 +79,7 @@ def command(
     Examples:
       fleetocr read photo.jpg
       fleetocr read scan.pdf --pages 1-3 --format json --words
+      fleetocr read report.pdf --format markdown
       fleetocr read scans/ -o text/ --resume
       cat meter.png | fleetocr read - --allowlist 0123456789
     """

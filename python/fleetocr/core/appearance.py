@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fleetocr.core import geometry
 from fleetocr.core.arrays import Floats
 
 
@@ -30,3 +31,16 @@ class Graphics:
     rules: Floats = field(default_factory=_none)
     # Photographs, charts and drawings: left, top, right, bottom.
     pictures: Floats = field(default_factory=_none)
+
+    def from_upright(self, quarters: int, width: int, height: int) -> "Graphics":
+        """From `np.rot90(picture, quarters)` to the picture."""
+        if not quarters:
+            return self
+        rules, pictures = (
+            geometry.from_upright(ends.reshape(-1, 2, 2), quarters, width, height)
+            for ends in (self.rules, self.pictures)
+        )
+        return Graphics(rules.reshape(-1, 4), np.sort(pictures, axis=1).reshape(-1, 4))
+
+
+NO_GRAPHICS = Graphics()

@@ -55,6 +55,15 @@ def extents(text: str, quad: Quad, packed: bytes) -> list[tuple[float, float]]:
     return [(starts[word.start()], ends[word.end() - 1]) for word in re.finditer(WORD, text)]
 
 
+def centres(text: str, quad: Quad, packed: bytes) -> list[float]:
+    """The middle of each character, as a share of the line's length."""
+    spans = np.frombuffer(packed, np.float32, 2 * len(text), 8 + 4 * len(text))
+    is_exact = struct.unpack_from("d", packed)[0] < 0
+    lag = 0 if is_exact else LAG * math.dist(quad[0], quad[3]) / max(1, math.dist(quad[0], quad[1]))
+    middles: list[float] = ((spans[::2] + spans[1::2]) / 2 - lag).tolist()
+    return middles
+
+
 def locate(text: str, quad: Quad, packed: bytes) -> Iterator[tuple[Located, list[Located]]]:
     """Each word of a line, with its characters."""
     if not text:

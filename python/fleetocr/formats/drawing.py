@@ -1,4 +1,4 @@
-"""A page's picture with its lines outlined and numbered in reading order."""
+"""A page's picture with its lines outlined and numbered in reading order, and its blocks named."""
 
 import math
 from statistics import median
@@ -11,6 +11,7 @@ from fleetocr.sources import Source, SourceOptions, each_page
 
 # Paragraphs take these in turn. They stay apart for colour-blind eyes.
 COLOURS = [(0, 114, 178), (213, 94, 0), (0, 138, 100), (170, 68, 153)]
+BLOCK_COLOUR = (70, 70, 70)
 
 
 def draw(page: Page, image: Source | None, *, bgr: bool, password: str | None) -> Image.Image:
@@ -19,6 +20,15 @@ def draw(page: Page, image: Source | None, *, bgr: bool, password: str | None) -
         return picture
     size = min(max(10, 0.55 * median(math.dist(line.quad[0], line.quad[3]) for line in page.lines)), 200)
     font, pen = ImageFont.load_default(size), ImageDraw.Draw(picture, "RGBA")
+    for block in page.blocks:
+        if block.kind == "paragraph":
+            continue
+        for quad in (block.quad, *(cell.quad for cell in (block.table.cells if block.table else ()))):
+            pen.line([*quad, quad[0]], BLOCK_COLOUR, round(size / 10))
+        name = f"{block.kind} {block.level or ''}".rstrip()
+        x, y = block.quad[1]
+        x = min(x + size / 4, page.width - font.getlength(name))
+        pen.text((x, y), name, BLOCK_COLOUR, font, anchor="lt", stroke_width=1, stroke_fill="white")
     for line in page.lines:
         colour = COLOURS[line.paragraph % len(COLOURS)]
         pen.polygon(line.quad, fill=(*colour, 30))

@@ -1,15 +1,15 @@
-"""hOCR 1.2: XHTML with the boxes of paragraphs, lines and words."""
+"""hOCR 1.2: XHTML with the boxes of blocks, paragraphs, lines and words."""
 
 import html
 import math
 import os
 import re
 from collections.abc import Iterable, Iterator
-from itertools import chain, count
+from itertools import chain, count, groupby
 from urllib.parse import quote
 
 from fleetocr import __version__
-from fleetocr.core.geometry import Box
+from fleetocr.core.geometry import Box, union
 from fleetocr.formats.boxes import BASELINE, direction, enclose, separate
 from fleetocr.results import Line, Page
 
@@ -20,10 +20,14 @@ _HEAD = """\
 <meta http-equiv="Content-Type" content="text/html; charset=utf-8"/>
 <title>{title}</title>
 <meta name="ocr-system" content="fleetocr {version}"/>
-<meta name="ocr-capabilities" content="ocr_page ocr_par ocr_line ocrx_word ocrp_poly ocrp_wconf"/>
+<meta name="ocr-capabilities" content="ocr_page {classes} ocr_par ocr_line ocrx_word ocrp_poly ocrp_wconf"/>
 </head>
 <body>
 """
+# hOCR's floats. Every other kind of block is a content area.
+_FLOATS = {"header": "ocr_header", "footer": "ocr_footer", "table": "ocr_table", "figure": "ocr_image"}
+_AREA = "ocr_carea"
+_CAPABILITIES = " ".join([_AREA, *_FLOATS.values()])
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
@@ -31,7 +35,9 @@ def document(pages: Iterable[Page]) -> Iterator[str]:
     """The pieces of one document, a page at a time. No pages give no document."""
     ids = count(1)
     for page in (pages := iter(pages)):
-        yield _HEAD.format(title=_escape(page.source or "fleetocr"), version=__version__)
+        yield _HEAD.format(
+            title=_escape(page.source or "fleetocr"), version=__version__, classes=_CAPABILITIES
+        )
         yield from ("".join(_page(each, ids)) for each in chain([page], pages))
         yield "</body>\n</html>\n"
 
@@ -41,28 +47,42 @@ def _page(page: Page, ids: Iterator[int]) -> Iterator[str]:
         title = "; ".join(["bbox {} {} {} {}".format(*box), *properties])
         return f'<{name} class="{kind}" id="{kind.partition("_")[2]}_{next(ids)}" title="{_escape(title)}">'
 
-    size, paragraphs = (page.width, page.height), page.paragraphs
+    def words(line: Line) -> Iterator[str]:
+        end = 0
+        for word in line.words:
+            start = line.text.find(word.text, end)
+            # Chinese and Japanese words have no space between them.
+            yield " " * (start != end)
+            yield tag("span", "ocrx_word", enclose(word.quad, *size), f"x_wconf {100 * word.confidence:.0f}")
+            yield _escape(word.text) + "</span>"
+            end = start + len(word.text)
+        # A page loaded from JSON without words has only its lines' text.
+        yield "" if end else _escape(line.text)
+
+    size = page.width, page.height
+    # The lines stay in the page's order, so a block whose lines are not together comes in parts.
+    owners = {id(line): block for block in page.blocks for line in block.lines}
+    paragraphs = [
+        list(lines) for _, lines in groupby(page.lines, lambda line: (id(owners[id(line)]), line.paragraph))
+    ]
     line_boxes = iter(separate([enclose(line.quad, *size) for line in page.lines]))
     outlines = [enclose((point for line in lines for point in line.quad), *size) for lines in paragraphs]
     yield tag("div", "ocr_page", Box(0, 0, *size), *_page_properties(page)) + "\n"
-    for lines, outline in zip(paragraphs, separate(outlines), strict=True):
-        yield tag("p", "ocr_par", outline) + "\n"
-        for line in lines:
-            box = next(line_boxes)
-            yield tag("span", "ocr_line", box, *_line_properties(line, box, size))
-            end = 0
-            for word in line.words:
-                start = line.text.find(word.text, end)
-                # Chinese and Japanese words have no space between them.
-                yield " " * (start != end)
-                yield tag(
-                    "span", "ocrx_word", enclose(word.quad, *size), f"x_wconf {100 * word.confidence:.0f}"
-                )
-                yield _escape(word.text) + "</span>"
-                end = start + len(word.text)
-            # A page loaded from JSON without words has only its lines' text.
-            yield ("" if end else _escape(line.text)) + "</span>\n"
-        yield "</p>\n"
+    placed = zip(paragraphs, separate(outlines), strict=True)
+    areas = [list(area) for _, area in groupby(placed, lambda each: id(owners[id(each[0][0])]))]
+    for area, bounds in zip(areas, separate([union(box for _, box in area) for area in areas]), strict=True):
+        block = owners[id(area[0][0][0])]
+        level = [f"x_level {block.level}"] if block.level else []
+        yield tag("div", _FLOATS.get(block.kind, _AREA), bounds, f"x_kind {block.kind}", *level) + "\n"
+        for lines, outline in area:
+            yield tag("p", "ocr_par", outline) + "\n"
+            for line in lines:
+                box = next(line_boxes)
+                yield tag("span", "ocr_line", box, *_line_properties(line, box, size))
+                yield from words(line)
+                yield "</span>\n"
+            yield "</p>\n"
+        yield "</div>\n"
     yield "</div>\n"
 
 

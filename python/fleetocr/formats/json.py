@@ -1,10 +1,10 @@
 """A page as one line of JSON, and back. docs/formats.md gives the schema."""
 
 import json
-import math
 import os
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +12,8 @@ import numpy as np
 
 from fleetocr.core.geometry import Quad
 from fleetocr.errors import InputError
+from fleetocr.formats.json_blocks import block_records, saved_blocks
+from fleetocr.formats.json_fields import field, quad_of
 from fleetocr.results import Char, Line, Page, Word
 
 # Raised only when a field changes its meaning or goes. Every earlier version must still load.
@@ -31,11 +33,12 @@ def _record(page: Page, words: bool) -> dict[str, Any]:
         "text": page.text,
         "lines": [
             _piece(line)
-            | {"row": line.row, "paragraph": line.paragraph}
+            | {"row": line.row, "paragraph": line.paragraph, "origin": line.origin}
             | ({"words": [_word(word) for word in line.words]} if words else {})
             for line in page.lines
         ],
         "unread": page.unread,
+        "blocks": block_records(page),
     }
 
 
@@ -98,54 +101,33 @@ def _pages(data: str | bytes, name: str) -> Iterator[Page]:
 
 
 def _page(record: Any) -> Page:
-    if (version := _field(record, "version", int)) > VERSION:
+    if (version := field(record, "version", int)) > VERSION:
         raise ValueError(f"it is in format version {version}, which needs a newer fleetocr")
-    lines = tuple(
-        Line(*_piece_fields(line), _field(line, "row", int), _field(line, "paragraph", int), _words(line))
-        for line in _field(record, "lines", list)
+    page = Page(
+        tuple(map(_line, field(record, "lines", list))),
+        **{name: field(record, name, int) for name in ("width", "height", "rotation", "number")},
+        source=field(record, "source", str, optional=True),
+        dpi=field(record, "dpi", float, optional=True),
+        unread=tuple(map(quad_of, field(record, "unread", list, optional=True) or ())),
     )
-    return Page(
-        lines,
-        **{name: _field(record, name, int) for name in ("width", "height", "rotation", "number")},
-        source=_field(record, "source", str, optional=True),
-        dpi=_field(record, "dpi", float, optional=True),
-        unread=tuple(map(_quad, _field(record, "unread", list, optional=True) or ())),
-    )
+    blocks = saved_blocks(record, page)
+    return page if blocks is None else replace(page, known_blocks=(page.lines, blocks))
+
+
+def _line(record: Any) -> Line:
+    place = field(record, "row", int), field(record, "paragraph", int)
+    if (origin := field(record, "origin", str, optional=True) or "ocr") not in ("ocr", "pdf"):
+        raise ValueError(f"'origin' must be 'ocr' or 'pdf'; got {origin!r:.80}")
+    return Line(*_piece_fields(record), *place, _words(record), origin="pdf" if origin == "pdf" else "ocr")
 
 
 def _words(line: Any) -> tuple[Word, ...]:
     return tuple(
-        Word(*_piece_fields(word), tuple(Char(*_piece_fields(char)) for char in _field(word, "chars", list)))
-        for word in _field(line, "words", list, optional=True) or ()
+        Word(*_piece_fields(word), tuple(Char(*_piece_fields(char)) for char in field(word, "chars", list)))
+        for word in field(line, "words", list, optional=True) or ()
     )
 
 
 def _piece_fields(record: Any) -> tuple[str, float, Quad]:
-    quad = _quad(_field(record, "quad", list))
-    return _field(record, "text", str), _field(record, "confidence", float), quad
-
-
-def _quad(corners: Any) -> Quad:
-    if not _is_list_of(4, corners) or not all(_is_list_of(2, corner) for corner in corners):
-        raise ValueError(f"a quad must be four [x, y] points; got {corners!r:.80}")
-    a, b, c, d = ((_checked(x, "x", float), _checked(y, "y", float)) for x, y in corners)
-    return a, b, c, d
-
-
-def _is_list_of(count: int, value: Any) -> bool:
-    return isinstance(value, list) and len(value) == count
-
-
-def _field(record: Any, name: str, kind: type, *, optional: bool = False) -> Any:
-    if not isinstance(record, dict):
-        raise TypeError(f"expected an object with {name!r}; got {record!r:.80}")
-    return None if optional and record.get(name) is None else _checked(record[name], name, kind)
-
-
-def _checked(value: Any, name: str, kind: type) -> Any:
-    # JSON has one type of number, and tools that rewrite it spell 2 and 2.0 as they like.
-    if kind in (int, float) and type(value) in (int, float) and math.isfinite(value) and kind(value) == value:
-        return kind(value)
-    if type(value) is not kind or kind is float:
-        raise TypeError(f"{name!r} must be of type {kind.__name__}; got {value!r:.80}")
-    return value
+    quad = quad_of(field(record, "quad", list))
+    return field(record, "text", str), field(record, "confidence", float), quad

@@ -1,10 +1,12 @@
 """The formats that the command writes."""
 
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from typing import NamedTuple
 
 from fleetocr.formats import hocr
-from fleetocr.formats.text import plain_text
+from fleetocr.formats.markdown import to_markdown
+from fleetocr.formats.text import each_file, plain_text
 from fleetocr.results import Page
 
 
@@ -16,15 +18,23 @@ class Style(NamedTuple):
 
 class Writer(NamedTuple):
     suffix: str
-    # Gives each piece as soon as its page is read.
+    # Gives each piece as soon as the pages that it depends on are read.
     write: Callable[[Iterable[Page], Style], Iterator[bytes]]
     # What a saved result depends on besides its pages: the input's name as it was given, and `Style.words`.
     names_input: bool = False
     takes_words: bool = False
 
 
-def _text(pages: Iterable[Page], style: Style) -> Iterator[bytes]:
-    return map(str.encode, plain_text(pages, style.headers))
+def _by_file(
+    write: Callable[[Iterable[Page]], Iterable[str]],
+) -> Callable[[Iterable[Page], Style], Iterator[bytes]]:
+    return lambda pages, style: map(str.encode, each_file(pages, style.headers, write))
+
+
+def _csv(pages: Iterable[Page]) -> Iterator[str]:
+    """A blank line parts the tables."""
+    tables = (table for page in pages for table in page.tables)
+    return ("\n" * (order > 0) + table.to_csv() for order, table in enumerate(tables))
 
 
 def _json(pages: Iterable[Page], style: Style) -> Iterator[bytes]:
@@ -36,7 +46,10 @@ def _hocr(pages: Iterable[Page], style: Style) -> Iterator[bytes]:
 
 
 WRITERS = {
-    "text": Writer(".txt", _text),
+    "text": Writer(".txt", _by_file(plain_text)),
+    "layout": Writer(".layout.txt", _by_file(partial(plain_text, layout=True))),
+    "markdown": Writer(".md", _by_file(lambda pages: [to_markdown(pages)])),
+    "csv": Writer(".csv", _by_file(_csv)),
     "json": Writer(".json", _json, names_input=True, takes_words=True),
     "hocr": Writer(".hocr", _hocr, names_input=True),
 }

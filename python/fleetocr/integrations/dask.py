@@ -23,7 +23,14 @@ from fleetocr.integrations._readers import shared_reader
 from fleetocr.sources import count_pages
 from fleetocr.sources.suffixes import PAGED_SUFFIXES, SUFFIXES
 
-COLUMNS = {"source": "string", "number": "Int64", "text": "string", "json": "string", "error": "string"}
+COLUMNS = {
+    "source": "string",
+    "number": "Int64",
+    "text": "string",
+    "json": "string",
+    "error": "string",
+    "markdown": "string",
+}
 READER_OPTIONS = set(signature(Reader).parameters) - {"threads"}
 READ_OPTIONS = set(signature(Reader.read_many).parameters) - {"self", "sources", "pages", "on_error", "bgr"}
 
@@ -160,8 +167,9 @@ def _read(parts: Sequence[_Part], words: bool, options: dict[str, Any]) -> pd.Da
 
 def _row(name: str, outcome: Page | InputError, words: bool) -> tuple[object, ...]:
     if isinstance(outcome, InputError):
-        return name, outcome.number, None, None, _as_utf8(str(outcome))
-    return name, outcome.number, outcome.text, replace(outcome, source=name).to_json(words=words), None
+        return name, outcome.number, None, None, _as_utf8(str(outcome)), None
+    page = replace(outcome, source=name)
+    return name, page.number, page.text, page.to_json(words=words), None, page.to_markdown()
 
 
 def _frame(rows: Sequence[tuple[object, ...]]) -> pd.DataFrame:

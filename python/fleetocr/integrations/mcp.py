@@ -10,7 +10,7 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 from pydantic import Field
 
-from fleetocr import Error, OptionError, Page, __version__
+from fleetocr import Error, OptionError, Page, __version__, to_markdown
 from fleetocr.integrations._readers import shared_reader
 from fleetocr.sources import count_pages
 
@@ -37,10 +37,15 @@ def make_server(folders: Sequence[Path], **reader_options: Any) -> MCPServer[Any
         path: Annotated[str, Field(description=f"An image or PDF. A relative path starts at {roots[0]}.")],
         pages: Annotated[list[int] | None, Field(description="Page numbers, from 1. Default: all.")] = None,
         boxes: Annotated[
-            bool, Field(description="Give JSON with each line's corners and confidence.")
+            bool, Field(description="Give JSON with the blocks, and each line's corners and confidence.")
+        ] = False,
+        markdown: Annotated[
+            bool, Field(description="Give the pages as one Markdown document, with headings and tables.")
         ] = False,
     ) -> list[str]:
-        """Read the text in an image or PDF by OCR, in reading order. Gives one item for each page."""
+        """Read an image or PDF, in reading order. Gives one item for each page, or one of Markdown."""
+        if boxes and markdown:
+            raise ToolError("choose `boxes` or `markdown`, not both")
         file = _permitted(path, roots)
         try:
             count = count_pages(file)
@@ -51,6 +56,8 @@ def make_server(folders: Sequence[Path], **reader_options: Any) -> MCPServer[Any
                     f"{path} has {count} pages; choose at most {MOST_PAGES} at a time with `pages`"
                 )
             read = shared_reader(**reader_options).read_many(file, pages=pages or None)
+            if markdown:
+                return [to_markdown(read)]
             return [page.to_json() if boxes else _text(page, count) for page in read]
         except Error as error:
             raise ToolError(str(error)) from error

@@ -1,0 +1,127 @@
+"""A page's headings, paragraphs, lists, tables and the rest, from its lines in reading order.
+
+Each finder takes its lines from those that the ones before it left.
+"""
+
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+
+from fleetocr.core import geometry
+from fleetocr.core.geometry import Box
+from fleetocr.layout.blocks.drafts import Draft, holds, share_columns
+from fleetocr.layout.blocks.figures import find_figures
+from fleetocr.layout.blocks.headings import mark_headings, ranks
+from fleetocr.layout.blocks.labels import CAPTION, item_marker
+from fleetocr.layout.blocks.listings import find_listings
+from fleetocr.layout.blocks.margins import find_margins, mark_footnotes
+from fleetocr.layout.blocks.paragraphs import INDENT, joined, split_paragraphs
+from fleetocr.layout.joining import Joiner
+from fleetocr.layout.sheet import PADDING, Piece, Sheet, rows_of, usual_style
+from fleetocr.layout.tables import find_tables
+from fleetocr.results import Block, Cell, Page, Table
+
+# The body comes between the first and the others.
+PLACES = {"header": -1, "footnote": 1, "footer": 2}
+# In ems, between a picture and its caption.
+CAPTION_REACH = 4
+
+
+def find_structure(page: Page) -> tuple[Block, ...]:
+    if not page.lines:
+        return ()
+    sheet = Sheet(page)
+    free = sheet.pieces
+    found: list[Draft] = []
+
+    def take(drafts: Iterable[Draft]) -> None:
+        nonlocal free
+        drafts = list(drafts)
+        found.extend(drafts)
+        if taken := {piece for draft in drafts for piece in draft.pieces}:
+            free = [piece for piece in free if piece not in taken]
+
+    take(find_listings(sheet, free))
+    take(_tables(sheet, free, page))
+    body = usual_style(free or sheet.pieces)
+    pictures = [box for box in sheet.pictures if not any(holds(draft.box, box) for draft in found)]
+    take(find_figures(free, pictures, sheet.paper, body))
+    body = usual_style(free or sheet.pieces)
+    take(find_margins(free, [draft.box for draft in found], sheet.paper, body))
+    running = list(split_paragraphs(rows_of(free)))
+    for draft in running:
+        if CAPTION.match(draft.opening):
+            draft.kind = "caption"
+    drafts = _in_order(running + found, body.size)
+    flow = [draft for draft in drafts if draft.kind not in PLACES]
+    mark_footnotes(flow, sheet.paper, body)
+    mark_headings(flow, body, sheet.has_styles)
+    _mark_items(flow)
+    drafts.sort(key=lambda draft: PLACES.get(draft.kind, 0))
+    return tuple(_finished(drafts, sheet, Joiner([line.text for line in page.lines])))
+
+
+def _tables(sheet: Sheet, pieces: list[Piece], page: Page) -> Iterator[Draft]:
+    given: set[int] = set()
+    for found in find_tables([piece.line for piece in pieces], page.graphics, PADDING) if pieces else ():
+        # A line that runs through two tables belongs to the first.
+        own = sorted(found.taken - given)
+        given.update(own)
+        table = Table(tuple(Cell(*cell[:6]) for cell in found.cells))
+        text = "\n".join("\t".join(row) for row in table.rows)
+        yield Draft("table", rows_of(pieces[at] for at in own), sheet.box_of(found.quad), text, table=table)
+
+
+def _in_order(drafts: list[Draft], em: float) -> list[Draft]:
+    """That of their first lines. A picture with no labels stands by its caption, or else is left out."""
+    places = {draft: float(draft.rows[0].pieces[0].index) for draft in drafts if draft.rows}
+    captions = [draft for draft in drafts if draft.kind == "caption"]
+    for draft in drafts:
+        if draft.rows:
+            continue
+        if draft.table:
+            places[draft] = (
+                max((place for other, place in places.items() if other.box.top < draft.box.bottom), default=0)
+                + 0.5
+            )
+        elif near := [each for each in captions if _adjoin(each.box, draft.box, CAPTION_REACH * em)]:
+            places[draft] = places[near[0]] + (0.5 if near[0].box.middle < draft.box.top else -0.5)
+    return sorted(places, key=places.__getitem__)
+
+
+def _adjoin(one: Box[float], other: Box[float], reach: float) -> bool:
+    return share_columns(one, other) and max(one.top - other.bottom, other.top - one.bottom) < reach
+
+
+def _mark_items(drafts: list[Draft]) -> None:
+    """An item is one deeper than the last one that starts further left."""
+    for is_list, group in groupby(
+        drafts, lambda draft: draft.kind == "paragraph" and bool(item_marker(draft.opening))
+    ):
+        edges: list[float] = []
+        above: Box[float] | None = None
+        for draft in group if is_list else ():
+            left, slack = draft.rows[0].box.left, INDENT * draft.rows[0].style.size
+            if above and draft.box.top < above.top:
+                edges = []
+            while edges and edges[-1] > left - slack:
+                edges.pop()
+            edges.append(left)
+            draft.kind, draft.level, above = "list_item", len(edges), draft.box
+
+
+def _finished(drafts: list[Draft], sheet: Sheet, joiner: Joiner) -> Iterator[Block]:
+    headings = [draft for draft in drafts if draft.kind == "heading"]
+    for draft, level in zip(headings, ranks([(each.opening, each.style) for each in headings]), strict=True):
+        draft.level = level
+    outlines = sheet.outlines()
+    for draft in drafts:
+        pieces = draft.pieces
+        yield Block(
+            draft.kind,
+            joined(draft, joiner) if draft.text is None else draft.text,
+            tuple(piece.line for piece in pieces),
+            sheet.quad_of(geometry.union([draft.box, *(outlines[piece.index] for piece in pieces)])),
+            draft.level,
+            draft.table,
+            style=draft.style if draft.kind == "heading" else None,
+        )

@@ -1,0 +1,26 @@
+"""What the opening of a line says that it is."""
+
+import re
+
+BULLETS = "•·∙▪■□●○◦‣⁃◆◇►▶➢➤✓✔❖\uf0a7\uf0b7\uf0d8\uf0fc"
+BULLET = re.compile(rf"[{BULLETS}]\s*(?=\S)|[-–—*]\s+(?=[^\s\d])")
+NUMBERED = re.compile(r"(?:\d{1,3}[.)]|\(\d{1,3}\))(?:\s+(?=\S)|(?=[A-Z][a-z]))|\d{1,3}、")
+LETTERED = re.compile(r"(?:\(?(?:[a-zA-Z]|[ivx]{2,4})\)|(?:[a-z]|[ivx]{2,4})\.)\s+(?=\S)")
+# "2.1 Methods", "IV. Results", "A.2 Proofs"
+SECTION = re.compile(r"((?:\d{1,2}|[A-Z](?=\.)|[IVX]{2,4}(?=\.))(?:\.\d{1,2})*)\.?\s+(?=[^\W\d])")
+CAPTION = re.compile(
+    r"(?i:fig(?:ure|ura)?|tab(?:le|la|elle|leau)?|chart|diagram|graph|exhibit|plate|photo|map|listing"
+    r"|abb(?:ildung)?|[图圖図表])"
+    r"(?:\.?\s*(?:[A-Z]\.?|[A-Z]{1,2}-)?(?:\d+|[IVX]+\b)(?:[.\-–]\d+)*[a-z]?\b|(?=:))(?!,|\)|\s+[a-z])"
+)
+SOURCE = re.compile(r"(?i:sources?|notes?|quelle|fuente)\s?:")
+FOOTNOTE_MARK = re.compile(r"\d{1,3}(?![\d%]|[.,]\d)|[*†‡§¹²³⁴-⁹]")
+PAGE_NUMBER = re.compile(
+    r"[-–—\[(| ]*(?:(?:page|p\.|seite|página|pagina)\s*)?(?P<number>\d{1,4}|(?=[ivx])x{0,3}(?:ix|iv|v?i{0,3}))"
+    r"(?:\s*(?:/|of|von|de|sur|di)\s*\d{1,4})?[-–—\])| ]*",
+    re.IGNORECASE,
+)
+
+
+def item_marker(text: str) -> re.Match[str] | None:
+    return BULLET.match(text) or NUMBERED.match(text) or LETTERED.match(text)

@@ -1,0 +1,124 @@
+"""Where one block of running text ends and the next begins."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+from statistics import median
+
+from fleetocr.core.scripts import is_cjk
+from fleetocr.layout.blocks.drafts import Draft, share_columns
+from fleetocr.layout.blocks.labels import BULLET, CAPTION, SOURCE, item_marker
+from fleetocr.layout.joining import Joiner, ends_sentence, is_broken
+from fleetocr.layout.sheet import Row
+
+# Sizes that differ by this factor are different types: as a PDF states them, and as they are measured.
+OTHER_SIZE = {"pdf": 1.08, "ocr": 1.22}
+# A step from row to row that is this many times the page's usual one, or this many ems, parts blocks.
+LOOSER, WIDEST_STEP = 1.25, 2.6
+# In ems: the least indent, and the gap that makes a row one of fields.
+INDENT, FIELD_GAP = 0.7, 2.5
+# Rows on either side that show where a column ends.
+AROUND = 3
+# In ems. A narrower column of text is a stack of separate lines, as an address is.
+NARROWEST_COLUMN = 11
+
+
+def split_paragraphs(rows: list[Row]) -> Iterator[Draft]:
+    steps = [_step(*pair) for pair in pairwise(rows)]
+    wrapped = [
+        step
+        for step, row in zip(steps, rows[1:], strict=True)
+        if row.text[:1].islower() and 0.8 < step < WIDEST_STEP
+    ]
+    usual = median(wrapped or [min([1.5, *(step for step in steps if step > 1)])])
+    start = 0
+    for at in range(1, len(rows) + 1):
+        if at == len(rows) or _is_apart(rows, at, steps[at - 1], usual) or _opens_block(rows, start, at):
+            yield Draft.of("paragraph", rows[start:at])
+            start = at
+
+
+def _step(upper: Row, lower: Row) -> float:
+    """In ems."""
+    return (lower.box.middle - upper.box.middle) / max(upper.style.size, lower.style.size)
+
+
+def _is_apart(rows: list[Row], at: int, step: float, usual: float) -> bool:
+    upper, lower = rows[at - 1], rows[at]
+    if not (0.4 < step < WIDEST_STEP and share_columns(upper.box, lower.box)):
+        return True
+    runs_on = _runs_on(upper, lower)
+    smaller, larger = sorted((upper.style.size, lower.style.size))
+    if larger > OTHER_SIZE[lower.pieces[0].line.origin] * smaller * (1.15 if runs_on else 1):
+        return True
+    if runs_on:
+        return step > 1.5 * LOOSER * usual
+    if upper.style.bold != lower.style.bold:
+        return not (upper.style.bold and _is_full(rows, at - 1) and lower.text[:1].islower())
+    return step > LOOSER * usual
+
+
+def _runs_on(upper: Row, lower: Row) -> bool:
+    """A sentence plainly carries on."""
+    return (
+        lower.text[:1].islower()
+        and not ends_sentence(upper.text)
+        and not item_marker(lower.text)
+        and upper.box.width > 0.7 * lower.box.width
+    )
+
+
+def _opens_block(rows: list[Row], start: int, at: int) -> bool:
+    upper, lower = rows[at - 1], rows[at]
+    if BULLET.match(lower.text) and lower.text[0] not in "-–—":
+        return True
+    in_item, finished = item_marker(rows[start].text), ends_sentence(upper.text)
+    indent = (lower.box.left - upper.box.left) / lower.style.size
+    if item_marker(lower.text) or CAPTION.match(lower.text) or SOURCE.match(lower.text):
+        level_with_item = in_item and lower.box.left < rows[start].box.left + INDENT * lower.style.size
+        if finished or level_with_item or abs(indent) > INDENT or not _is_full(rows, at - 1):
+            return True
+    if _runs_on(upper, lower) or is_broken(upper.text):
+        return False
+    if abs(upper.box.centre - lower.box.centre) < INDENT * lower.style.size < abs(indent) * lower.style.size:
+        # Centred lines.
+        return False
+    if at - start > 1 and abs(indent) > INDENT:
+        return True
+    return (finished or (bool(in_item) and indent < INDENT)) and not _is_full(rows, at - 1)
+
+
+def _is_full(rows: list[Row], at: int) -> bool:
+    """Whether the next row's first word would not have fitted on this one."""
+    row, following = rows[at], rows[at + 1]
+    edge = max(
+        other.box.right
+        for other in rows[max(0, at - AROUND) : at + AROUND + 1]
+        if share_columns(other.box, row.box) or other is row
+    )
+    letters = 1 if is_cjk(following.text[:1]) else len(following.text.partition(" ")[0])
+    return edge - row.box.right < (letters + 3) * following.box.width / max(len(following.text), 1)
+
+
+def joined(draft: Draft, joiner: Joiner) -> str:
+    """A row that ends before it had to, or that holds fields, keeps its line break."""
+    rows, parts = draft.rows, []
+    is_column = draft.box.width > NARROWEST_COLUMN * rows[0].style.size
+    for at, (upper, lower) in enumerate(pairwise(rows)):
+        flows = (
+            draft.kind in ("heading", "caption")
+            or is_broken(upper.text)
+            or (
+                max(upper.widest_gap, lower.widest_gap) < FIELD_GAP
+                and (
+                    _runs_on(upper, lower)
+                    or (is_column and _is_full(rows, at) and not _ends_in_number(upper, lower))
+                )
+            )
+        )
+        parts.append(joiner.before(upper.text, lower.text) if flows else upper.text + "\n")
+    return "".join(parts) + rows[-1].text
+
+
+def _ends_in_number(*rows: Row) -> bool:
+    """As the entries of an index or of a bill do."""
+    return all(row.text[-1:].isdigit() for row in rows)
