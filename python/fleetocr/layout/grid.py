@@ -39,7 +39,8 @@ def set_on_grid(sheet: Sheet, pieces: Sequence[Piece], *, is_code: bool) -> str:
     columns = _columns(runs, pitch, even or is_code)
     texts = []
     for row, blanks in zip(runs, _blank_lines(rows), strict=True):
-        parts, reached = [], 0
+        parts: list[str] = []
+        reached = 0
         for run in row:
             spaces = min(max(columns[run] - reached, 2 * bool(parts)), MOST_SPACES)
             parts.append(" " * spaces + run.text)

@@ -11,7 +11,8 @@ SECTION = re.compile(r"((?:\d{1,2}|[A-Z](?=\.)|[IVX]{2,4}(?=\.))(?:\.\d{1,2})*)\
 CAPTION = re.compile(
     r"(?i:fig(?:ure|ura)?|tab(?:le|la|elle|leau)?|chart|diagram|graph|exhibit|plate|photo|map|listing"
     r"|abb(?:ildung)?|[图圖図表])"
-    r"(?:\.?\s*(?:[A-Z]\.?|[A-Z]{1,2}-)?(?:\d+|[IVX]+\b)(?:[.\-–]\d+)*[a-z]?\b|(?=:))(?!,|\)|\s+[a-z])"
+    r"(?:\.?\s*(?:[A-Z]\.?|[A-Z]{1,2}-)?(?:\d+|[IVX]+\b)"
+    r"(?:[.\-–]\d+)*[a-z]?\b|(?=:))(?!,|\)|\s+[a-z])"
 )
 SOURCE = re.compile(r"(?i:sources?|notes?|quelle|fuente)\s?:")
 FOOTNOTE_MARK = re.compile(r"\d{1,3}(?![\d%]|[.,]\d)|[*†‡§¹²³⁴-⁹]")
