@@ -8,6 +8,7 @@
 #include "require.h"
 #include "text/glyphs.h"
 #include "text/rules.h"
+#include "text/typeface.h"
 
 namespace py = pybind11;
 
@@ -82,12 +83,25 @@ FloatArray find_rules(const ByteArray& pixels, int spacing, int contrast, int ac
   return FloatArray(std::vector<size_t>{rules.size(), 4}, reinterpret_cast<const float*>(rules.data()));
 }
 
+FloatArray measure_type(const ByteArray& pixels, const Quad& quads) {
+  const PixelView view = pixel_view(pixels);
+  require(quads.ndim() == 3 && quads.shape(1) == 4 && quads.shape(2) == 2, "quads must be N x 4 x 2");
+  std::vector<Typeface> faces(quads.shape(0));
+  const float* const corners = quads.data();
+  {
+    const py::gil_scoped_release unlocked;
+    for (size_t at = 0; at < faces.size(); ++at) faces[at] = measure_typeface(view, corners + 8 * at);
+  }
+  return FloatArray(std::vector<size_t>{faces.size(), 2}, reinterpret_cast<const float*>(faces.data()));
+}
+
 }  // namespace
 
 void bind_image(py::module_& module) {
   using namespace py::literals;
   module.attr("CELL_SIDE") = kCellSide;
   module.def("survey_ink", survey_ink, "pixels"_a.noconvert(), "threads"_a);
+  module.def("measure_type", measure_type, "pixels"_a.noconvert(), "quads"_a);
   module.def("find_rules", find_rules, "pixels"_a.noconvert(), py::kw_only(), "spacing"_a, "contrast"_a,
              "across"_a, "down"_a, "slope"_a);
   module.def(

@@ -7,6 +7,7 @@
 #include "text/ctc.h"
 #include "text/glyphs.h"
 #include "text/rules.h"
+#include "text/typeface.h"
 
 namespace fleetocr::test {
 namespace {
@@ -63,7 +64,17 @@ Values find_rules(Random& random) {
   return ends;
 }
 
+Values measure_type(Random& random) {
+  const Picture picture(random);
+  const float x = random.uniform(-50, 50), y = random.uniform(-50, 50);
+  const float right = x + random.uniform(0, 900), bottom = y + random.uniform(0, 150);
+  const Values quad = random.spoiled({x, y, right, y, right, bottom, x, bottom});
+  const Typeface face = measure_typeface(picture.view, quad.data());
+  return {face.band, face.stem};
+}
+
 const Trial trials[] = {
+    {"type", 0, measure_type},
     {"rules", 0, find_rules},
     {"ink", 0, find_ink},
     {"CTC decoding", 1e-5f, [](Random& random) { return decode(random, false); }},

@@ -17,7 +17,8 @@ CAPTION = re.compile(
 SOURCE = re.compile(r"(?i:sources?|notes?|quelle|fuente)\s?:")
 FOOTNOTE_MARK = re.compile(r"\d{1,3}(?![\d%]|[.,]\d)|[*†‡§¹²³⁴-⁹]")
 PAGE_NUMBER = re.compile(
-    r"[-–—\[(| ]*(?:(?:page|p\.|seite|página|pagina)\s*)?(?P<number>\d{1,4}|(?=[ivx])x{0,3}(?:ix|iv|v?i{0,3}))"
+    r"[-–—\[(| ]*(?:(?:page|p\.|seite|página|pagina)\s*)?"
+    r"(?P<number>\d{1,4}|(?=[ivx])x{0,3}(?:ix|iv|v?i{0,3}))"
     r"(?:\s*(?:/|of|von|de|sur|di)\s*\d{1,4})?[-–—\])| ]*",
     re.IGNORECASE,
 )
