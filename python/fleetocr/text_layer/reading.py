@@ -60,7 +60,7 @@ def _joined(
         if quarters:
             lines = _moved(lines, _upright(quads_of(lines), quarters, width, height))
         page = assemble(lines, width, height, quarters, pipeline.padding, min_confidence)
-    return replace(page, timings=Timings(**watch))
+    return replace(page, graphics=own.graphics, timings=Timings(**watch))
 
 
 def _on_page(lines: Sequence[Line], crop: Crop, quarters: int) -> list[Line]:

@@ -18,7 +18,7 @@ from fleetocr.layout.blocks.paragraphs import INDENT, joined, split_paragraphs
 from fleetocr.layout.joining import Joiner
 from fleetocr.layout.sheet import PADDING, Piece, Sheet, rows_of, usual_style
 from fleetocr.layout.tables import find_tables
-from fleetocr.results import Block, Cell, Page, Table
+from fleetocr.results import Block, Page, Table
 
 # The body comes between the first and the others.
 PLACES = {"header": -1, "footnote": 1, "footer": 2}
@@ -66,7 +66,7 @@ def _tables(sheet: Sheet, pieces: list[Piece], page: Page) -> Iterator[Draft]:
         # A line that runs through two tables belongs to the first.
         own = sorted(found.taken - given)
         given.update(own)
-        table = Table(tuple(Cell(*cell[:6]) for cell in found.cells))
+        table = Table(found.cells)
         text = "\n".join("\t".join(row) for row in table.rows)
         yield Draft("table", rows_of(pieces[at] for at in own), sheet.box_of(found.quad), text, table=table)
 
