@@ -21,7 +21,7 @@ SHORT_LINE, DIGITS = 2, re.compile(r"\d\d")
 # A character that was not emitted, or an unfamiliar runner-up, is seldom even this likely.
 TRACE = 0.01
 # In frames from one character to the next. Closer than this on average, some find no frame.
-CROWDED = 1.4
+CROWDED = 1.25
 # A character that lasts this many frames may be two. A thin one is suspect a frame sooner.
 SMEARED, THIN = 3, ["f", "l"]
 # In heights. So long a stretch with no character may hold some that the draft lacks.

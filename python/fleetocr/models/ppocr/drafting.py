@@ -19,6 +19,8 @@ from fleetocr.recognition import patching
 from fleetocr.recognition.doubt import Passage, doubtful_passages
 from fleetocr.recognition.patching import Patch
 
+# The draft sees lines at this share of their width. What a narrower one saves, the verifier spends.
+DRAFT_STRETCH = 0.95
 # With this share of it in doubt, a line is read again whole, as context helps.
 MOST_OF_A_LINE = 0.6
 # With this share of its lines in unfamiliar writing, and at least two, so is a page.
@@ -31,6 +33,8 @@ FIDDLY, FRAMES_EACH_IF_FIDDLY = re.compile(r"\d|(\S)\1"), 2.3
 CLEAR, UNCLEAR_STRETCH = 0.9, 0.85
 # Thin characters in a row each need a blank frame between them, so such a passage is also read this wide.
 THIN_RUN, WIDER = re.compile("fff|(?<![A-Za-z])ff|II"), 1.75
+# So is a figure whose point or sign is this likely, but was not read.
+NEARLY_READ = 0.1
 
 
 class Draft(NamedTuple):
@@ -135,9 +139,17 @@ class DraftingRecognizer:
             return patching.within(patch, self._verifier.read(pixels, quad, length, allowed, threads))
 
         second = read(stretch_for(draft, patch))
-        if THIN_RUN.search(f"{second.text} {draft.reading.text[patch.passage.start : patch.passage.stop]}"):
+        if lacks_room(draft.reading.text[patch.passage.start : patch.passage.stop], second):
             return max(second, read(WIDER), key=lambda reading: reading.char_confidences.sum())
         return second
+
+
+def lacks_room(drafted: str, second: Reading) -> bool:
+    """Whether a passage may have lost a character for want of frames, even in its second reading."""
+    if THIN_RUN.search(f"{drafted} {second.text}"):
+        return True
+    nearly_read = second.missed_before[second.missed_probability > NEARLY_READ]
+    return any(map(str.isdigit, second.text)) and not set(".,-").isdisjoint(nearly_read.tolist())
 
 
 def beyond(draft: Draft) -> bool:

@@ -7,7 +7,7 @@ from fleetocr.core.protocols import Recognizer
 from fleetocr.models.family import Host
 from fleetocr.models.ppocr.config import alphabet_of, detector_config_of
 from fleetocr.models.ppocr.detector import LineDetector
-from fleetocr.models.ppocr.drafting import DraftingRecognizer
+from fleetocr.models.ppocr.drafting import DRAFT_STRETCH, DraftingRecognizer
 from fleetocr.models.ppocr.recognizer import HEIGHT, LineRecognizer
 from fleetocr.models.specs import ModelSpec
 from fleetocr.models.store.fetch import NetworkFiles
@@ -22,14 +22,14 @@ def load(spec: ModelSpec, files: Sequence[NetworkFiles], host: Host) -> tuple[Li
         return gpu.load(detector, recognizer, device=host.device, workers=host.workers)
     config = detector_config_of(detector)
     heat = host.open(detector, (1, 3, None, None), (1, 1, None, None), host.workers.threads)
-    verifier = _open_recognizer(recognizer, host)
+    verifier = _open_recognizer(recognizer, host, host.shortcuts(recognizer).stretch)
     lines: Recognizer = verifier
     if drafts and host.shortcuts(recognizer).fused:
-        lines = DraftingRecognizer(_open_recognizer(drafts[0], host), verifier, host.workers)
+        lines = DraftingRecognizer(_open_recognizer(drafts[0], host, DRAFT_STRETCH), verifier, host.workers)
     return LineDetector(heat, config, partial(reads_as_text, lines), host.workers), lines
 
 
-def _open_recognizer(files: NetworkFiles, host: Host) -> LineRecognizer:
+def _open_recognizer(files: NetworkFiles, host: Host, stretch: float) -> LineRecognizer:
     alphabet = alphabet_of(files)
     network = host.open(files, (1, 3, HEIGHT, None), (1, None, len(alphabet)))
-    return LineRecognizer(network, alphabet, host.shortcuts(files).stretch, host.workers)
+    return LineRecognizer(network, alphabet, stretch, host.workers)
