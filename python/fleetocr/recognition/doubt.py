@@ -31,12 +31,6 @@ STAND_INS = list("aeostAEOST")
 # The audit takes this many of the words that passed, and one more in so many.
 AUDITED, AUDITED_ONE_IN = 2, 200
 
-# Its groups are a Chinese character and a plain word: letters in one case, with punctuation at their ends.
-WORD = (
-    f"([{CJK}])"
-    f'|([("\u201c\u2018]?(?:[A-Z]?[a-z]+|[A-Z]+)[)"\u201d\u2019.,;:!?-]*(?![^\\s{CJK}]))'
-    f"|[^\\s{CJK}]+"
-)
 # Like characters in a row are easily miscounted.
 RUN = re.compile(r"(\S)\1\1|[Iil1|]{3}")
 
@@ -84,7 +78,7 @@ def doubtful_passages(
         return {}
     readings, aspects = [readings[at] for at in lines], aspects[lines]
     page = _Characters(readings, aspects)
-    find_words = re.compile(WORD).finditer
+    find_words = _word_pattern(page.text.isascii()).finditer
     rows, starts, stops, kinds = np.array(
         [
             (row, *word.span(), word.lastindex or 0)
@@ -118,6 +112,15 @@ def doubtful_passages(
             found.append(Passage(start, stop, bool(passed)))
         previous = word
     return passages
+
+
+def _word_pattern(only_ascii: bool) -> re.Pattern[str]:
+    """Its groups are a Chinese character and a plain word: letters in one case, and outer punctuation."""
+    # Compiling all of the Chinese ranges takes as long as reading a line.
+    chinese = CJK[0] if only_ascii else CJK
+    letters, other = "[A-Z]?[a-z]+|[A-Z]+", f"[^\\s{chinese}]"
+    plain = f'[("\u201c\u2018]?(?:{letters})[)"\u201d\u2019.,;:!?-]*(?!{other})'
+    return re.compile(f"([{chinese}])|({plain})|{other}+")
 
 
 def _miscounted(page: _Characters, frames_per_height: float) -> Mask:
