@@ -40,12 +40,17 @@ def test_a_passage_that_vanishes_leaves_no_stray_space(passage, left):
     ids=["same", "other", "fewer", "more"],
 )
 def test_overruling_a_sure_character_lowers_confidence(text, lowered):
-    second = reading(text)
-    patching.compare(DRAFT, FIGURE, second)
+    second = patching.reconciled(DRAFT, FIGURE, reading(text))
     assert "".join(np.array(list(text))[second.char_confidences < 0.9]) == lowered
 
 
 def test_a_space_that_only_the_draft_saw_stays_a_candidate():
-    second = reading("pay-72")
-    patching.compare(DRAFT, Passage(0, 7), second)
+    second = patching.reconciled(DRAFT, Passage(0, 7), reading("pay-72"))
     assert np.flatnonzero(second.space_before).tolist() == [3]
+
+
+@pytest.mark.parametrize(("confidence", "wanted"), [(0.55, "-72"), (0.8, "-12")])
+def test_a_sure_draft_settles_a_character_over_which_the_second_reading_is_torn(confidence, wanted):
+    second = reading("-12", [1, confidence, 1])
+    second.runner_up[1], second.runner_up_probability[1] = "7", 1 - confidence
+    assert patching.reconciled(DRAFT, FIGURE, second).text == wanted

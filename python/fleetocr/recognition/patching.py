@@ -12,8 +12,8 @@ from fleetocr.recognition.doubt import Passage
 
 # In heights: how much of its neighbours a passage is read with.
 CONTEXT = 0.8
-# The draft's share in the probability of a space that the second reading left out.
-DRAFT_SHARE = 0.35
+# The draft's share in the vote where the second reading is torn, or left out a space.
+DRAFT_SHARE = 0.3
 # Where the second reading overrules a character this sure, one of them erred, and neither is this sure.
 DISPUTED = 0.85
 
@@ -58,25 +58,32 @@ def within(patch: Patch, second: Reading) -> Reading:
     return Reading.of(second.text[first:last], columns, second.missed_at_end)
 
 
-def compare(draft: Reading, passage: Passage, second: Reading) -> None:
-    """Note in a passage's second reading what the draft saw otherwise."""
+def reconciled(draft: Reading, passage: Passage, second: Reading) -> Reading:
+    """A passage's second reading, with what the draft saw otherwise."""
     text = draft.text[passage.start : passage.stop]
     if text == second.text:
-        return
+        return second
     sure = draft.char_confidences[passage.start : passage.stop].tolist()
+    letters, columns = list(second.text), [column.copy() for column in second.columns]
+    confidences, _, space_before, runner_up, its_probability, *_ = columns
     for change, start, stop, first, last in SequenceMatcher(None, text, second.text).get_opcodes():
+        drafted = text[start:stop]
         if change in ("equal", "insert"):
             continue
-        if text[start:stop] != " ":
-            if max(sure[start:stop]) > DISPUTED:
-                disputed = (
-                    second.char_confidences[first:last]
-                    if last > first
-                    else second.char_confidences[max(first - 1, 0) : first + 1]
-                )
-                np.minimum(disputed, DISPUTED, out=disputed)
-        elif 0 < first == last < len(second.text):
-            second.space_before[first] += DRAFT_SHARE * max(0, sure[start] - second.space_before[first])
+        if drafted == " ":
+            if 0 < first == last < len(letters):
+                space_before[first] += DRAFT_SHARE * max(0, sure[start] - space_before[first])
+            continue
+        if last - first == 1 and runner_up[first] == drafted:
+            own = (1 - DRAFT_SHARE) * confidences[first]
+            pooled = (1 - DRAFT_SHARE) * its_probability[first] + DRAFT_SHARE * sure[start]
+            if sure[start] > DISPUTED and pooled > own:
+                letters[first], runner_up[first] = drafted, letters[first]
+                confidences[first], its_probability[first] = pooled, own
+        if max(sure[start:stop]) > DISPUTED:
+            disputed = np.s_[first:last] if last > first else np.s_[max(first - 1, 0) : first + 1]
+            confidences[disputed] = confidences[disputed].clip(max=DISPUTED)
+    return Reading.of("".join(letters), columns, second.missed_at_end)
 
 
 def patched(draft: Reading, passages: Sequence[Passage], seconds: Sequence[Reading]) -> Reading:

@@ -33,7 +33,7 @@ FIDDLY, FRAMES_EACH_IF_FIDDLY = re.compile(r"\d|(\S)\1"), 2.3
 CLEAR, UNCLEAR_STRETCH = 0.9, 0.85
 # Thin characters in a row each need a blank frame between them, so such a passage is also read this wide.
 THIN_RUN, WIDER = re.compile("fff|(?<![A-Za-z])ff|II"), 1.75
-# So is a figure whose point or sign is this likely, but was not read.
+# A character this likely was nearly read. A figure that nearly has a point or a sign is read wider too.
 NEARLY_READ = 0.1
 
 
@@ -46,7 +46,8 @@ class Draft(NamedTuple):
 
 class Verified(NamedTuple):
     reading: Reading
-    whole: bool
+    # Whether the small network read it alone.
+    alone: bool
     # For each audited passage, whether its letters changed.
     overruled: list[bool]
 
@@ -102,25 +103,26 @@ class DraftingRecognizer:
     def _verify(
         self, pixels: Pixels, drafts: list[Draft], passages: Mapping[int, list[Passage]], allowed: Mask | None
     ) -> dict[int, Verified]:
-        """Read each line's passages again. A line with none is read whole."""
+        """Read each line's passages again. A line with none is read just as if there were no draft."""
 
         def verify(at: int, threads: int) -> Verified:
-            _, aspect, draft = drafts[at]
+            quad, aspect, draft = drafts[at]
+            if not passages[at]:
+                return Verified(self._verifier.read(pixels, quad, aspect, allowed, threads), True, [])
             patches = [patching.patch_for(draft, passage, aspect) for passage in passages[at]]
-            if whole := not 0 < sum(patch.end - patch.start for patch in patches) <= MOST_OF_A_LINE:
+            if sum(patch.end - patch.start for patch in patches) > MOST_OF_A_LINE:
                 patches = [patching.whole(draft)]
             seconds, overruled = [], []
             for patch in patches:
                 second = self._read_again(pixels, drafts[at], patch, allowed, threads)
                 if not is_unfamiliar(second.text):
-                    patching.compare(draft, patch.passage, second)
+                    second = patching.reconciled(draft, patch.passage, second)
                 if patch.passage.audited:
                     text = draft.text[patch.passage.start : patch.passage.stop]
                     overruled.append(_letters(text) != _letters(second.text))
                 seconds.append(second)
-            return Verified(
-                patching.patched(draft, [patch.passage for patch in patches], seconds), whole, overruled
-            )
+            line = patching.patched(draft, [patch.passage for patch in patches], seconds)
+            return Verified(line, False, overruled)
 
         def size(at: int) -> float:
             characters = sum(stop - start for start, stop, _ in passages[at])
@@ -158,14 +160,15 @@ def beyond(draft: Draft) -> bool:
     if is_cjk(text):
         across, down = np.abs(draft.quad[1] - draft.quad[0])
         return bool(down > across) or is_unfamiliar(text)
-    return not text or is_unfamiliar(text)
+    rivals = draft.reading.runner_up[draft.reading.runner_up_probability > NEARLY_READ]
+    return not text or is_unfamiliar("".join([text, *rivals.tolist()]))
 
 
 def stretch_for(line: Draft, patch: Patch) -> float:
     """Wide letters are read narrower, which saves time, and narrow ones wider, so that none is dropped."""
     (_, aspect, draft), (start, stop, _) = line, patch.passage
     text = draft.text[start:stop]
-    if len(text) < 2 or beyond(line):
+    if len(text) < 2:
         return 1
     reach = (sum(draft.char_spans[stop - 1].tolist()) - sum(draft.char_spans[start].tolist())) / 2
     frames_each = max(1, reach * aspect * HEIGHT / FRAME) / (len(text) - 1)
@@ -177,11 +180,11 @@ def stretch_for(line: Draft, patch: Patch) -> float:
 
 
 def distrusted(verified: Mapping[int, Verified], lines: int) -> Sequence[int]:
-    """The lines still to be read whole: those in unfamiliar writing, or all if the draft failed its audit."""
+    """The lines still to be read alone: those in unfamiliar writing, or all if the draft failed its audit."""
     foreign = [at for at, one in verified.items() if is_unfamiliar(one.reading.text)]
     audits = [overruled for one in verified.values() for overruled in one.overruled]
     failed = len(foreign) >= max(2, UNFAMILIAR_SHARE * lines) or sum(audits) >= max(2, len(audits) / 2)
-    return [at for at in (range(lines) if failed else foreign) if not (at in verified and verified[at].whole)]
+    return [at for at in (range(lines) if failed else foreign) if not (at in verified and verified[at].alone)]
 
 
 def _letters(text: str) -> str:
