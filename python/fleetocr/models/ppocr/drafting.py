@@ -159,9 +159,15 @@ def beyond(draft: Draft) -> bool:
     text = draft.reading.text
     if is_cjk(text):
         across, down = np.abs(draft.quad[1] - draft.quad[0])
-        return bool(down > across) or is_unfamiliar(text)
-    rivals = draft.reading.runner_up[draft.reading.runner_up_probability > NEARLY_READ]
-    return not text or is_unfamiliar("".join([text, *rivals.tolist()]))
+        if down > across:
+            return True
+    return not text or _nearly_unfamiliar(draft.reading)
+
+
+def _nearly_unfamiliar(reading: Reading) -> bool:
+    """Most Chinese characters have a rare look-alike, so their runners-up say nothing."""
+    rivals = reading.runner_up[reading.runner_up_probability > NEARLY_READ].tolist()
+    return is_unfamiliar(reading.text if is_cjk(reading.text) else "".join([reading.text, *rivals]))
 
 
 def stretch_for(line: Draft, patch: Patch) -> float:
@@ -181,10 +187,13 @@ def stretch_for(line: Draft, patch: Patch) -> float:
 
 def distrusted(verified: Mapping[int, Verified], lines: int) -> Sequence[int]:
     """The lines still to be read alone: those in unfamiliar writing, or all if the draft failed its audit."""
-    foreign = [at for at, one in verified.items() if is_unfamiliar(one.reading.text)]
+    foreign = sum(is_unfamiliar(one.reading.text) for one in verified.values())
     audits = [overruled for one in verified.values() for overruled in one.overruled]
-    failed = len(foreign) >= max(2, UNFAMILIAR_SHARE * lines) or sum(audits) >= max(2, len(audits) / 2)
-    return [at for at in (range(lines) if failed else foreign) if not (at in verified and verified[at].alone)]
+    failed = foreign >= max(2, UNFAMILIAR_SHARE * lines) or sum(audits) >= max(2, len(audits) / 2)
+    suspects = (
+        range(lines) if failed else [at for at, one in verified.items() if _nearly_unfamiliar(one.reading)]
+    )
+    return [at for at in suspects if not (at in verified and verified[at].alone)]
 
 
 def _letters(text: str) -> str:
