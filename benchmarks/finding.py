@@ -1,4 +1,4 @@
-"""Finding text: pages in drawn surroundings, grainy paper, and `detect` beside another installation."""
+"""Finding text: in drawn surroundings, on curled or grainy paper, and `detect` beside another version."""
 
 import json
 import subprocess
@@ -9,12 +9,14 @@ from pathlib import Path
 
 import numpy as np
 
+import curling
 import fleetocr
 import harness
 import scenes
-from drawing import Sheet
+from drawing import Sheet, word_error_rate
 
 SEEDS = range(100, 125)
+CURLED_SEEDS = range(1000, 1200)
 
 
 def surroundings(folder, arguments):
@@ -29,6 +31,22 @@ def surroundings(folder, arguments):
             f"{kind}: words kept, and gained",
             f"{kept.mean():.1f}%, {gained.mean():.1f}%",
             f"worst {kept.min():.0f}%, {gained.max():.0f}%; {passed} of {len(kept)} within 97% and 2%",
+        )
+
+
+def curves(folder, arguments):
+    """Each page is also read flat, since some errors have nothing to do with the curve."""
+    results = defaultdict(list)
+    with fleetocr.Reader() as reader:
+        for seed in CURLED_SEEDS:
+            (shape, curled, text), (_, flat, _) = curling.page(seed), curling.page(seed, flat=True)
+            results[shape].append([word_error_rate(reader.read(each).text, text) for each in (curled, flat)])
+    for shape, errors in results.items():
+        curled, flat = 100 * np.transpose(errors)
+        yield (
+            f"{shape}: word error",
+            f"{curled.mean():.1f}%; {(curled <= 2).sum()} of {len(curled)} within 2%",
+            f"flat {flat.mean():.1f}%; {(flat <= 2).sum()} within 2%",
         )
 
 
@@ -82,4 +100,4 @@ def detect(folder, arguments):
 
 
 if __name__ == "__main__":
-    harness.run_sections(__doc__, [surroundings, grain, detect], ["Work", "Result", "Beside"])
+    harness.run_sections(__doc__, [surroundings, curves, grain, detect], ["Work", "Result", "Beside"])

@@ -18,8 +18,8 @@ constexpr double kLeastRise = 0.25;
 // A short blob may be lopsided, as over "..1", so it needs a greater rise.
 constexpr double kShort = 5, kLeastRiseIfShort = 0.7;
 
-// A band is curved if it is this long and strays this far from straight.
-constexpr double kShortestCurve = 8, kLeastBend = 0.35;
+// A shorter band is straight.
+constexpr double kShortestCurve = 8;
 
 // The middle is smoothed over this distance, so that it follows the paper and not the letters.
 constexpr double kSmoothing = 2;
@@ -87,17 +87,12 @@ Bends middle_of(std::span<const Spot> spots, double length, double thickness) {
   return middle;
 }
 
-// Gives the middle that it took out, or zeros if the band is straight.
-Bends straighten(std::span<Spot> spots, double length, double thickness) {
-  if (length < kShortestCurve * thickness) return {};
-  const Bends middle = middle_of(spots, length, thickness);
-  if (std::ranges::none_of(middle, [&](float y) { return std::abs(y) > kLeastBend * thickness; })) return {};
+void straighten(std::span<Spot> spots, double length, const Bends& middle) {
   for (Spot& spot : spots) {
     const float place = static_cast<float>(spot.x / length * (kBends - 1));
     const int at = std::clamp(static_cast<int>(place), 0, kBends - 2);
     spot.y -= std::lerp(middle[at], middle[at + 1], place - at);
   }
-  return middle;
 }
 
 // A straight band holds all its stretches. A curved one swells where it bends, so it takes their median.
@@ -115,7 +110,7 @@ std::pair<double, double> edges_of(const std::vector<Moments>& stretches, bool c
 
 }  // namespace
 
-Band fit_band(std::span<Spot> spots) {
+Band fit_band(std::span<Spot> spots, double least_bend) {
   Moments blob;
   for (const auto [x, y, weight] : spots) blob.add(x, y, weight);
   const Point centre = blob.mean(), along = direction_of(blob);
@@ -130,14 +125,20 @@ Band fit_band(std::span<Spot> spots) {
   }
   for (Spot& spot : spots) spot.x -= start;
   const double length = end - start, usual = std::max(1.0, spots.size() / length);
-  Bends bends = straighten(spots, length, usual);
+  Bends bends = length < kShortestCurve * usual ? Bends{} : middle_of(spots, length, usual);
+  const double stray = std::max(std::ranges::max(bends), -std::ranges::min(bends)) / usual;
+  if (stray > least_bend) {
+    straighten(spots, length, bends);
+  } else {
+    bends = {};
+  }
 
-  const auto [top, bottom] = edges_of(slices_of(spots, length, kStretch * usual), bends != Bends{});
+  const auto [top, bottom] = edges_of(slices_of(spots, length, kStretch * usual), stray > least_bend);
   const double thickness = bottom - top, u = (start + end) / 2, v = (top + bottom) / 2;
   for (float& bend : bends) bend = thickness < length ? static_cast<float>(bend / thickness) : 0;
   const Point middle{centre.x + u * along.x - v * along.y, centre.y + u * along.y + v * along.x};
-  if (along.x >= std::abs(along.y)) return {{middle, along, length, thickness}, bends};
-  return {{middle, {along.y, -along.x}, thickness, length}, bends};
+  if (along.x >= std::abs(along.y)) return {{middle, along, length, thickness}, bends, stray};
+  return {{middle, {along.y, -along.x}, thickness, length}, bends, stray};
 }
 
 }  // namespace fleetocr

@@ -22,9 +22,11 @@ using Bends = std::array<float, kBends>;
 struct Band {
   Rectangle rectangle;
   Bends bends;
+  // In thicknesses: how far its middle strays from straight. Zero if it is too short to tell.
+  double stray;
 };
 
-// `spots` must not be empty, and are overwritten.
-Band fit_band(std::span<Spot> spots);
+// A band is curved if it strays by more than `least_bend`. `spots` must not be empty, and are overwritten.
+Band fit_band(std::span<Spot> spots, double least_bend);
 
 }  // namespace fleetocr

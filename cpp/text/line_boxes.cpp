@@ -2,6 +2,7 @@
 #include <cmath>
 #include <functional>
 #include <type_traits>
+#include <utility>
 
 #include "text/boxes.h"
 
@@ -16,6 +17,28 @@ constexpr float kSure = 0.8f;
 
 // A blob that fills less of its band may be lines that touch, and is parted in the same way.
 constexpr double kLeastFill = 0.6;
+
+// In thicknesses. A lone line is curved if it strays this far from straight, and a line on curled paper if it
+// strays this far. Letters alone seldom bend a line so much.
+constexpr double kLeastBend = 0.35, kLeastBendIfCurled = 0.15;
+
+// Paper is curled if this many lines, with this share of the long lines' length, have that slighter bend.
+constexpr int kFewestBent = 4;
+constexpr double kBentShare = 1.0 / 3;
+
+class Curl {
+ public:
+  void add(const Band& band) {
+    const double length = std::max(band.rectangle.width, band.rectangle.height);
+    if (band.stray > 0) length_ += length;
+    if (band.stray > kLeastBendIfCurled) bent_length_ += length, ++bent_;
+  }
+  bool shows() const { return bent_ >= kFewestBent && bent_length_ > kBentShare * length_; }
+
+ private:
+  int bent_ = 0;
+  double length_ = 0, bent_length_ = 0;
+};
 
 template <class Level>
 float heat_at(const Levels<Level>& heat, int y, int x) {
@@ -39,11 +62,11 @@ std::vector<Runs> sure_parts(const Levels<Level>& heat, const Runs& blob) {
   return connected_components(runs, Touching::kBySideOrCorner);
 }
 
-}  // namespace
-
 template <class Level>
-std::vector<LineBox> line_boxes(const Levels<Level>& heat, float threshold, float min_score) {
+std::pair<std::vector<LineBox>, Curl> boxes_of(const Levels<Level>& heat, const std::vector<Runs>& blobs,
+                                               float min_score, double least_bend) {
   std::vector<LineBox> boxes;
+  Curl curl;
   std::vector<Spot> spots;
   const auto keep = [&](const Runs& blob, bool may_part) {
     if (is_speck(blob)) return false;
@@ -57,20 +80,30 @@ std::vector<LineBox> line_boxes(const Levels<Level>& heat, float threshold, floa
     }
     const float score = static_cast<float>(sum / spots.size());
     if (score < min_score) return false;
-    const Band band = fit_band(spots);
+    const Band band = fit_band(spots, least_bend);
     const bool hollow = spots.size() < kLeastFill * band.rectangle.width * band.rectangle.height;
     if (may_part && hollow && std::ranges::count_if(sure_parts(heat, blob), std::not_fn(is_speck)) > 1)
       return false;
     boxes.push_back({{band.rectangle, score}, band.bends});
+    curl.add(band);
     return true;
   };
-  const float least = std::max(threshold, 0.0f) * (std::is_integral_v<Level> ? 255 : 1);
-  const Runs runs = find_runs(heat.height, heat.width, [=](int y, int x) { return heat.row(y)[x] > least; });
-  for (const Runs& blob : connected_components(runs, Touching::kBySideOrCorner)) {
+  for (const Runs& blob : blobs) {
     if (keep(blob, true)) continue;
     for (const Runs& part : sure_parts(heat, blob)) keep(part, false);
   }
-  return boxes;
+  return {std::move(boxes), curl};
+}
+
+}  // namespace
+
+template <class Level>
+std::vector<LineBox> line_boxes(const Levels<Level>& heat, float threshold, float min_score) {
+  const float least = std::max(threshold, 0.0f) * (std::is_integral_v<Level> ? 255 : 1);
+  const Runs runs = find_runs(heat.height, heat.width, [=](int y, int x) { return heat.row(y)[x] > least; });
+  const std::vector<Runs> blobs = connected_components(runs, Touching::kBySideOrCorner);
+  const auto [boxes, curl] = boxes_of(heat, blobs, min_score, kLeastBend);
+  return curl.shows() ? boxes_of(heat, blobs, min_score, kLeastBendIfCurled).first : boxes;
 }
 
 template std::vector<LineBox> line_boxes(const Levels<float>&, float, float);

@@ -14,9 +14,9 @@ from fleetocr.core.arrays import Mask, Pixels, Quads
 from fleetocr.core.found import Found
 from fleetocr.core.geometry import Quad
 from fleetocr.core.protocols import Detector, Padding, Reading, Recognizer, Thresholds
-from fleetocr.detection.breaks import mended
+from fleetocr.detection.flattening import on_flat_paper
 from fleetocr.detection.leaders import without_leaders
-from fleetocr.detection.straightening import Straightened, on_their_ink
+from fleetocr.detection.straightening import Straightened
 from fleetocr.layout.appearance import observed
 from fleetocr.layout.curl import pressed_flat
 from fleetocr.layout.initials import join_initials
@@ -85,7 +85,7 @@ class Pipeline:
 
     def _find_lines(self, pixels: Pixels) -> tuple[Straightened, Quads]:
         """The quads lie on the straightened picture."""
-        flat = Straightened(pixels, on_their_ink(pixels, mended(pixels, self.detector.detect(pixels))))
+        flat = Straightened(pixels, on_flat_paper(self.detector.detect, pixels))
         quads = without_leaders(flat.pixels, flat.quads)
         places = pressed_flat(flat.restore(quads))
         return flat, layout.split_at_gutters(flat.pixels, quads, self.padding, places)

@@ -4,40 +4,27 @@ import pickle
 
 import numpy as np
 import pytest
-from PIL import Image
+from PIL import ImageOps
 
+import curling
+from curling import SHAPES, bent
 from drawing import Sheet, corners, tilt, word_error_rate
 from fleetocr import Page, Reader
 from fleetocr.core import curves
 from fleetocr.core.found import Found
 from fleetocr.core.geometry import stretch, turned
-from fleetocr.detection.breaks import mended
-from fleetocr.detection.straightening import Straightened, on_their_ink
+from fleetocr.detection.flattening import Paper, is_curled, on_flat_paper
+from fleetocr.detection.straightening import Straightened
 from fleetocr.layout.curl import pressed_flat
 from readings import whole
 
 SIZE = 24
-# Each spans 1, from the left of a page to its right.
-SHAPES = {
-    "arc": lambda x: 4 * x * (1 - x),
-    "arch": lambda x: 1 - 4 * x * (1 - x),
-    "wave": lambda x: (1 + np.sin(2 * np.pi * x)) / 2,
-    "curl": lambda x: (1 - x) ** 4,
-    "lift": lambda x: 1 - x**4,
-}
 
 
 @pytest.fixture(scope="module")
 def reader(model_dir):
     with Reader(model_dir=model_dir) as reader:
         yield reader
-
-
-def bent(image, drops):
-    """Move each column of a grey picture down by its own distance."""
-    pixels, rows = np.asarray(image), np.arange(image.height)
-    columns = [np.interp(rows - drop, rows, column) for column, drop in zip(pixels.T, drops, strict=True)]
-    return Image.fromarray(np.transpose(columns).round().astype(np.uint8))
 
 
 def curved_page(shape, leading=1.4, seed=0, sag=1.5):
@@ -61,6 +48,22 @@ def test_curved_lines_read_in_order(reader, shape, leading):
 def test_a_curved_page_may_be_tilted_or_turned(reader, degrees):
     image, sheet, _ = curved_page("arc", seed=1)
     assert word_error_rate(reader.read(tilt(image, degrees)).text, sheet.text) <= 0.02
+
+
+@pytest.mark.parametrize("seed", [27, 84, 92, 97], ids=["broken", "slight", "tilted", "lost"])
+def test_lines_that_a_detector_breaks_or_loses_on_curled_paper_are_read(reader, seed):
+    _, image, text = curling.page(seed)
+    assert word_error_rate(reader.read(image).text, text) <= 0.02
+
+
+@pytest.mark.parametrize("shape", ["curl", "wave"])
+def test_quads_stay_inside_a_tightly_cropped_picture(reader, shape):
+    image, sheet, _ = curved_page(shape)
+    image = image.crop(ImageOps.invert(image).getbbox())
+    page = reader.read(image)
+    assert word_error_rate(page.text, sheet.text) <= 0.02
+    quads = np.array([*reader.detect(image), *(line.quad for line in page.lines)])
+    assert (quads >= 0).all() and (quads <= image.size).all()
 
 
 def test_facing_pages_are_read_one_after_the_other(reader):
@@ -104,6 +107,7 @@ def test_a_piece_stays_on_its_curve():
 def test_straight_lines_are_left_alone():
     pixels, found = np.zeros((99, 500, 1), np.uint8), Found.of(QUAD)
     flat = Straightened(pixels, found)
+    assert on_flat_paper(lambda _, looks=[found]: looks.pop(), pixels) is found
     assert flat.pixels is pixels
     assert flat.quads is found.quads is pressed_flat(found)
 
@@ -132,32 +136,31 @@ def test_a_short_line_keeps_its_distance_from_the_curve_beside_it():
     assert long[0, 1] - above[0, 1] == pytest.approx(30, abs=0.1)
 
 
-def line_on(sheet, left, right, bends=BENDS / 100):
-    _, top, _, bottom = sheet.boxes[0]
-    return Found(np.float32([corners((left, top - 4, right, bottom + 4))]), np.float32([bends]))
-
-
 @pytest.mark.parametrize(
-    ("spans", "wanted"),
-    [
-        ([(15, 200), (260, 478), (520, 712)], [(15, 478), (520, 712)]),
-        ([(70, 410)], [(15, 478)]),
-        ([(15, 478), (200, 280)], [(15, 478)]),
-    ],
-    ids=["a break is joined but not a gutter", "ends follow their ink", "a word is not found twice"],
+    ("sags", "wanted"), [([0], False), ([0.2], False), ([0.2, 0.2, 0.2], True), ([0.8], True)]
 )
-def test_mending(spans, wanted):
-    sheet = Sheet(720, 80, SIZE)
-    sheet.write(20, 20, "the quiet harbour opened by morning")
-    sheet.write(525, 20, "another village")
-    found = mended(np.asarray(sheet.image)[..., None], Found.joined(line_on(sheet, *span) for span in spans))
-    np.testing.assert_allclose(sorted(found.quads[:, :2, 0].tolist()), wanted, atol=10)
+def test_paper_is_curled_by_many_slight_bends_or_one_plain_one(sags, wanted):
+    bends = np.outer(np.pad(sags, (0, 10 - len(sags))), BENDS)
+    assert is_curled(Found(np.stack([QUAD] * 10), bends)) == wanted
 
 
-def test_bends_move_onto_the_ink():
-    sheet = Sheet(500, 120, SIZE)
-    sheet.write(20, 40, "the quiet harbour opened by morning")
-    drops = 6 * np.cos(np.linspace(0, 2 * np.pi, 500))
-    found = on_their_ink(np.asarray(bent(sheet.image, drops))[..., None], line_on(sheet, 15, 478))
+def boxed_page(shape):
+    image, sheet, drops = curved_page(shape)
+    quads = np.float32([corners(box) for box in sheet.boxes]) + np.float32([0, drops.mean()])
+    return np.asarray(image)[..., None], quads, drops
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+def test_a_level_line_on_flattened_paper_is_restored_to_the_curve_of_the_ink(shape):
+    pixels, quads, drops = boxed_page(shape)
+    found = Paper(pixels, quads).restore(Found.of(corners((90, 150, 690, 174))))
     x, y = curves.points(found.quads[0], found.bends[0], curves.KNOTS, 0.5).T
-    assert np.ptp(y - drops[x.astype(int)]) < 4
+    assert np.ptp(y - drops[x.astype(int)]) < SIZE / 6
+
+
+def test_flattening_is_undone_if_it_loses_text():
+    pixels, quads, _ = boxed_page("arc")
+    found = Found(quads, np.stack([BENDS] * len(quads)))
+    looks = [found, Found.of(quads[:3])]
+    assert on_flat_paper(lambda _: looks.pop(0), pixels) is found
+    assert not looks

@@ -85,6 +85,12 @@ def test_a_curved_blob_is_scored_on_its_own_pixels_and_followed(middle, downward
     assert min(sides(quad)) == pytest.approx(6, abs=0.5)
 
 
+@pytest.mark.parametrize(("bent", "curved"), [(1, 0), (5, 5)])
+def test_a_slight_bend_counts_only_if_many_lines_share_it(bent, curved):
+    heat = sum(band(lambda u, row=row: 10 + 15 * row + 9 * u * (1 - u) * (row < bent)) for row in range(6))
+    assert cores(heat)[2].any(axis=1).sum() == curved
+
+
 def test_faint_heat_does_not_hide_the_lines_that_it_joins():
     heat = np.zeros((30, 400))
     heat[13:16, 10:390] = 0.25

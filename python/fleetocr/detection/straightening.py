@@ -15,29 +15,6 @@ HEIGHT, MOST_ZOOM = 48, 2
 # Pixels of paper around a strip.
 MARGIN = 12
 SHELF = HEIGHT + 2 * MARGIN
-# Ink is traced in strips of this many rows. Small letters fill this many, this far from the middle at most.
-TRACED_ROWS, BODY_ROWS, FARTHEST = 24, 8, 7
-
-
-def on_their_ink(pixels: Pixels, found: Found) -> Found:
-    """A detector cuts the corners of a curve, so move each bend to where the strokes are densest."""
-    if not found.curved.any():
-        return found
-    bends = found.bends.copy()
-    for at in np.flatnonzero(found.curved):
-        quad, _ = curves.lengthwise(found.quads[at])
-        strip = Box(0, 0, math.ceil(TRACED_ROWS * geometry.aspect(quad)), TRACED_ROWS)
-        grey = _drawn(pixels, quad, bends[at], strip)[:, MARGIN:-MARGIN].sum(axis=2, dtype=np.float32)
-        # Each bend answers for a few letters on either side.
-        reach = max(TRACED_ROWS, strip.width / (len(curves.KNOTS) - 1))
-        away = np.arange(strip.width - 1)[:, None] - curves.KNOTS * strip.width
-        strokes = np.einsum("rc,ck->rk", np.abs(np.diff(grey)), np.exp(-((away / reach) ** 2)))
-        shifts = np.arange(-FARTHEST, FARTHEST + 1)
-        bodies = strokes[(len(grey) - BODY_ROWS) // 2 + shifts[:, None] + np.arange(BODY_ROWS)].sum(axis=1)
-        best = np.maximum(bodies - 0.85 * bodies.max(axis=0), 1e-6)
-        offsets = shifts @ best / best.sum(axis=0) / TRACED_ROWS
-        bends[at] += offsets
-    return Found(found.quads, bends)
 
 
 class Straightened:
@@ -45,7 +22,7 @@ class Straightened:
 
     def __init__(self, pixels: Pixels, found: Found) -> None:
         self.pixels, self.quads = pixels, found.quads
-        self._curved = found[found.curved]
+        self._curved, self._size = found[found.curved], pixels.shape[1::-1]
         if not len(self._curved):
             return
         wide = [curves.lengthwise(quad) for quad in self._curved.quads]
@@ -78,6 +55,8 @@ class Straightened:
             strip = self._strips[line]
             along = (placed[at, :, 0] - strip.left) / strip.width
             quad, bends = curves.piece(self._wide[line], self._curved.bends[line], along.min(), along.max())
+            # A corner of the outline may lie outside the picture, though all the text is inside.
+            quad = curves.spine(curves.outline(quad, bends).clip(0, self._size), bends)
             quarters = -int(placed[at].sum(axis=1).argmin()) % 4
             found.quads[at] = np.roll(quad, -quarters, axis=0)
             if geometry.aspect(quad) > 1:
