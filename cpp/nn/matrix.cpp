@@ -16,12 +16,21 @@ constexpr size_t kMaxOutputs = 1 << 20;
 
 // Whether any codes at all keep both of AVX2's 16-bit sums over this run in range.
 bool fits_narrow_sums(const int8_t* run) {
-  int positive[2] = {}, negative[2] = {};
-  for (int k = 0; k < kNarrowRun; ++k) {
-    positive[k / 2 % 2] += std::max<int>(run[k], 0);
-    negative[k / 2 % 2] += std::max<int>(-run[k], 0);
+  // Whole arrays at a time, which compilers vectorise: this runs on every weight at each start.
+  int16_t positive[8] = {}, total[8] = {};
+  for (int first = 0; first < kNarrowRun; first += 8) {
+    int16_t weights[8];
+    for (int k = 0; k < 8; ++k) weights[k] = run[first + k];
+    for (int k = 0; k < 8; ++k) positive[k] += std::max<int16_t>(weights[k], 0), total[k] += weights[k];
   }
-  return std::max({positive[0], positive[1], negative[0], negative[1]}) * kMaxCode <= INT16_MAX;
+  int largest = 0;
+  for (const int k : {0, 2}) {
+    const auto sum = [k](const int16_t* terms) {
+      return terms[k] + terms[k + 1] + terms[k + 4] + terms[k + 5];
+    };
+    largest = std::max({largest, sum(positive), sum(positive) - sum(total)});
+  }
+  return largest * kMaxCode <= INT16_MAX;
 }
 
 }  // namespace

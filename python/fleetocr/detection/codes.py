@@ -12,7 +12,7 @@ from fleetocr.detection.overlap import covering, sides
 # In pixels: the side of the smallest code, and about the most that a code is sampled at.
 SMALLEST, SAMPLED = 40, 250
 # A code's outline is no longer than this many times its width, and a box on it than this many heights.
-SQUARE, LONGEST_BOX = 1.3, 3
+SQUARE, LONGEST_BOX = 1.3, 4
 # A glyph may be only part of its code, so targets are looked for this many of its widths beyond it.
 BEYOND = 0.5
 # A coarse code falls apart into many glyphs. One that is a target is sampled less, and searched further.

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from fleetocr.core.arrays import Mask
-from fleetocr.detection.ink import CELL, Ink
+from fleetocr.detection.ink import CELL, Ink, quantile
 from fleetocr.detection.looks import Look, Sight, plan_looks
 
 # A picture is print if this share of its ink stands in words.
@@ -59,7 +59,7 @@ def looks_at_print(ink: Ink, sight: Sight) -> list[Look]:
 
 
 def _worth_seeing(ink: Ink, body: Mask, size: float) -> Mask:
-    contrast = np.median(ink.contrasts[body])
+    contrast = quantile(ink.contrasts[body], ink.lengths[body], 0.5)
     speck = (ink.sizes < size / 3) & (ink.lengths < SPECK_SIZE * size)
     speck |= (ink.lengths < size) & (ink.contrasts < SPECK_CONTRAST * contrast)
     worth: Mask = ink.in_words | ~(speck | ink.is_rule | ink.ruled)

@@ -1,6 +1,7 @@
 """From the `model` and `languages` options to the networks that serve them."""
 
 from collections.abc import Iterable, Sequence
+from functools import cache
 
 from fleetocr.concurrency.workers import Workers
 from fleetocr.core.protocols import Detector, Recognizer
@@ -28,7 +29,10 @@ def choose(model: str = DEFAULT_MODEL, languages: Iterable[str] | None = None) -
 def load(
     spec: ModelSpec, *, model_dir: ModelDir, device: str | Sequence[str], exact: bool, workers: Workers
 ) -> tuple[Detector, Recognizer]:
-    from fleetocr.runtime.devices import first_usable
+    @cache
+    def host() -> Host:
+        from fleetocr.runtime.devices import first_usable
 
-    host = Host(first_usable(device), exact, workers)
-    return MODELS[spec.name].load(spec, locate_model(spec, model_dir), host)
+        return Host(first_usable(device), exact, workers)
+
+    return MODELS[spec.name].load(spec, locate_model(spec, model_dir, meanwhile=host), host())

@@ -2,7 +2,7 @@
 
 import hashlib
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass
 from functools import partial
@@ -51,13 +51,15 @@ def locate_all(specs: Sequence[NetworkSpec], model_dir: ModelDir = None) -> list
     return _completed(specs, _examine_all(specs, models_root(model_dir)), model_dir)
 
 
-def locate_model(spec: ModelSpec, model_dir: ModelDir = None) -> list[NetworkFiles]:
+def locate_model(
+    spec: ModelSpec, model_dir: ModelDir = None, meanwhile: Callable[[], object] = tuple
+) -> list[NetworkFiles]:
     """The files of `spec.networks`, and then the draft's if they are here and are the published ones.
 
     The draft is downloaded only along with another network, so that a full cache needs no connection.
     """
     root = models_root(model_dir)
-    found = _examine_all(spec.with_draft, root)
+    found = _examine_all(spec.with_draft, root, meanwhile)
     needed, drafts = found[: len(spec.networks)], found[len(spec.networks) :]
     networks = _completed(spec.networks, needed, model_dir)
     if spec.draft and networks != needed:
@@ -67,10 +69,14 @@ def locate_model(spec: ModelSpec, model_dir: ModelDir = None) -> list[NetworkFil
     return networks + [files for files in drafts if files and files.known]
 
 
-def _examine_all(specs: Sequence[NetworkSpec], root: Path) -> list[NetworkFiles | None]:
-    """Hashing is much of a warm start, so it is done side by side."""
+def _examine_all(
+    specs: Sequence[NetworkSpec], root: Path, meanwhile: Callable[[], object] = tuple
+) -> list[NetworkFiles | None]:
+    """Hashing is much of a warm start, so it is done side by side, and beside other work."""
     with closing(Pool(len(specs))) as pool:
-        return [future.result() for future in [pool.submit(partial(examine, spec, root)) for spec in specs]]
+        futures = [pool.submit(partial(examine, spec, root)) for spec in specs]
+        meanwhile()
+        return [future.result() for future in futures]
 
 
 def _completed(
