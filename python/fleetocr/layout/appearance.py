@@ -9,7 +9,7 @@ import numpy as np
 from fleetocr import _native
 from fleetocr.core import geometry
 from fleetocr.core.appearance import NO_GRAPHICS, Graphics, Style
-from fleetocr.core.arrays import Floats, Pixels, Quads
+from fleetocr.core.arrays import Floats, Mask, Pixels, Quads
 from fleetocr.core.scripts import is_cjk
 from fleetocr.layout.tables.tracing import find_rules
 from fleetocr.results import Line
@@ -19,6 +19,8 @@ BAND_BY_TALL_SHARE = (0.4, 0.8), (0.48, 0.67)
 _NOT_LETTERS, _SHORT_LETTERS = re.compile(r"\W+"), re.compile("[acegijm-su-zà-ÿα-ωа-я]+")
 # A square character fills this share of its em.
 SQUARE_BAND = 0.85
+_NARROW = re.compile(r"[ iljtfrI.,:;'()]")
+DOUBT = 1.05
 # Fewer characters tell nothing.
 SHORTEST_LINE = 3
 # Stems grow with this power of the type's size, and bold ones are this many times as wide.
@@ -48,10 +50,22 @@ def styles_in(pixels: Pixels, quads: Quads, texts: Sequence[str]) -> list[Style 
         return [None] * len(texts)
     shares = np.interp(list(map(_tall_share, texts)), *BAND_BY_TALL_SHARE)
     sizes = bands / np.where(list(map(is_cjk, texts)), SQUARE_BAND, shares)
+    sizes = _within_reason(sizes, known, quads, texts)
     weights = stems / np.maximum(sizes, 1) ** STEM_GROWTH
     usual = np.sort(np.repeat(weights[known], lengths[known]))[lengths[known].sum() // 2]
     measures = zip(known.tolist(), sizes.tolist(), (weights > BOLDER * usual).tolist(), strict=True)
     return [Style(size, bold) if is_known else None for is_known, size, bold in measures]
+
+
+def _within_reason(sizes: Floats, known: Mask, quads: Quads, texts: Sequence[str]) -> Floats:
+    """A size stands unless both the line's length and its box's height say otherwise."""
+    lengths, heights = geometry.sizes(quads)
+    widths = [
+        len(text) - 0.45 * len(_NARROW.findall(text)) + 0.25 * sum(map(str.isupper, text)) for text in texts
+    ]
+    others = np.array([lengths / np.maximum(widths, 1), heights])
+    others *= np.sort(sizes[known] / others[:, known], axis=1)[:, known.sum() // 2, None]
+    return sizes.clip(others.min(axis=0) / DOUBT, others.max(axis=0) * DOUBT)
 
 
 def _tall_share(text: str) -> float:

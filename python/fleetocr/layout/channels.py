@@ -30,13 +30,13 @@ def follow(
     reached, steps = {-1: start, 1: start}, [-1, 1]
     while steps:
         at = reached[step := steps.pop(0)] + step
-        if 0 <= at < len(lines) and (rest := _beside(lines[at].box, gap, least) or through(lines[at], gap)):
+        if 0 <= at < len(lines) and (rest := beside(lines[at].box, gap, least) or through(lines[at], gap)):
             gap, reached[step] = rest, at
             steps.append(step)
     return gap, range(reached[-1], reached[1] + 1)
 
 
-def _beside(box: Box[float], gap: Gap, least: float) -> Gap | None:
+def beside(box: Box[float], gap: Gap, least: float) -> Gap | None:
     """The wider part of a gap that a box leaves clear."""
     if box.right <= gap.left or box.left >= gap.right:
         return gap

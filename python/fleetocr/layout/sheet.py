@@ -106,10 +106,12 @@ class Sheet:
                 zip(measured, boxes.tolist(), turned.tolist(), strict=True)
             )
         ]
-        self.paper, *self.pictures = self._level([[0, 0, page.width, page.height], *page.graphics.pictures])
+        [self.paper] = self._level(np.array([[0, 0, page.width, page.height]], np.float32))
+        self.pictures = self._level(page.graphics.pictures)
+        self.rules = self._boxes(page.graphics.rules.reshape(-1, 2, 2))
 
     def box_of(self, quad: Quad) -> Box[float]:
-        return Box(*self._around(np.array([quad], np.float32))[0].tolist())
+        return self._boxes(np.array([quad], np.float32))[0]
 
     def quad_of(self, box: Box[float]) -> Quad:
         """Back on the page."""
@@ -120,15 +122,17 @@ class Sheet:
 
     def outlines(self) -> list[Box[float]]:
         """The level box around each line's whole quad."""
-        return [Box(*sides) for sides in self._around(self._quads).tolist()]
+        return self._boxes(self._quads)
 
     def along(self, point: tuple[float, float]) -> float:
         """How far to the right a point of the page lies."""
         return float((complex(*point) * self._turn).real)
 
-    def _level(self, boxes: Sequence[Sequence[float]]) -> list[Box[float]]:
-        corners = np.array(boxes, np.float32)[:, [0, 1, 2, 1, 2, 3, 0, 3]].reshape(-1, 4, 2)
-        return [Box(*sides) for sides in self._around(corners).tolist()]
+    def _level(self, boxes: Floats) -> list[Box[float]]:
+        return self._boxes(boxes[:, [0, 1, 2, 1, 2, 3, 0, 3]].reshape(-1, 4, 2))
+
+    def _boxes(self, shapes: Floats) -> list[Box[float]]:
+        return list(map(Box._make, self._around(shapes).tolist())) if len(shapes) else []
 
     def _around(self, quads: Floats) -> Floats:
         points = (quads[..., 0] + 1j * quads[..., 1]) * self._turn

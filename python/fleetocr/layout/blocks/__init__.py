@@ -8,8 +8,9 @@ from itertools import groupby
 
 from fleetocr.core import geometry
 from fleetocr.core.geometry import Box
-from fleetocr.layout.blocks.drafts import Draft, holds, share_columns
-from fleetocr.layout.blocks.figures import find_figures
+from fleetocr.layout.blocks.abreast import one_after_another
+from fleetocr.layout.blocks.drafts import Draft, holds, touch
+from fleetocr.layout.blocks.figures import find_figures, find_pictures
 from fleetocr.layout.blocks.headings import mark_headings, ranks
 from fleetocr.layout.blocks.labels import CAPTION, item_marker
 from fleetocr.layout.blocks.listings import find_listings
@@ -43,17 +44,19 @@ def find_structure(page: Page) -> tuple[Block, ...]:
     take(find_listings(sheet, free))
     take(_tables(sheet, free, page))
     body = usual_style(free or sheet.pieces)
-    pictures = [box for box in sheet.pictures if not any(holds(draft.box, box) for draft in found)]
-    take(find_figures(free, pictures, sheet.paper, body))
-    body = usual_style(free or sheet.pieces)
-    take(find_margins(free, [draft.box for draft in found], sheet.paper, body))
-    running = list(split_paragraphs(rows_of(free)))
+    outlines, rules = (_outside(boxes, found, body.size) for boxes in (sheet.pictures, sheet.rules))
+    pictures = find_pictures(free, outlines, rules, sheet.paper, body.size)
+    take(find_margins(free, [*pictures, *(draft.box for draft in found)], sheet.paper, body))
+    if pictures:
+        take(find_figures(free, pictures, body))
+        body = usual_style(free or sheet.pieces)
+    running = list(split_paragraphs(list(one_after_another(rows_of(free)))))
     for draft in running:
         if CAPTION.match(draft.opening):
             draft.kind = "caption"
-    drafts = _in_order(running + found, body.size)
+    drafts = _in_order(running, found, body.size)
     flow = [draft for draft in drafts if draft.kind not in PLACES]
-    mark_footnotes(flow, sheet.paper, body)
+    mark_footnotes(flow, sheet.paper)
     mark_headings(flow, body, sheet.has_styles)
     _mark_items(flow)
     drafts.sort(key=lambda draft: PLACES.get(draft.kind, 0))
@@ -61,35 +64,39 @@ def find_structure(page: Page) -> tuple[Block, ...]:
 
 
 def _tables(sheet: Sheet, pieces: list[Piece], page: Page) -> Iterator[Draft]:
-    given: set[int] = set()
-    for found in find_tables([piece.line for piece in pieces], page.graphics, PADDING) if pieces else ():
-        # A line that runs through two tables belongs to the first.
-        own = sorted(found.taken - given)
-        given.update(own)
+    for found in find_tables([piece.line for piece in pieces], page.graphics, PADDING):
         table = Table(found.cells)
         text = "\n".join("\t".join(row) for row in table.rows)
-        yield Draft("table", rows_of(pieces[at] for at in own), sheet.box_of(found.quad), text, table=table)
+        yield Draft(
+            "table",
+            rows_of(pieces[at] for at in sorted(found.taken)),
+            sheet.box_of(found.quad),
+            text,
+            table=table,
+        )
 
 
-def _in_order(drafts: list[Draft], em: float) -> list[Draft]:
-    """That of their first lines. A picture with no labels stands by its caption, or else is left out."""
-    places = {draft: float(draft.rows[0].pieces[0].index) for draft in drafts if draft.rows}
-    captions = [draft for draft in drafts if draft.kind == "caption"]
+def _outside(boxes: list[Box[float]], drafts: list[Draft], em: float) -> list[Box[float]]:
     for draft in drafts:
+        around = draft.box.grown(em)
+        boxes = [box for box in boxes if not holds(around, box)]
+    return boxes
+
+
+def _in_order(running: list[Draft], others: list[Draft], em: float) -> list[Draft]:
+    """By their first lines. A picture with no labels stands by its caption, or else is left out."""
+    places: dict[Draft, float] = dict(zip(running, sorted(map(_first_line, running)), strict=True))
+    captions = [draft for draft in running if draft.kind == "caption"]
+    for draft in others:
         if draft.rows:
-            continue
-        if draft.table:
-            places[draft] = (
-                max((place for other, place in places.items() if other.box.top < draft.box.bottom), default=0)
-                + 0.5
-            )
-        elif near := [each for each in captions if _adjoin(each.box, draft.box, CAPTION_REACH * em)]:
+            places[draft] = _first_line(draft)
+        elif near := [each for each in captions if touch(each.box, draft.box, CAPTION_REACH * em)]:
             places[draft] = places[near[0]] + (0.5 if near[0].box.middle < draft.box.top else -0.5)
     return sorted(places, key=places.__getitem__)
 
 
-def _adjoin(one: Box[float], other: Box[float], reach: float) -> bool:
-    return share_columns(one, other) and max(one.top - other.bottom, other.top - one.bottom) < reach
+def _first_line(draft: Draft) -> int:
+    return draft.rows[0].pieces[0].index
 
 
 def _mark_items(drafts: list[Draft]) -> None:

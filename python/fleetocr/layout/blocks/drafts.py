@@ -44,3 +44,12 @@ def share_columns(one: Box[float], other: Box[float]) -> bool:
 def holds(box: Box[float], other: Box[float]) -> bool:
     """Whether the other's centre is in it."""
     return box.left <= other.centre <= box.right and box.top <= other.middle <= box.bottom
+
+
+def touch(one: Box[float], other: Box[float], gap: float = 0) -> bool:
+    return (
+        one.left - gap < other.right
+        and other.left - gap < one.right
+        and one.top - gap < other.bottom
+        and other.top - gap < one.bottom
+    )

@@ -1,66 +1,108 @@
 """Which blocks are headings, and their ranks."""
 
+import re
 from collections.abc import Sequence
 
 from fleetocr.core.appearance import Style
 from fleetocr.layout.blocks.drafts import Draft, share_columns
-from fleetocr.layout.blocks.labels import BULLET, SECTION
-from fleetocr.layout.joining import ends_sentence
+from fleetocr.layout.blocks.labels import BULLET, SECTION, SOURCE, STOCK_TITLE, is_entry, item_marker
 
 MOST_ROWS, MOST_WORDS = 3, 16
 # In ems of the body: type that is larger, as a PDF states it, as pixels show it and as quads alone do.
-LARGER = {"pdf": 1.1, "ocr": 1.17, None: 1.35}
+LARGER = {"pdf": 1.1, "ocr": 1.15, None: 1.35}
 # In ems of the body. A title in type this large may be a whole sentence.
 DISPLAY = 1.4
+# In ems of the body. No heading is set smaller.
+SMALLER = 0.85
+# In ems.
+WIDEST_SPACE = 1.2
+# Of the prose under it, the width of a title that nothing else marks.
+SHORT = 0.75
+LEAST_ENTRIES = 4
+NOT_IN_TITLES = re.compile(r"=|://|@|_{3}|www\.")
 # Sizes within this factor are of one rank.
 SAME_RANK = 1.1
 DEEPEST = 6
 
 
 def mark_headings(drafts: list[Draft], body: Style, has_styles: bool) -> None:
+    rows = [row for draft in drafts if draft.kind == "paragraph" for row in draft.rows]
+    is_index = sum(map(is_entry, rows)) > max(LEAST_ENTRIES, len(rows) / 2)
+    has_title = False
     for at, draft in enumerate(drafts):
-        if draft.kind == "paragraph" and _reads_as_title(draft, body):
-            before, after = drafts[at - 1] if at else None, drafts[at + 1] if at + 1 < len(drafts) else None
-            if _stands_out(draft, before, after, body, has_styles):
-                draft.kind = "heading"
+        if draft.kind != "paragraph" or len(draft.rows) > MOST_ROWS:
+            continue
+        text = " ".join(row.text for row in draft.rows)
+        if not _reads_as_title(draft, text, body):
+            continue
+        before, after = drafts[at - 1] if at else None, drafts[at + 1] if at + 1 < len(drafts) else None
+        origin = draft.rows[0].pieces[0].line.origin if has_styles else None
+        is_larger = draft.style.size > LARGER[origin] * body.size
+        if after and STOCK_TITLE.fullmatch(text) and not (is_index and has_title):
+            draft.kind = "heading"
+        elif is_index and (has_title or is_entry(draft.rows[-1])):
+            # A table of contents has one heading. The rest are entries, however they are set.
+            continue
+        elif is_larger or (
+            after and (_is_bolder(draft, body) or _stands_over_prose(draft, before, after, body))
+        ):
+            draft.kind = "heading"
+        has_title |= draft.kind == "heading"
 
 
-def _reads_as_title(draft: Draft, body: Style) -> bool:
-    if len(draft.rows) > MOST_ROWS or BULLET.match(draft.opening) or draft.rows[0].pieces[0].is_turned:
+def _reads_as_title(draft: Draft, text: str, body: Style) -> bool:
+    if (
+        BULLET.match(text)
+        or SOURCE.match(text)
+        or draft.rows[0].pieces[0].is_turned
+        or NOT_IN_TITLES.search(text)
+    ):
         return False
-    text = " ".join(row.text for row in draft.rows)
-    letters = sum(map(str.isalpha, text))
-    if letters < max(2 if not text.isascii() else 3, len(text) / 2) or "=" in text or "://" in text:
+    if sum(map(str.isalpha, text)) < max(3 if text.isascii() else 2, len(text) / 2):
         return False
-    if any(row.widest_gap > 3 for row in draft.rows) and not SECTION.match(text):
+    # Only its number may stand apart from a title. Other gaps are those of fields or of a formula.
+    if any(
+        row.widest_gap > WIDEST_SPACE and (len(row.pieces) > 2 or not SECTION.match(text))
+        for row in draft.rows
+    ):
         return False
     if draft.style.size > DISPLAY * body.size:
-        return text.count(" ") < 2 * MOST_WORDS and text[-1] not in ",;"
-    is_sentence = text[-1] in ".,;" and not text.isupper()
+        return (
+            text.count(" ") < 2 * MOST_WORDS
+            and text[-1] not in ",;"
+            and not (text[0].islower() and text[-1] == ".")
+        )
+    is_sentence = text[-1] in ".,;。" and not (text.isupper() or STOCK_TITLE.fullmatch(text))
     return text.count(" ") < MOST_WORDS and not is_sentence and not text[0].islower()
 
 
-def _stands_out(
-    draft: Draft, before: Draft | None, after: Draft | None, body: Style, has_styles: bool
-) -> bool:
-    style, text = draft.style, draft.opening
-    origin = draft.rows[0].pieces[0].line.origin if has_styles else None
-    if style.size > LARGER[origin] * body.size:
-        return True
-    if after is None or style.size < 0.85 * body.size:
-        return False
-    if style.bold and not body.bold:
-        return True
-    # In the body's own weight and size, it must stand alone over running text.
-    opens_prose = len(after.opening) > 30 and after.kind == "paragraph" and not after.opening[0].islower()
-    is_clear = (
-        before is None
-        or not share_columns(before.box, draft.box)
-        or draft.box.top - before.box.bottom > 0.5 * body.size
+def _is_bolder(draft: Draft, body: Style) -> bool:
+    return (
+        all(row.style.bold for row in draft.rows) and not body.bold and draft.style.size > SMALLER * body.size
     )
+
+
+def _stands_over_prose(draft: Draft, before: Draft | None, after: Draft, body: Style) -> bool:
+    """In the body's own weight and size, a title is a line apart, and is written or placed as one."""
+    text, box, em = draft.opening, draft.box, body.size
+    opens_prose = after.kind == "paragraph" and len(after.opening) > 30 and not after.opening[0].islower()
+    if len(draft.rows) > 1 or draft.style.size < SMALLER * em or not opens_prose or text[-1] in ".!:：":
+        return False
+    if before and before.kind in ("figure", "caption") and box.top - before.box.bottom < em:
+        return False
+    is_under = before and share_columns(before.box, box) and before.box.top < box.top
+    above, below = box.top - before.box.bottom if before and is_under else 2 * em, after.box.top - box.bottom
+    if above < em / 3 or not -em / 2 < below < 3 * em or not share_columns(box, after.box):
+        return False
     section = SECTION.match(text)
-    is_marked = text.isupper() or (style.italic and not body.italic) or bool(section and "." in section[1])
-    return len(draft.rows) == 1 and opens_prose and is_clear and is_marked and not ends_sentence(text)
+    if text.isupper() or (draft.style.italic and not body.italic) or (section and "." in section[1]):
+        return True
+    is_short = box.width < SHORT * after.box.width and len(after.rows) > 1 and not item_marker(after.opening)
+    return is_short and (_is_in_title_case(text) or above > below + em / 3)
+
+
+def _is_in_title_case(text: str) -> bool:
+    return not any(word[0].islower() for word in text.split() if len(word) > 4)
 
 
 def ranks(headings: Sequence[tuple[str, Style]]) -> list[int]:

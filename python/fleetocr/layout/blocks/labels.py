@@ -2,6 +2,8 @@
 
 import re
 
+from fleetocr.layout.sheet import Row
+
 BULLETS = "•·∙▪■□●○◦‣⁃◆◇►▶➢➤✓✔❖\uf0a7\uf0b7\uf0d8\uf0fc"
 BULLET = re.compile(rf"[{BULLETS}]\s*(?=\S)|[-–—*]\s+(?=[^\s\d])")
 NUMBERED = re.compile(r"(?:\d{1,3}[.)]|\(\d{1,3}\))(?:\s+(?=\S)|(?=[A-Z][a-z]))|\d{1,3}、")
@@ -14,14 +16,28 @@ CAPTION = re.compile(
     r"(?:\.?\s*(?:[A-Z]\.?|[A-Z]{1,2}-)?(?:\d+|[IVX]+\b)"
     r"(?:[.\-–]\d+)*[a-z]?\b|(?=:))(?!,|\)|\s+[a-z])"
 )
+STOCK_TITLE = re.compile(
+    r"(?=[A-Z])(?i:(?:table of )?contents|abstract|introduction|conclusions?|references|bibliography|preface|foreword"
+    r"|acknowledge?ments?|(?:chapter|appendix|part)\s+(?:\d+|[A-Z]|[IVX]+)\.?)"
+)
+_LEADS_TO_PAGE = re.compile(r"[^\W\d][^\d]*?[ .…](?:\d{1,3}|[ivx]{1,5})$")
 SOURCE = re.compile(r"(?i:sources?|notes?|quelle|fuente)\s?:")
-FOOTNOTE_MARK = re.compile(r"\d{1,3}(?![\d%]|[.,]\d)|[*†‡§¹²³⁴-⁹]")
+FOOTNOTE_MARK = re.compile(r"\d{1,3}(?![\d%]|[.,]\d)|[*∗†‡§¹²³⁴-⁹]")
 PAGE_NUMBER = re.compile(
     r"[-–—\[(| ]*(?:(?:page|p\.|seite|página|pagina)\s*)?"
     r"(?P<number>\d{1,4}|(?=[ivx])x{0,3}(?:ix|iv|v?i{0,3}))"
     r"(?:\s*(?:/|of|von|de|sur|di)\s*\d{1,4})?[-–—\])| ]*",
     re.IGNORECASE,
 )
+
+
+def is_entry(row: Row) -> bool:
+    """Of a table of contents: a title, and then a page's number."""
+    return (
+        _LEADS_TO_PAGE.search(row.text[-200:].replace("..", "")) is not None
+        if row.text[-1:] in "0123456789ivx"
+        else False
+    )
 
 
 def item_marker(text: str) -> re.Match[str] | None:

@@ -49,7 +49,7 @@ def find_listings(sheet: Sheet, pieces: list[Piece]) -> Iterator[Draft]:
         rows = [row for at in run for row in paragraphs[at]]
         share = sum(syntax[at] for at in run) / max(sum(not row.text.isdigit() for row in rows), 1)
         if any(even[at] for at in run):
-            stated = all(row.style.monospace and row.widest_gap < 1 for row in rows)
+            stated = all(row.style.monospace and row.widest_gap < 1 and "://" not in row.text for row in rows)
             is_code = share >= SOME_SYNTAX or (has_other_type and stated and len(rows) > 1)
         else:
             is_code = share >= MUCH_SYNTAX and len(rows) > 2 and any(row.text[-1:] in "{}:;" for row in rows)

@@ -6,16 +6,16 @@ from typing import TypeAlias
 from fleetocr.core.appearance import Style
 from fleetocr.core.geometry import Box
 from fleetocr.layout.blocks.drafts import Draft, share_columns
-from fleetocr.layout.blocks.labels import CAPTION, FOOTNOTE_MARK, PAGE_NUMBER, SOURCE
+from fleetocr.layout.blocks.labels import CAPTION, FOOTNOTE_MARK, PAGE_NUMBER, SECTION, SOURCE
 from fleetocr.layout.sheet import Piece, Row, rows_of
 from fleetocr.results import Kind
 
 # In ems. Anything less tall is a clipping, which has no margins.
 SHORTEST_PAGE = 30
-# Shares of the page's height: the margin, and how far in a row with a page number may stand.
-MARGIN, NUMBERED_MARGIN = 0.085, 0.16
+# Shares of the page's height: its edge, its margin, and how far in a row with a page number may stand.
+EDGE, MARGIN, NUMBERED_MARGIN = 0.065, 0.09, 0.16
 # In ems of the body: the clear strip that parts a margin from it, and the largest type in a margin.
-CLEAR, LARGEST = 0.7, 1.2
+CLEAR, LARGEST = 0.7, 1.35
 MOST_ROWS = 3
 # In ems of the body. Footnotes are set smaller than this, and lie below this share of the page.
 SMALL_PRINT, FOOT = 0.93, 0.5
@@ -45,22 +45,21 @@ def find_margins(
 
 
 def _in_margin(depths: list[Depth], height: float, body: Style) -> list[Piece]:
-    """The outermost bands of text, while they are near the edge, in modest type and clear of the rest."""
+    """The outermost bands of text, while they are clear of the rest and marginal."""
     margin: list[Piece] = []
     band: list[Piece] = []
-    reached = 0.0
+    start = reached = 0.0
     for near, far, piece in depths:
         if band and near - reached > CLEAR * body.size:
-            numbered = not margin and any(_is_numbered(each.line.text) for each in band)
-            middle = reached - band[-1].box.height / 2
-            if middle > (NUMBERED_MARGIN if numbered else MARGIN) * height or not _is_modest(band, body):
+            if not _is_marginal(band, (start + reached) / 2 / height, body, is_outermost=not margin):
                 break
             margin += band
             band = []
+        start = start if band else near
         if (
             not piece
             or near > NUMBERED_MARGIN * height
-            or (band and far - depths[len(margin)][0] > 1.5 * MOST_ROWS * body.size)
+            or (band and far - start > 1.5 * MOST_ROWS * body.size)
         ):
             break
         band.append(piece)
@@ -68,17 +67,29 @@ def _in_margin(depths: list[Depth], height: float, body: Style) -> list[Piece]:
     return margin
 
 
+def _is_marginal(band: list[Piece], depth: float, body: Style, *, is_outermost: bool) -> bool:
+    """The further in it stands, the more it must look the part."""
+    if any(CAPTION.match(piece.line.text) for piece in band):
+        return False
+    words = [piece.style for piece in band if not _is_numbered(piece.line.text)]
+    size = max((style.size for style in words), default=0) / body.size
+    if is_outermost and len(words) < len(band) and not _is_section(band):
+        return depth < NUMBERED_MARGIN and size < LARGEST
+    if depth < EDGE:
+        return size < LARGEST
+    is_plain = size < 1.05 and not any(style.bold for style in words)
+    return depth < MARGIN and (is_plain or size < SMALL_PRINT)
+
+
+def _is_section(band: list[Piece]) -> bool:
+    """A number with a bold title close after it."""
+    row = Row(sorted(band, key=lambda piece: piece.box.left))
+    return len(band) == 2 and row.style.bold and row.widest_gap < 2 and SECTION.match(row.text) is not None
+
+
 def _is_numbered(text: str) -> bool:
     first, bar, last = text.partition("|")
     return any(PAGE_NUMBER.fullmatch(part) for part in ((first, last) if bar else (text,)))
-
-
-def _is_modest(band: list[Piece], body: Style) -> bool:
-    return not any(
-        (piece.style.size > LARGEST * body.size and not _is_numbered(piece.line.text))
-        or CAPTION.match(piece.line.text)
-        for piece in band
-    )
 
 
 def _parts(row: Row) -> list[Row]:
@@ -86,19 +97,29 @@ def _parts(row: Row) -> list[Row]:
     return [Row([piece]) for piece in row.pieces] if row.widest_gap > 1 else [row]
 
 
-def mark_footnotes(drafts: list[Draft], paper: Box[float], body: Style) -> None:
+def mark_footnotes(drafts: list[Draft], paper: Box[float]) -> None:
     """Small print low on the page, from a mark onwards, with none of the body under it."""
-    foot: list[Draft] = []
+    prose = [draft for draft in drafts if draft.kind == "paragraph"]
+    # Footnotes may fill more of a page than its body does.
+    sizes = sorted(row.style.size for draft in prose if len(draft.rows) > 1 for row in draft.rows)
+    small = SMALL_PRINT * sizes[3 * len(sizes) // 4] if sizes else 0
+    foot: set[Draft] = set()
     body_below: list[Box[float]] = []
     for draft in sorted(drafts, key=lambda draft: -draft.box.bottom):
         if draft.box.top < paper.top + FOOT * paper.height or len(body_below) > MOST_ROWS:
             break
-        if draft.kind not in ("paragraph", "list_item") or draft.style.size > SMALL_PRINT * body.size:
+        if draft.kind != "paragraph" or draft.style.size > small or SOURCE.match(draft.opening):
             body_below.append(draft.box)
         elif not any(share_columns(draft.box, box) for box in body_below):
-            foot.append(draft)
-    marked = False
-    for draft in reversed(foot):
-        marked |= bool(FOOTNOTE_MARK.match(draft.opening)) and any(map(str.isalpha, draft.opening))
-        if marked and not SOURCE.match(draft.opening):
-            draft.kind = "footnote"
+            foot.add(draft)
+    if any(FOOTNOTE_MARK.match(draft.opening) and _has_words(draft) for draft in foot):
+        # What stands over the first mark ends a note from the page before, unless it is a figure's.
+        before: Kind = "figure"
+        for draft in drafts:
+            if draft in foot and (before in ("paragraph", "footnote") or FOOTNOTE_MARK.match(draft.opening)):
+                draft.kind = "footnote"
+            before = draft.kind
+
+
+def _has_words(draft: Draft) -> bool:
+    return any(map(str.isalpha, draft.opening))

@@ -11,11 +11,13 @@ from fleetocr.layout.joining import Joiner, ends_sentence, is_broken
 from fleetocr.layout.sheet import Row
 
 # Sizes that differ by this factor are different types: as a PDF states them, and as they are measured.
-OTHER_SIZE = {"pdf": 1.08, "ocr": 1.22}
+OTHER_SIZE = {"pdf": 1.08, "ocr": 1.2}
 # A step from row to row that is this many times the page's usual one, or this many ems, parts blocks.
 LOOSER, WIDEST_STEP = 1.25, 2.6
 # In ems: the least indent, and the gap that makes a row one of fields.
 INDENT, FIELD_GAP = 0.7, 2.5
+# Of the next row's width.
+SHORT_LINE = 0.7
 # Rows on either side that show where a column ends.
 AROUND = 3
 # In ems. A narrower column of text is a stack of separate lines, as an address is.
@@ -46,18 +48,18 @@ def _is_apart(rows: list[Row], at: int, step: float, usual: float) -> bool:
     upper, lower = rows[at - 1], rows[at]
     if not (0.4 < step < WIDEST_STEP and share_columns(upper.box, lower.box)):
         return True
-    runs_on = _runs_on(upper, lower)
+    carries_on = runs_on(upper, lower)
     smaller, larger = sorted((upper.style.size, lower.style.size))
-    if larger > OTHER_SIZE[lower.pieces[0].line.origin] * smaller * (1.15 if runs_on else 1):
+    if larger > OTHER_SIZE[lower.pieces[0].line.origin] * smaller * (1.15 if carries_on else 1):
         return True
-    if runs_on:
+    if carries_on:
         return step > 1.5 * LOOSER * usual
     if upper.style.bold != lower.style.bold:
         return not (upper.style.bold and _is_full(rows, at - 1) and lower.text[:1].islower())
     return step > LOOSER * usual
 
 
-def _runs_on(upper: Row, lower: Row) -> bool:
+def runs_on(upper: Row, lower: Row) -> bool:
     """A sentence plainly carries on."""
     return (
         lower.text[:1].islower()
@@ -77,14 +79,27 @@ def _opens_block(rows: list[Row], start: int, at: int) -> bool:
         level_with_item = in_item and lower.box.left < rows[start].box.left + INDENT * lower.style.size
         if finished or level_with_item or abs(indent) > INDENT or not _is_full(rows, at - 1):
             return True
-    if _runs_on(upper, lower) or is_broken(upper.text):
+    if runs_on(upper, lower) or is_broken(upper.text):
         return False
     if abs(upper.box.centre - lower.box.centre) < INDENT * lower.style.size < abs(indent) * lower.style.size:
         # Centred lines.
         return False
+    if at - start == 1 and not in_item and _is_title_line(upper, lower):
+        return True
     if at - start > 1 and abs(indent) > INDENT:
         return True
     return (finished or (bool(in_item) and indent < INDENT)) and not _is_full(rows, at - 1)
+
+
+def _is_title_line(upper: Row, lower: Row) -> bool:
+    """A short first line over a long one that starts afresh."""
+    return (
+        upper.box.width < SHORT_LINE * lower.box.width
+        and len(lower.text) > 40
+        and upper.text[-1:].isalnum()
+        and not CAPTION.match(upper.text)
+        and upper.box.right < lower.box.right - 4 * upper.style.size
+    )
 
 
 def _is_full(rows: list[Row], at: int) -> bool:
@@ -110,7 +125,7 @@ def joined(draft: Draft, joiner: Joiner) -> str:
             or (
                 max(upper.widest_gap, lower.widest_gap) < FIELD_GAP
                 and (
-                    _runs_on(upper, lower)
+                    runs_on(upper, lower)
                     or (is_column and _is_full(rows, at) and not _ends_in_number(upper, lower))
                 )
             )
