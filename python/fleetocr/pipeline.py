@@ -21,6 +21,7 @@ from fleetocr.layout.appearance import observed
 from fleetocr.layout.curl import pressed_flat
 from fleetocr.layout.initials import join_initials
 from fleetocr.layout.marks import name_marks
+from fleetocr.layout.source import join_source_rows
 from fleetocr.recognition import accents, orientation
 from fleetocr.recognition.spaces import restore_spaces
 from fleetocr.results import Line, Page, Timings
@@ -69,6 +70,9 @@ class Pipeline:
             if quarters:
                 readings = recognizer.recognize(flat.pixels, quads, allowed)
             quads, readings = join_initials(recognizer, flat.pixels, quads, readings, allowed)
+            quads, readings = join_source_rows(
+                recognizer, flat.pixels, quads, readings, allowed, self.padding
+            )
             readings = name_marks(recognizer, flat.pixels, quads, readings, allowed)
             return quarters, _on_their_curves(self._finish(flat.pixels, quads, readings, allowed), flat)
 

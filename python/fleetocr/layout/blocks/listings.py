@@ -1,28 +1,16 @@
 """Source code."""
 
-import re
 from collections.abc import Iterator
 from itertools import groupby
 
 from fleetocr.layout.blocks.drafts import Draft
 from fleetocr.layout.grid import set_on_grid
 from fleetocr.layout.sheet import Piece, Row, Sheet, rows_of
+from fleetocr.layout.source import SOME_SYNTAX, has_syntax
 from fleetocr.layout.typewriting import is_monospace
 
-# What programs are full of, and prose, forms and receipts are not.
-SYNTAX = re.compile(
-    r"""
-    [{}]$ | \);$ | \w\(\) | => | -> | :: | && | </\w | [a-z]_[a-z]
-    | [a-z]\w [(\[] [\w"'\[(*&] \S* [,)\]]                 # a call or an index
-    | [a-z\])] [ ]? [-+*/|:=!<>]? = [ ]? [\w"'\[({-]       # an assignment or a comparison
-    | "\w+":[ ]                                            # a key
-    | ^(?:\d+[ ])? (?: import[ ]\w | from[ ][\w.]+[ ]import[ ] | return\b | \#include | \$[ ]\w
-                     | (?:def|class|elif|else|while|for|if|with|try|except)\b.*:$ )
-    """,
-    re.VERBOSE,
-)
-# Shares of a listing's rows that show syntax: in monospace, and where the type is not known to be.
-SOME_SYNTAX, MUCH_SYNTAX = 0.3, 0.6
+# The share of a listing's rows that show syntax, where its type is not known to be monospace.
+MUCH_SYNTAX = 0.6
 # Rows of prose that are measured to learn whether a page is typewritten.
 SAMPLE = 3
 
@@ -31,7 +19,7 @@ def find_listings(sheet: Sheet, pieces: list[Piece]) -> Iterator[Draft]:
     """Monospace with a program's syntax, or monospace that is set off on a page of other type."""
     paragraphs = [rows_of(group) for _, group in groupby(pieces, lambda piece: piece.line.paragraph)]
     paragraphs = [part for rows in paragraphs for part in _by_font(rows)]
-    syntax = [sum(bool(SYNTAX.search(row.text)) for row in rows) for rows in paragraphs]
+    syntax = [sum(has_syntax(row.text) for row in rows) for rows in paragraphs]
     if not any(syntax) and not any(piece.style.monospace for piece in pieces):
         return
     even = [is_monospace(sheet, _pieces(rows[:SAMPLE])) for rows in paragraphs]
