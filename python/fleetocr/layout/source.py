@@ -1,4 +1,4 @@
-"""Source code on a screen. A detector learnt from words, and drops the underscores and signs between them."""
+"""Source code on a screen. The detector learnt from words, and drops the signs between them."""
 
 import re
 
@@ -8,6 +8,7 @@ from fleetocr.core import geometry
 from fleetocr.core.arrays import Mask, Pixels, Quads
 from fleetocr.core.geometry import Box, bounds
 from fleetocr.core.protocols import Padding, Reading, Recognizer
+from fleetocr.layout.initials import unrivalled
 
 # What programs are full of, and prose, forms and receipts are not.
 SYNTAX = re.compile(
@@ -25,13 +26,14 @@ SYNTAX = re.compile(
 SOME_SYNTAX = 0.3
 # Most lines of code have one of these or a keyword's colon, which is far quicker to check.
 _SIGNS = re.compile(r"[=_{}(\[<>]|:$")
-# In steps of a character: the widest blank that one space leaves, and the least growth that is worth a reading.
+# In steps of a character: the widest blank that one space leaves, and the least growth worth reading.
 WIDEST_SPACE, LEAST_GROWTH = 1.85, 0.5
 # In line heights: how far a row's ink reaches above its middle, and below it, where underscores lie.
 ABOVE, BELOW = 0.42, 0.6
 LEAST_CONTRAST = 40
 # A whole row that is read less surely than this leaves its pieces standing.
 SURE = 0.8
+BRACKET_LOOKALIKES = frozenset(["", *"1lIjJ|[]"])
 
 
 def has_syntax(text: str) -> bool:
@@ -89,6 +91,11 @@ def join_source_rows(
                     parts,
                 )
             )
+    readings = readings.copy()
+    if allowed is None or ("]" in recognizer.alphabet and allowed[recognizer.alphabet.index("]")]):
+        for at in np.flatnonzero((lengths < 2.5 * pitch) & (heights > height / 2)).tolist():
+            if readings[at].text in BRACKET_LOOKALIKES and _is_closing_bracket(pixels, boxes[at]):
+                readings[at] = Reading.of("]", unrivalled("]", SURE, [(0, 1)]))
     if not rows:
         return quads, readings
     wholes = np.array([box.corners for box, _ in rows], np.float32)
@@ -100,19 +107,36 @@ def join_source_rows(
     ]
 
 
+def _is_closing_bracket(pixels: Pixels, box: Box[float]) -> bool:
+    """A stem at the right, with an arm to the left at each end. With no letters beside it, it reads as 1."""
+    patch = box.outwards().within(bounds(pixels)).of(pixels)
+    if not patch.size or not (ink := _ink(patch, patch)).any():
+        return False
+    y, x = np.nonzero(ink)
+    ink = ink[y.min() : y.max() + 1, x.min() : x.max() + 1]
+    rows, columns = ink.shape
+    waist = ink[rows // 4 : rows - rows // 4]
+    has_arms = ink[: rows // 6 + 1, 0].any() and ink[-(rows // 6 + 1) :, 0].any()
+    return bool(rows > 2.5 * columns and has_arms and waist[:, -1].all() and not waist[:, 0].any())
+
+
+def _ink(pixels: Pixels, sample: Pixels) -> Mask:
+    """Most of the sample is paper."""
+    paper = np.median(sample, axis=(0, 1)).astype(np.int16)
+    return np.asarray((np.abs(pixels - paper) > LEAST_CONTRAST).any(axis=2))
+
+
 def _row_ink(pixels: Pixels, box: Box[float], leftmost: float, height: float, pitch: float) -> Box[float]:
     """The box of the ink that runs on from this line, across single spaces."""
     band = Box(
         min(leftmost, box.left), box.middle - ABOVE * height, pixels.shape[1], box.middle + BELOW * height
     )
     area = band.outwards().within(bounds(pixels))
-    strip = area.of(pixels).astype(np.int16)
+    strip = area.of(pixels)
     start, stop = max(int(box.left) - area.left, 0), int(box.right) - area.left
     if not strip[:, start:stop].size:
         return box
-    ink = (
-        np.abs(strip - np.median(strip[:, start:stop], axis=(0, 1)).astype(np.int16)) > LEAST_CONTRAST
-    ).any(axis=2)
+    ink = _ink(strip, strip[:, start:stop])
     # Guides, borders and the cursor run through the whole band.
     ink[:, ink.all(axis=0)] = False
     inked = np.flatnonzero(ink.any(axis=0))

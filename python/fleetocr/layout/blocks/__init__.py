@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 
 from fleetocr.core import geometry
+from fleetocr.core.appearance import Style
 from fleetocr.core.geometry import Box
 from fleetocr.layout.blocks.abreast import one_after_another
 from fleetocr.layout.blocks.drafts import Draft, holds, touch
@@ -14,7 +15,7 @@ from fleetocr.layout.blocks.figures import find_figures, find_pictures
 from fleetocr.layout.blocks.headings import mark_headings, ranks
 from fleetocr.layout.blocks.labels import CAPTION, item_marker
 from fleetocr.layout.blocks.listings import find_listings
-from fleetocr.layout.blocks.margins import find_margins, mark_footnotes
+from fleetocr.layout.blocks.margins import find_margins, mark_footnotes, mark_running_title
 from fleetocr.layout.blocks.paragraphs import INDENT, joined, split_paragraphs
 from fleetocr.layout.joining import Joiner
 from fleetocr.layout.sheet import PADDING, Piece, Sheet, rows_of, usual_style
@@ -25,6 +26,8 @@ from fleetocr.results import Block, Page, Table
 PLACES = {"header": -1, "footnote": 1, "footer": 2}
 # In ems, between a picture and its caption.
 CAPTION_REACH = 4
+# Long lines.
+LEAST_PROSE = 3
 
 
 def find_structure(page: Page) -> tuple[Block, ...]:
@@ -43,13 +46,12 @@ def find_structure(page: Page) -> tuple[Block, ...]:
 
     take(find_listings(sheet, free))
     take(_tables(sheet, free, page))
-    body = usual_style(free or sheet.pieces)
+    body = _body(free, sheet)
     outlines, rules = (_outside(boxes, found, body.size) for boxes in (sheet.pictures, sheet.rules))
     pictures = find_pictures(free, outlines, rules, sheet.paper, body.size)
     take(find_margins(free, [*pictures, *(draft.box for draft in found)], sheet.paper, body))
-    if pictures:
-        take(find_figures(free, pictures, body))
-        body = usual_style(free or sheet.pieces)
+    take(find_figures(free, pictures, body))
+    body = _body(free, sheet) if pictures else body
     running = list(split_paragraphs(list(one_after_another(rows_of(free)))))
     for draft in running:
         if CAPTION.match(draft.opening):
@@ -58,9 +60,16 @@ def find_structure(page: Page) -> tuple[Block, ...]:
     flow = [draft for draft in drafts if draft.kind not in PLACES]
     mark_footnotes(flow, sheet.paper)
     mark_headings(flow, body, sheet.has_styles)
+    mark_running_title(flow, sheet.paper)
     _mark_items(flow)
     drafts.sort(key=lambda draft: PLACES.get(draft.kind, 0))
     return tuple(_finished(drafts, sheet, Joiner([line.text for line in page.lines])))
+
+
+def _body(free: list[Piece], sheet: Sheet) -> Style:
+    """Where a table leaves little but titles and small print, its own type stands for the body's."""
+    has_prose = sum(len(piece.line.text) > 40 for piece in free) >= LEAST_PROSE
+    return usual_style(free if has_prose else sheet.pieces)
 
 
 def _tables(sheet: Sheet, pieces: list[Piece], page: Page) -> Iterator[Draft]:

@@ -12,8 +12,8 @@ from fleetocr.layout.sheet import Row
 
 # In ems: the narrowest gap between two passages, and the clear strip that ends them.
 GUTTER, END = 0.8, 3.5
-# Type that is this many times as large is a title's.
-TITLE = 1.3
+# Type that is this many times as large is a title's: as a PDF states it, and as it is measured.
+TITLE = {"pdf": 1.15, "ocr": 1.3}
 MOST_COLUMNS = 6
 
 
@@ -72,10 +72,16 @@ def _side(rows: list[Row], x: float, is_left: bool) -> list[Row]:
 
 
 def _are_passages(left: list[Row], right: list[Row]) -> bool:
-    """One side is running text, and the other is too, or has a title. A form's labels are neither."""
+    """Each side is running text or has a title of its own. A form's labels and values are neither."""
+    if not (left and right):
+        return False
     wraps = [any(runs_on(*pair) and " " in pair[0].text for pair in pairwise(side)) for side in (left, right)]
-    if wraps[0] == wraps[1]:
-        return wraps[0]
-    text, other = (left, right) if wraps[0] else (right, left)
-    smallest = min(row.style.size for row in (*text, *other) if len(row.text) > 3)
-    return any(row.style.size > TITLE * smallest and len(row.text) > 3 for row in other)
+    sizes = [[row.style.size for row in side if len(row.text) > 3] for side in (left, right)]
+    if all(wraps) or not all(sizes):
+        return all(wraps)
+    title = TITLE[left[0].pieces[0].line.origin]
+    if any(wraps):
+        return max(sizes[wraps[0]]) > title * min(map(min, sizes))
+    # Cards: a title and its text in two sizes, which are the same on both sides.
+    firsts, seconds = (sorted(side[at] for side in sizes if len(side) > 1) for at in (0, 1))
+    return len(firsts) == 2 and (firsts[0] > title * seconds[1] or seconds[0] > title * firsts[1])

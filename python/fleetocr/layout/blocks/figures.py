@@ -19,6 +19,8 @@ BACKGROUND = 0.7
 MOST_PROSE, MOST_TEXT = 0.07, 0.3
 # In ems of the body. A label beside a picture is no longer, and its type is no larger.
 LONGEST_LABEL, LARGEST_LABEL = 16, 1.1
+# In ems of the body. Words this large are a title, even on a picture.
+TITLE = 1.6
 # Of its width. The title of an axis is centred this well under its chart.
 CENTRED = 0.08
 # A chart that is drawn in straight strokes has this many upright ones.
@@ -34,7 +36,7 @@ def find_pictures(
     if not (outlines or is_chart):
         return []
     texts = np.array(
-        [(p.box.centre, p.box.middle, p.box.area, p.box.area * _is_phrase(p)) for p in pieces]
+        [(p.box.centre, p.box.middle, p.box.area, p.box.area * _is_text(p, em)) for p in pieces]
     ).reshape(-1, 4)
 
     def is_picture(box: Box[float]) -> bool:
@@ -57,7 +59,7 @@ def find_figures(pieces: list[Piece], pictures: list[Box[float]], body: Style) -
         return
     free, in_prose = _sifted(pieces)
     for picture in pictures:
-        labels = {piece for piece in free if holds(picture, piece.box)}
+        labels = {piece for piece in free if holds(picture, piece.box) and not _is_title(piece, body)}
         nearby = [piece for piece in free if piece not in in_prose and _may_label(piece, picture, body)]
         box = geometry.union([picture, *(piece.box for piece in labels)])
         # The numbers of an axis, then its title, then a legend.
@@ -84,6 +86,22 @@ def _sifted(pieces: list[Piece]) -> tuple[list[Piece], set[Piece]]:
             in_prose.add(piece)
         above = piece if piece in in_prose or (text.count(" ") > 5 and _is_phrase(piece)) else None
     return free, in_prose
+
+
+def _is_text(piece: Piece, em: float) -> bool:
+    """Labels are single words, or else smaller than the body."""
+    text = piece.line.text
+    return _is_phrase(piece) or (
+        " " in text and text[:2].isalpha() and len(text) > 12 and piece.style.size > 0.95 * em
+    )
+
+
+def _is_title(piece: Piece, body: Style) -> bool:
+    return (
+        piece.style.size > TITLE * body.size
+        and sum(map(str.isalpha, piece.line.text)) > 6
+        and not piece.is_turned
+    )
 
 
 def _is_phrase(piece: Piece) -> bool:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from fleetocr.core.appearance import Style
-from fleetocr.layout.blocks.drafts import Draft, share_columns
+from fleetocr.layout.blocks.drafts import Draft, share_columns, touch
 from fleetocr.layout.blocks.labels import BULLET, SECTION, SOURCE, STOCK_TITLE, is_entry, item_marker
 
 MOST_ROWS, MOST_WORDS = 3, 16
@@ -18,6 +18,8 @@ SMALLER = 0.85
 WIDEST_SPACE = 1.2
 # Of the prose under it, the width of a title that nothing else marks.
 SHORT = 0.75
+# Where the text under it is smaller than the body, a title is this many times as large.
+OVER_SMALL_PRINT = 1.18
 LEAST_ENTRIES = 4
 NOT_IN_TITLES = re.compile(r"=|://|@|_{3}|www\.")
 # Sizes within this factor are of one rank.
@@ -36,6 +38,8 @@ def mark_headings(drafts: list[Draft], body: Style, has_styles: bool) -> None:
         if not _reads_as_title(draft, text, body):
             continue
         before, after = drafts[at - 1] if at else None, drafts[at + 1] if at + 1 < len(drafts) else None
+        if any(other and _is_crowded_by(draft, other) for other in (before, after)):
+            continue
         origin = draft.rows[0].pieces[0].line.origin if has_styles else None
         is_larger = draft.style.size > LARGER[origin] * body.size
         if after and STOCK_TITLE.fullmatch(text) and not (is_index and has_title):
@@ -76,6 +80,19 @@ def _reads_as_title(draft: Draft, text: str, body: Style) -> bool:
     return text.count(" ") < MOST_WORDS and not is_sentence and not text[0].islower()
 
 
+def _is_crowded_by(draft: Draft, other: Draft) -> bool:
+    """As the parts of a formula are."""
+    box = draft.box
+    is_level = other.box.top < box.middle < other.box.bottom or box.top < other.box.middle < box.bottom
+    return (
+        other.kind == "paragraph"
+        and len(other.opening) > 2
+        and len(other.rows) <= MOST_ROWS
+        and is_level
+        and touch(box, other.box, draft.style.size)
+    )
+
+
 def _is_bolder(draft: Draft, body: Style) -> bool:
     return (
         all(row.style.bold for row in draft.rows) and not body.bold and draft.style.size > SMALLER * body.size
@@ -86,7 +103,10 @@ def _stands_over_prose(draft: Draft, before: Draft | None, after: Draft, body: S
     """In the body's own weight and size, a title is a line apart, and is written or placed as one."""
     text, box, em = draft.opening, draft.box, body.size
     opens_prose = after.kind == "paragraph" and len(after.opening) > 30 and not after.opening[0].islower()
-    if len(draft.rows) > 1 or draft.style.size < SMALLER * em or not opens_prose or text[-1] in ".!:：":
+    section = SECTION.match(text)
+    if section and text.isupper() and after.kind in ("table", "figure", "caption"):
+        return True
+    if len(draft.rows) > 2 or draft.style.size < SMALLER * em or not opens_prose or text[-1] in ".!:：":
         return False
     if before and before.kind in ("figure", "caption") and box.top - before.box.bottom < em:
         return False
@@ -94,7 +114,10 @@ def _stands_over_prose(draft: Draft, before: Draft | None, after: Draft, body: S
     above, below = box.top - before.box.bottom if before and is_under else 2 * em, after.box.top - box.bottom
     if above < em / 3 or not -em / 2 < below < 3 * em or not share_columns(box, after.box):
         return False
-    section = SECTION.match(text)
+    if draft.style.size > OVER_SMALL_PRINT * after.style.size and below < em:
+        return True
+    if len(draft.rows) > 1:
+        return False
     if text.isupper() or (draft.style.italic and not body.italic) or (section and "." in section[1]):
         return True
     is_short = box.width < SHORT * after.box.width and len(after.rows) > 1 and not item_marker(after.opening)

@@ -17,8 +17,8 @@ CAPTION = re.compile(
     r"(?:[.\-–]\d+)*[a-z]?\b|(?=:))(?!,|\)|\s+[a-z])"
 )
 STOCK_TITLE = re.compile(
-    r"(?=[A-Z])(?i:(?:table of )?contents|abstract|introduction|conclusions?|references|bibliography|preface|foreword"
-    r"|acknowledge?ments?|(?:chapter|appendix|part)\s+(?:\d+|[A-Z]|[IVX]+)\.?)"
+    r"(?=[A-Z])(?i:(?:table of )?contents|abstract|introduction|conclusions?|references|bibliography"
+    r"|preface|foreword|acknowledge?ments?|(?:chapter|appendix|part)\s+(?:\d+|[A-Z]|[IVX]+)\.?)"
 )
 _LEADS_TO_PAGE = re.compile(r"[^\W\d][^\d]*?[ .…](?:\d{1,3}|[ivx]{1,5})$")
 SOURCE = re.compile(r"(?i:sources?|notes?|quelle|fuente)\s?:")

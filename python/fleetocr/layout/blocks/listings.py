@@ -1,5 +1,6 @@
 """Source code."""
 
+import re
 from collections.abc import Iterator
 from itertools import groupby
 
@@ -11,40 +12,48 @@ from fleetocr.layout.typewriting import is_monospace
 
 # The share of a listing's rows that show syntax, where its type is not known to be monospace.
 MUCH_SYNTAX = 0.6
-# Rows of prose that are measured to learn whether a page is typewritten.
+# Prose may quote code.
+SENTENCE = re.compile(r"(?:\b[a-z]+ ){5}")
+# So many rows are measured to learn whether text is monospace.
 SAMPLE = 3
 
 
 def find_listings(sheet: Sheet, pieces: list[Piece]) -> Iterator[Draft]:
-    """Monospace with a program's syntax, or monospace that is set off on a page of other type."""
-    paragraphs = [rows_of(group) for _, group in groupby(pieces, lambda piece: piece.line.paragraph)]
-    paragraphs = [part for rows in paragraphs for part in _by_font(rows)]
-    syntax = [sum(has_syntax(row.text) for row in rows) for rows in paragraphs]
-    if not any(syntax) and not any(piece.style.monospace for piece in pieces):
+    if not any(piece.style.monospace or has_syntax(piece.line.text) for piece in pieces):
         return
-    even = [is_monospace(sheet, _pieces(rows[:SAMPLE])) for rows in paragraphs]
-    has_other_type = any(each is False and len(rows) > 1 for each, rows in zip(even, paragraphs, strict=True))
-    candidates = [
-        each or count >= MUCH_SYNTAX * len(rows) > 1 if each is False else each or count or _is_slight(rows)
-        for each, count, rows in zip(even, syntax, paragraphs, strict=True)
-    ]
-    for is_candidate, group in groupby(range(len(paragraphs)), lambda at: bool(candidates[at])):
+    paragraphs = [rows_of(group) for _, group in groupby(pieces, lambda piece: piece.line.paragraph)]
+    parts = [_Part(sheet, part) for rows in paragraphs for part in _by_font(rows)]
+    has_other_type = any(part.is_even is False and len(part.rows) > 1 for part in parts)
+    for may_be_code, group in groupby(parts, lambda part: part.may_be_code):
         run = list(group)
-        sure = [at for at in run if even[at] or syntax[at] or _is_numbers(paragraphs[at])]
-        if not (is_candidate and sure):
-            continue
-        run = run[run.index(sure[0]) : run.index(sure[-1]) + 1]
-        rows = [row for at in run for row in paragraphs[at]]
-        share = sum(syntax[at] for at in run) / max(sum(not row.text.isdigit() for row in rows), 1)
-        if any(even[at] for at in run):
-            stated = all(row.style.monospace and row.widest_gap < 1 and "://" not in row.text for row in rows)
-            is_code = share >= SOME_SYNTAX or (has_other_type and stated and len(rows) > 1)
-        else:
-            is_code = share >= MUCH_SYNTAX and len(rows) > 2 and any(row.text[-1:] in "{}:;" for row in rows)
-        if is_code:
-            draft = Draft.of("code", rows)
+        sure = [at for at, part in enumerate(run) if part.is_even or part.syntax or _is_numbers(part.rows)]
+        if may_be_code and sure and _is_code(sheet, run := run[sure[0] : sure[-1] + 1], has_other_type):
+            draft = Draft.of("code", [row for part in run for row in part.rows])
             draft.text = set_on_grid(sheet, draft.pieces, is_code=True)
             yield draft
+
+
+class _Part:
+    """Rows with no blank line between them."""
+
+    def __init__(self, sheet: Sheet, rows: list[Row]) -> None:
+        self.rows = rows
+        self.syntax = sum(has_syntax(row.text) for row in rows)
+        self.is_even = is_monospace(sheet, _pieces(rows[:SAMPLE]))
+        has_syntax_alone = self.syntax >= SOME_SYNTAX * len(rows) and not SENTENCE.search(rows[0].text)
+        # A closing bracket is too short to show what it is.
+        is_slight = self.is_even is None and all(len(row.text) < 20 for row in rows)
+        self.may_be_code = bool(self.is_even or has_syntax_alone or is_slight)
+
+
+def _is_code(sheet: Sheet, parts: list[_Part], has_other_type: bool) -> bool:
+    """Monospace with a program's syntax, monospace among other type, or else much syntax."""
+    rows = [row for part in parts for row in part.rows]
+    share = sum(part.syntax for part in parts) / max(sum(not row.text.isdigit() for row in rows), 1)
+    if not is_monospace(sheet, _pieces(rows[: 10 * SAMPLE])):
+        return share >= MUCH_SYNTAX and len(rows) > 2 and any(row.text[-1:] in "{}:;" for row in rows)
+    is_set_off = all(row.style.monospace and row.widest_gap < 1 and "://" not in row.text for row in rows)
+    return share >= SOME_SYNTAX or (has_other_type and is_set_off and len(rows) > 1)
 
 
 def _by_font(rows: list[Row]) -> list[list[Row]]:
@@ -53,11 +62,6 @@ def _by_font(rows: list[Row]) -> list[list[Row]]:
 
 def _pieces(rows: list[Row]) -> list[Piece]:
     return [piece for row in rows for piece in row.pieces]
-
-
-def _is_slight(rows: list[Row]) -> bool:
-    """Too short to show what it is, as a closing bracket is."""
-    return all(len(row.text) < 20 for row in rows)
 
 
 def _is_numbers(rows: list[Row]) -> bool:

@@ -6,7 +6,7 @@ from typing import TypeAlias
 from fleetocr.core.appearance import Style
 from fleetocr.core.geometry import Box
 from fleetocr.layout.blocks.drafts import Draft, share_columns
-from fleetocr.layout.blocks.labels import CAPTION, FOOTNOTE_MARK, PAGE_NUMBER, SECTION, SOURCE
+from fleetocr.layout.blocks.labels import CAPTION, FOOTNOTE_MARK, PAGE_NUMBER, SECTION, SOURCE, STOCK_TITLE
 from fleetocr.layout.sheet import Piece, Row, rows_of
 from fleetocr.results import Kind
 
@@ -95,6 +95,19 @@ def _is_numbered(text: str) -> bool:
 def _parts(row: Row) -> list[Row]:
     """A title at one end of a margin and a page number at the other are two blocks."""
     return [Row([piece]) for piece in row.pieces] if row.widest_gap > 1 else [row]
+
+
+def mark_running_title(drafts: list[Draft], paper: Box[float]) -> None:
+    """A modest title in the margin, straight over a far larger one, is a header."""
+    if len(drafts) > 1 and drafts[0].kind == drafts[1].kind == "heading":
+        first, second = drafts[:2]
+        in_margin = first.box.middle < paper.top + 1.2 * MARGIN * paper.height
+        if (
+            in_margin
+            and second.style.size > LARGEST * first.style.size
+            and not STOCK_TITLE.match(first.opening)
+        ):
+            first.kind = "header"
 
 
 def mark_footnotes(drafts: list[Draft], paper: Box[float]) -> None:

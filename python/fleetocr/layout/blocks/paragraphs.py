@@ -20,8 +20,8 @@ INDENT, FIELD_GAP = 0.7, 2.5
 SHORT_LINE = 0.7
 # Rows on either side that show where a column ends.
 AROUND = 3
-# In ems. A narrower column of text is a stack of separate lines, as an address is.
-NARROWEST_COLUMN = 11
+# A row of fewer words is a line of its own, and so is a centred one that is fewer ems long.
+FEWEST_WORDS, LONG_LINE = 4, 28
 
 
 def split_paragraphs(rows: list[Row]) -> Iterator[Draft]:
@@ -50,7 +50,10 @@ def _is_apart(rows: list[Row], at: int, step: float, usual: float) -> bool:
         return True
     carries_on = runs_on(upper, lower)
     smaller, larger = sorted((upper.style.size, lower.style.size))
-    if larger > OTHER_SIZE[lower.pieces[0].line.origin] * smaller * (1.15 if carries_on else 1):
+    # A few words are measured roughly.
+    is_rough = lower.pieces[0].line.origin == "ocr" and max(len(upper.text), len(lower.text)) < 25
+    slack = 1.15 if carries_on or (is_rough and upper.style.bold and lower.style.bold) else 1
+    if larger > OTHER_SIZE[lower.pieces[0].line.origin] * smaller * slack:
         return True
     if carries_on:
         return step > 1.5 * LOOSER * usual
@@ -81,8 +84,7 @@ def _opens_block(rows: list[Row], start: int, at: int) -> bool:
             return True
     if runs_on(upper, lower) or is_broken(upper.text):
         return False
-    if abs(upper.box.centre - lower.box.centre) < INDENT * lower.style.size < abs(indent) * lower.style.size:
-        # Centred lines.
+    if _are_centred(upper, lower):
         return False
     if at - start == 1 and not in_item and _is_title_line(upper, lower):
         return True
@@ -115,23 +117,33 @@ def _is_full(rows: list[Row], at: int) -> bool:
 
 
 def joined(draft: Draft, joiner: Joiner) -> str:
-    """A row that ends before it had to, or that holds fields, keeps its line break."""
-    rows, parts = draft.rows, []
-    is_column = draft.box.width > NARROWEST_COLUMN * rows[0].style.size
-    for at, (upper, lower) in enumerate(pairwise(rows)):
-        flows = (
-            draft.kind in ("heading", "caption")
-            or is_broken(upper.text)
-            or (
-                max(upper.widest_gap, lower.widest_gap) < FIELD_GAP
-                and (
-                    runs_on(upper, lower)
-                    or (is_column and _is_full(rows, at) and not _ends_in_number(upper, lower))
-                )
-            )
-        )
-        parts.append(joiner.before(upper.text, lower.text) if flows else upper.text + "\n")
+    rows, is_one_line = draft.rows, draft.kind in ("heading", "caption")
+    parts = (
+        joiner.before(upper.text, lower.text) if is_one_line or _wraps(rows, at) else upper.text + "\n"
+        for at, (upper, lower) in enumerate(pairwise(rows))
+    )
     return "".join(parts) + rows[-1].text
+
+
+def _wraps(rows: list[Row], at: int) -> bool:
+    """Whether a row ends only for lack of room. Those of an address, a form or a bill keep their breaks."""
+    upper, lower = rows[at], rows[at + 1]
+    if is_broken(upper.text):
+        return True
+    if lower.widest_gap > FIELD_GAP or (upper.widest_gap > FIELD_GAP and len(upper.pieces[0].line.text) > 3):
+        return False
+    if runs_on(upper, lower):
+        return True
+    is_long = upper.text.count(" ") >= FEWEST_WORDS - 1 or (
+        is_cjk(upper.text) and len(upper.text) > 2 * FEWEST_WORDS
+    )
+    is_centred = _are_centred(upper, lower) and upper.box.width < LONG_LINE * upper.style.size
+    return is_long and not is_centred and _is_full(rows, at) and not _ends_in_number(upper, lower)
+
+
+def _are_centred(upper: Row, lower: Row) -> bool:
+    slack = INDENT * lower.style.size
+    return abs(upper.box.centre - lower.box.centre) < slack < abs(upper.box.left - lower.box.left)
 
 
 def _ends_in_number(*rows: Row) -> bool:
