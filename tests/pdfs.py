@@ -2,8 +2,11 @@
 
 import io
 import zlib
+from pathlib import Path
 
-from pikepdf import Dictionary, Name
+from matplotlib import get_data_path
+from matplotlib.ft2font import FT2Font, LoadFlags
+from pikepdf import Dictionary, Name, Pdf
 
 
 def saved(pdf, **options):
@@ -45,3 +48,49 @@ def nested_forms(pdf, depth, innermost="0 0 9 9 re f"):
     for _ in range(depth):
         inner = form(pdf, "/X Do " * 10, X=inner)
     return inner
+
+
+DEJAVU = str(Path(get_data_path(), "fonts/ttf/DejaVuSans.ttf"))
+
+
+def embedded_font(pdf, characters, meaning=lambda character: character):
+    """DejaVu Sans, for `glyphs`. The file says that each of these characters is `meaning` of it."""
+    face = FT2Font(DEJAVU)
+    indices = {character: face.get_char_index(ord(character)) for character in characters}
+    widths = []
+    for index in indices.values():
+        glyph = face.load_glyph(index, LoadFlags.NO_SCALE)
+        widths += [index, [round(1000 * glyph.horiAdvance / face.units_per_EM)]]
+    pairs = [f"<{at:04x}> <{meaning(c).encode('utf-16-be').hex()}>" for c, at in indices.items()]
+    name = Name("/ABCDEF+DejaVuSans")
+    program = pdf.make_stream(Path(DEJAVU).read_bytes())
+    descriptor = Dictionary(FontName=name, Flags=4, Ascent=928, Descent=-236, FontFile2=program)
+    system = Dictionary(Registry="Adobe", Ordering="Identity", Supplement=0)
+    inner = Dictionary(Type=Name.Font, Subtype=Name.CIDFontType2, BaseFont=name, CIDSystemInfo=system)
+    inner.FontDescriptor, inner.W, inner.CIDToGIDMap = descriptor, widths, Name.Identity
+    font = Dictionary(Type=Name.Font, Subtype=Name.Type0, BaseFont=name, Encoding=Name("/Identity-H"))
+    font.DescendantFonts = [inner]
+    font.ToUnicode = pdf.make_stream(f"{len(pairs)} beginbfchar {' '.join(pairs)} endbfchar".encode())
+    return pdf.make_indirect(font)
+
+
+def glyphs(text):
+    face = FT2Font(DEJAVU)
+    return f"<{''.join(f'{face.get_char_index(ord(character)):04x}' for character in text)}>"
+
+
+def text(words, x=40, y=200, size=12, font="F", state=""):
+    """The font E is for `embedded_font`."""
+    string = glyphs(words) if font == "E" else f"({words})"
+    return f"q BT /{font} {size} Tf {state} {x} {y} Td {string} Tj ET Q\n"
+
+
+def one_page(content, characters="", meaning=lambda character: character, change=None, size=(400, 300)):
+    """`change` gets the file and its page, before it is saved."""
+    pdf = Pdf.new()
+    page = add_page(pdf, size, content)
+    if characters:
+        page.Resources.Font.E = embedded_font(pdf, characters, meaning)
+    if change:
+        change(pdf, page)
+    return saved(pdf, compress_streams=False)

@@ -7,6 +7,7 @@ import pytest
 from command import FLEETOCR, invoke
 from drawing import draw
 from fleetocr import OptionError
+from pdfs import one_page, text
 
 mcp = pytest.importorskip("mcp")
 
@@ -21,6 +22,7 @@ def answers(tmp_path_factory, model_dir):
     draw("winter").save(root / "b.pdf", save_all=True, append_images=[draw("garden"), draw("engine")])
     draw("x").save(root / "long.tif", save_all=True, append_images=[draw("x")] * 50)
     draw("secret").save(outside / "c.png")
+    (root / "own.pdf").write_bytes(one_page(text("river market", size=20)))
     (root / "bad.png").write_text("no picture")
     (root / "link.png").symlink_to(outside / "c.png")
     (root / "folder").symlink_to(outside)
@@ -39,6 +41,8 @@ def answers(tmp_path_factory, model_dir):
         "null": {"path": "a\0.png"},
         "text": {"path": "inner.png"},
         "pages": {"path": str(root / "b.pdf"), "pages": [1, 3]},
+        "own": {"path": "own.pdf", "boxes": True},
+        "pixels": {"path": "own.pdf", "boxes": True, "text_layer": False},
         "boxes": {"path": "a.png", "boxes": True},
     }
 
@@ -90,3 +94,11 @@ def test_no_folder_is_served_unless_it_is_named(tmp_path):
     assert "FOLDERS" in result.stderr
     with pytest.raises(OptionError, match="folder"):
         make_server([])
+
+
+def test_the_text_layer_can_be_turned_off(answers):
+    lines = [json.loads(answers[call][1][0])["lines"][0] for call in ("own", "pixels")]
+    assert [(line["text"], line["origin"]) for line in lines] == [
+        ("river market", "pdf"),
+        ("river market", "ocr"),
+    ]

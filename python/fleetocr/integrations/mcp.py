@@ -42,6 +42,9 @@ def make_server(folders: Sequence[Path], **reader_options: Any) -> MCPServer[Any
         markdown: Annotated[
             bool, Field(description="Give the pages as one Markdown document, with headings and tables.")
         ] = False,
+        text_layer: Annotated[
+            bool, Field(description="Use a PDF's own text where it shows. False reads all of it by OCR.")
+        ] = True,
     ) -> list[str]:
         """Read an image or PDF, in reading order. Gives one item for each page, or one of Markdown."""
         if boxes and markdown:
@@ -55,7 +58,7 @@ def make_server(folders: Sequence[Path], **reader_options: Any) -> MCPServer[Any
                 raise ToolError(
                     f"{path} has {count} pages; choose at most {MOST_PAGES} at a time with `pages`"
                 )
-            read = shared_reader(**reader_options).read_many(file, pages=pages or None)
+            read = shared_reader(**reader_options).read_many(file, pages=pages or None, text_layer=text_layer)
             if markdown:
                 return [to_markdown(read)]
             return [page.to_json() if boxes else _text(page, count) for page in read]

@@ -38,11 +38,8 @@ class Alphabet:
         allowed[0] = True
         return allowed
 
-    def has_most_of(self, text: str) -> bool:
-        return 4 * sum(map(self._known.__contains__, text)) > 3 * len(text)
-
     @cached_property
-    def _known(self) -> frozenset[str]:
+    def known(self) -> frozenset[str]:
         return frozenset(self._classes)
 
     def _classes_of(self, characters: str) -> Mask:

@@ -8,6 +8,7 @@ from fleetocr.core.arrays import Indices, Mask
 
 OPENING, CLOSING = "([{«", ")]}»"
 _KINDS = {"L": "L", "R": "R", "AL": "R", "EN": "N", "AN": "N", "ES": ",", "CS": ",", "ET": "%"}
+_SPELLED = re.compile("\u0644[\u0622\u0623\u0625\u0627]|\u0627\u0644\u0644\u0647")
 _NUMBER = "%*N+(?:,N+)*%*"
 
 
@@ -33,6 +34,12 @@ def logical_order(glyphs: Sequence[str]) -> list[int]:
             reverse(*island.span())
         reverse(start, end)
     return order
+
+
+def within_glyph(letters: str) -> str:
+    """PDFium gives a ligature's letters from left to right, unless it has itself spelled out lam and alef."""
+    is_backwards = unicodedata.bidirectional(letters[-1]) in ("R", "AL") and not _SPELLED.fullmatch(letters)
+    return letters[::-1] if is_backwards else letters
 
 
 def with_brackets_paired(text: str) -> str:

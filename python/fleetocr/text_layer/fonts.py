@@ -1,23 +1,28 @@
 """Fonts whose characters map to nonsense, caught by reading a sample of each from the pixels."""
 
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from difflib import SequenceMatcher
+from typing import NamedTuple
 
 import numpy as np
 
+from fleetocr.core import geometry
 from fleetocr.core.arrays import Indices, Mask, Quads
 from fleetocr.core.protocols import Padding, Reading
-from fleetocr.text_layer.lines import frames, text_of
+from fleetocr.text_layer.letters import text_of
+from fleetocr.text_layer.lines import frames
 from fleetocr.text_layer.setting import Setting
 
 # In letters: a glance at every font, and a closer look at those that fail it.
 GLANCE, CLOSE_LOOK, SHORTEST_SAMPLE = 10, 30, 2
-# A sample passes if this share of it is read as the file spells it.
-AGREEMENT = 0.7
-# A reading must be this sure to overrule the file, and surer if the file names a script that the model lacks.
-SURE, SURE_OF_OTHER_SCRIPT, LEAST_OF_OTHER_SCRIPT = 0.8, 0.97, 6
-LOOK_ALIKES = str.maketrans("0o1i|", "oolll")
+# The share of a sample that must be read as the file spells it, unless the reading is less sure than this.
+AGREEMENT, SURE = 0.7, 0.9
+# A script that the model lacks reads as anything, so only a long and very sure reading overrules it.
+SURE_OF_OTHER_SCRIPT, LONG_SAMPLE = 0.97, 6
+# Latin letters that are this many pixels high and hardly read at all are no Latin letters.
+LEGIBLE, HARDLY = 14, 0.3
+LOOK_ALIKES = str.maketrans("01i|авекмнорстухіјѕαβεζηικμνορτυχ", "olllabekmhopctyxljsabezhlkmnoptyx")
 
 
 def is_unmapped(codes: Indices) -> Mask:
@@ -28,49 +33,71 @@ def is_unmapped(codes: Indices) -> Mask:
     return unmapped | ((codes >= 0xFFFC) & (codes <= 0xFFFF)) | (codes >= 0xF0000)
 
 
-def false_fonts(
+def in_false_fonts(
     setting: Setting,
     fonts: Indices,
     padding: Padding,
-    can_read: Callable[[str], bool],
+    known: Container[str],
     glance: Callable[[Quads], list[Reading]],
     look_closely: Callable[[Quads], list[Reading]],
-) -> list[int]:
-    """`fonts` has one for each letter."""
-    suspects: list[int] = np.unique(fonts).tolist()
+) -> Mask:
+    """For each letter, whose font is given. A font's figures are sampled too, as they alone may be false."""
+    codes = setting.letters.codes
+    parts = 2 * fonts + ((codes >= ord("0")) & (codes <= ord("9")))
+    suspects: list[int] = np.unique(parts).tolist()
     for length, read, is_false in (GLANCE, glance, _is_suspect), (CLOSE_LOOK, look_closely, _is_false):
-        if not (samples := _samples(setting, fonts, suspects, length)):
-            return []
+        if not (samples := _samples(setting, parts, suspects, length)):
+            return np.zeros(len(codes), bool)
         letters = setting.letters[np.concatenate(samples)]
         firsts = np.cumsum([0, *map(len, samples[:-1])])
-        readings = read(frames(letters, firsts, padding._replace(ends=0.05)).quads)
-        texts = (_plain(text_of(setting.letters.codes[sample])) for sample in samples)
+        quads = frames(letters, firsts, padding._replace(ends=0.05)).quads
+        heights = geometry.sizes(quads)[1].tolist()
         suspects = [
-            fonts[sample[0]]
-            for sample, text, reading in zip(samples, texts, readings, strict=True)
-            if is_false(text, reading, can_read)
+            parts[sample[0]]
+            for sample, reading, height in zip(samples, read(quads), heights, strict=True)
+            if is_false(_Trial.of(text_of(codes[sample]), reading, height, known))
         ]
-    return suspects
+    return np.isin(parts, suspects) | np.isin(2 * fonts, suspects)
 
 
-def _is_suspect(text: str, reading: Reading, can_read: Callable[[str], bool]) -> bool:
-    if not can_read(text) and reading.confidence < SURE:
+class _Trial(NamedTuple):
+    length: int
+    height: float
+    is_latin: bool
+    # Whether the model has most of its characters.
+    is_known: bool
+    confidence: float
+    read: int
+    agreeing: int
+
+    @staticmethod
+    def of(text: str, reading: Reading, height: float, known: Container[str]) -> "_Trial":
+        is_known = 4 * sum(character in known for character in text) > 3 * len(text)
+        stated, read = _plain(text), _plain(reading.text)
+        is_latin = max(text) <= "ÿ"
+        return _Trial(
+            len(stated), height, is_latin, is_known, reading.confidence, len(read), agreeing(stated, read)
+        )
+
+
+def _is_suspect(trial: _Trial) -> bool:
+    return trial.agreeing < AGREEMENT * trial.length and (trial.is_known or trial.confidence >= AGREEMENT)
+
+
+def _is_false(trial: _Trial) -> bool:
+    # One slip in a short sample proves nothing.
+    if trial.agreeing >= min(AGREEMENT * trial.length, trial.length - 1):
         return False
-    return _agreement(text, reading) < AGREEMENT
+    if trial.is_latin and trial.length >= LONG_SAMPLE and trial.height >= LEGIBLE:
+        return trial.confidence >= SURE or trial.agreeing < HARDLY * trial.length
+    if trial.is_known:
+        return trial.confidence >= SURE and trial.read >= AGREEMENT * trial.length
+    return trial.confidence >= SURE_OF_OTHER_SCRIPT and trial.read >= max(LONG_SAMPLE, 0.9 * trial.length)
 
 
-def _is_false(text: str, reading: Reading, can_read: Callable[[str], bool]) -> bool:
-    if _agreement(text, reading) >= AGREEMENT:
-        return False
-    if can_read(text):
-        return reading.confidence >= SURE
-    is_whole = len(_plain(reading.text)) >= max(LEAST_OF_OTHER_SCRIPT, 0.9 * len(text))
-    return is_whole and reading.confidence >= SURE_OF_OTHER_SCRIPT
-
-
-def _agreement(text: str, reading: Reading) -> float:
-    blocks = SequenceMatcher(None, text, _plain(reading.text), autojunk=False).get_matching_blocks()
-    return sum(block.size for block in blocks) / max(1, len(text))
+def agreeing(text: str, other: str) -> int:
+    """How many characters two texts share, in order."""
+    return sum(block.size for block in SequenceMatcher(None, text, other, False).get_matching_blocks())
 
 
 def _plain(text: str) -> str:

@@ -25,13 +25,13 @@ def graphics(contents: Contents, sight: Sight, point: float) -> Graphics:
     boxes, kinds = contents.objects.boxes.clip(0, [width, height] * 2), contents.objects.kinds
     sides = boxes[:, 2:] - boxes[:, :2]
     in_front = (sides.prod(axis=1) < BACKGROUND * width * height) & (sides > 0).all(axis=1)
-    parts = boxes[((kinds == PICTURE) | (kinds == SHADING) | is_drawing(contents, point)) & in_front]
+    parts = boxes[((kinds == PICTURE) | (kinds == SHADING) | _is_drawing(contents, point)) & in_front]
     pictures = clusters(parts, NEAR * point)
     pictures = pictures[(pictures[:, 2:] - pictures[:, :2] >= SMALLEST_PICTURE * point).all(axis=1)]
     return Graphics(rules.astype(np.float32), pictures.astype(np.float32))
 
 
-def is_drawing(contents: Contents, point: float) -> Mask:
+def _is_drawing(contents: Contents, point: float) -> Mask:
     """Which objects are paths that run mostly in curves or aslant. A rounded frame does not."""
     segments, count = contents.segments, len(contents.objects.kinds)
     steps = np.where(segments.kinds == MOVE_TO, 0, np.diff(segments.points, prepend=0))
@@ -52,9 +52,8 @@ def _is_level(steps: Points, point: float) -> Mask:
 def _rules(segments: Segments, point: float) -> Reals:
     if not len(points := segments.points):
         return np.empty((0, 4))
-    begins = (segments.kinds == MOVE_TO) | (np.diff(segments.objects, prepend=-1) != 0)
-    firsts, xy = np.flatnonzero(begins), np.stack([points.real, points.imag], axis=1)
-    low, high = np.minimum.reduceat(xy, firsts), np.maximum.reduceat(xy, firsts)
+    begins, xy = segments.begins, np.stack([points.real, points.imag], axis=1)
+    low, high = np.hsplit(segments.shape_boxes(), 2)
     thin = high - low <= THICKEST_RULE * point
     is_stroke = thin[:, 0] | thin[:, 1]
     middle = (low + high) / 2

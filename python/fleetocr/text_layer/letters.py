@@ -12,6 +12,8 @@ from fleetocr.sources.pdf.contents import Characters, Contents
 # In ems, above and below the baseline.
 ASCENT, DESCENT = 0.78, 0.22
 TALL_LETTER = 0.72
+# In sizes of the text beside it.
+DROP_CAPITAL, MOST_DROP_CAPITALS = 1.8, 50
 # Directions are rounded to this many in a turn.
 DIRECTIONS = 3600
 # PDFium's code for a hyphen that ends a line, and the soft hyphen. Both are drawn.
@@ -79,6 +81,7 @@ def measure(contents: Contents, characters: Characters, doubtful: Mask) -> Lette
         bottom,
     )
     letters = _with_accents_on(_each_once(_with_surrogates_joined(letters)))
+    _set_drop_capitals(letters)
     return _with_columns_turned(replace(letters, places=np.arange(len(letters))))
 
 
@@ -155,6 +158,30 @@ def _with_accents_on(letters: Letters) -> Letters:
     return letters[np.delete(np.arange(len(codes)), merged)] if merged else letters
 
 
+def _set_drop_capitals(letters: Letters) -> None:
+    """A large capital that hangs down beside the lines after it goes in the first of them."""
+    ems, codes = letters.ems, letters.codes
+    is_large = ems > DROP_CAPITAL * np.median(ems)
+    is_alone = is_large & ~np.r_[False, is_large[:-1]] & ~np.r_[is_large[1:], False]
+    for at in np.flatnonzero(is_alone)[:MOST_DROP_CAPITALS].tolist():
+        beside = (np.abs(letters.starts - letters.ends[at]) < 1.5 * ems) & (DROP_CAPITAL * ems < ems[at])
+        beside &= (np.abs(letters.tops - letters.tops[at]) < ems) & (
+            letters.baselines + ems / 2 < letters.baselines[at]
+        )
+        if text_of(codes[at : at + 1]).isupper() and beside.any():
+            first = min(
+                np.flatnonzero(beside), key=lambda other: (letters.baselines[other], letters.starts[other])
+            )
+            for column in ems, letters.baselines, letters.tops, letters.bottoms:
+                column[at] = column[first]
+            is_word = first == at + 1 and letters.spaced[first] and chr(codes[at]) in "AIO"
+            letters.ends[at] = letters.starts[first] - is_word * ems[at] / 4
+
+
+def text_of(codes: Indices) -> str:
+    return codes.astype("<u4").tobytes().decode("utf-32-le", "replace")
+
+
 def _with_columns_turned(letters: Letters) -> Letters:
     """Chinese and Japanese that is written downwards makes lines that run downwards."""
     if len(letters) < 2 or letters.codes.max() < 0x3000:
@@ -163,7 +190,7 @@ def _with_columns_turned(letters: Letters) -> Letters:
     below = (np.abs(across) < 0.7 * ems[1:]) & (down > 0.3 * ems[1:]) & (down < 1.4 * ems[1:])
     beside = (np.abs(down) < 0.3 * ems[1:]) & (np.abs(across) < 1.4 * ems[1:])
     stacked = (np.r_[below, False] | np.r_[False, below]) & ~(np.r_[beside, False] | np.r_[False, beside])
-    if not is_cjk("".join(map(chr, letters.codes[stacked].clip(max=0x10FFFF)))):
+    if not is_cjk(text_of(letters.codes[stacked])):
         return letters
     starts, baselines = letters.baselines - 0.88 * ems, -(letters.starts + letters.ends) / 2 + 0.28 * ems
     turned = {"starts": starts, "ends": starts + ems, "directions": letters.directions * 1j}

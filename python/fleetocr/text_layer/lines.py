@@ -14,7 +14,7 @@ from fleetocr.core.arrays import Floats, Indices, Quads, Reals
 from fleetocr.core.protocols import Padding
 from fleetocr.results import Line
 from fleetocr.text_layer import bidi
-from fleetocr.text_layer.letters import ASCENT, DESCENT, Letters
+from fleetocr.text_layer.letters import ASCENT, DESCENT, Letters, text_of
 from fleetocr.text_layer.styles import Faces
 
 # Ligatures, Hebrew and Arabic presentation forms, and the radicals that stand in for Chinese characters.
@@ -77,17 +77,13 @@ def as_lines(
             yield Line(text, 1.0, quad, detail=words.pack_exact(spans, padding), origin="pdf", style=style)
 
 
-def text_of(codes: Indices) -> str:
-    return codes.astype("<u4").tobytes().decode("utf-32-le", "replace")
-
-
 def _spelled(text: str, spans: Floats) -> tuple[str, Floats]:
     """In plain letters, in the order of reading. The letters of one glyph share a span, and stay together."""
     glyphs: list[str] = []
     places: list[int] = []
     for _, together in groupby(range(len(text)), lambda at: spans[at].tobytes()):
         first, *others = together
-        glyph = text[first : first + 1 + len(others)]
+        glyph = bidi.within_glyph(text[first : first + 1 + len(others)])
         glyphs.append(re.sub(f"[{LOOK_ONLY}]", lambda form: unicodedata.normalize("NFKC", form[0]), glyph))
         places.append(first)
     order = bidi.logical_order(glyphs)

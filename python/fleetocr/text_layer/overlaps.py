@@ -15,8 +15,8 @@ MOST_PAIRS = 4_000_000
 UNTESTED = -1
 
 
-def layers(contents: Contents, characters: Characters) -> tuple[Indices, Indices]:
-    """For each object, a layer in which it overlaps no other text, and the object that it is a copy of.
+def layers(contents: Contents, characters: Characters) -> Indices:
+    """For each object, a layer in which it overlaps no other text.
 
     Fake bold and shadows are drawn as copies, which stand or fall together. PDFium lists most only once.
     """
@@ -26,7 +26,7 @@ def layers(contents: Contents, characters: Characters) -> tuple[Indices, Indices
     boxes = objects.boxes[texts]
     thickness = (boxes[:, 2:] - boxes[:, :2]).min(axis=1)[:, None]
     if (pairs := overlapping(boxes + GRAZE * thickness * [1, 1, -1, -1])) is None:
-        return layer_of, original
+        return layer_of
     counts = np.bincount(characters.objects, minlength=len(original))
     layer_of[counts > 0] = 0
     spelling = np.bincount(characters.objects, characters.codes.astype(float) ** 2, len(original))
@@ -46,7 +46,7 @@ def layers(contents: Contents, characters: Characters) -> tuple[Indices, Indices
     for text in sorted(earlier):
         taken = {layer_of[other] for other in earlier[text] if other != text}
         layer_of[text] = next((layer for layer in range(MOST_LAYERS) if layer not in taken), UNTESTED)
-    return layer_of[original], original
+    return layer_of[original]
 
 
 def overlapping(boxes: Reals) -> Indices | None:

@@ -14,15 +14,16 @@ from fleetocr.recognition.alphabet import Alphabet
 from fleetocr.results import Line
 from fleetocr.sources.pdf.page import PdfPage, View
 from fleetocr.text_layer import visibility
-from fleetocr.text_layer.fonts import false_fonts, is_unmapped
+from fleetocr.text_layer.fonts import in_false_fonts, is_unmapped
 from fleetocr.text_layer.graphics import graphics
 from fleetocr.text_layer.letters import measure, on_a_curve
 from fleetocr.text_layer.lines import as_lines, frames
-from fleetocr.text_layer.rest import area_for_ocr
+from fleetocr.text_layer.rest import area_for_ocr, left_out
 from fleetocr.text_layer.setting import Setting, set_lines
 from fleetocr.text_layer.styles import faces
 
-BULLET = ord("•")
+# Where the Symbol and Wingdings fonts keep the dots, squares and arrows that word processors list with.
+SYMBOL_BULLETS = 0xF06C, 0xF06E, 0xF076, 0xF09F, 0xF0A7, 0xF0B7, 0xF0D8
 
 
 class Crop(NamedTuple):
@@ -62,7 +63,8 @@ def own_text(
         return None
     letters = measure(contents, sight.shown, sight.doubtful)
     curved = on_a_curve(letters)
-    taken = np.setdiff1d(sight.objects, letters.objects[curved])
+    taken = sight.judged.copy()
+    taken[letters.objects[curved]] = False
     if not len(letters := letters[~curved]):
         return None
     looks, whole = faces(contents), Box(0, 0, page.width, page.height)
@@ -82,8 +84,8 @@ def own_text(
 
     _name_bullets(setting)
     fonts = contents.objects.fonts[letters.objects]
-    false = false_fonts(setting, fonts, padding, alphabet.has_most_of, glance, look_closely)
-    unspelled = _whole_words(setting, is_unmapped(letters.codes) | letters.doubtful | np.isin(fonts, false))
+    false = in_false_fonts(setting, fonts, padding, alphabet.known, glance, look_closely)
+    unspelled = _whole_words(setting, is_unmapped(letters.codes) | letters.doubtful | false)
     if unspelled.all():
         return None
     begins = setting.begins_line | (unspelled != np.roll(unspelled, 1))
@@ -101,19 +103,15 @@ def own_text(
         graphics(contents, sight, point),
         np.bincount(quarters, minlength=4),
         None if quads is None else (around(quads), quads),
-        Crop(area, *page.render(View(area=area, without=taken.tolist()))) if area else None,
+        Crop(area, *page.render(View(area=area, without=left_out(sight, taken)))) if area else None,
     )
 
 
 def _name_bullets(setting: Setting) -> None:
     """A symbol font's sign that stands alone before the words of a row is a bullet."""
     letters = setting.letters
-    is_symbol = letters.codes >> 8 == 0xF0
-    if is_symbol.any():
-        leads = setting.begins_line & np.roll(letters.spaced | setting.begins_line, -1)
-        letters.codes[
-            is_symbol & leads & np.isin(letters.codes & 0xFF, list(b"\xb7\xa7\xd8\x76\x6e\x6c\x9f\xa8"))
-        ] = BULLET
+    leads = setting.begins_line & np.roll(letters.spaced | setting.begins_line, -1)
+    letters.codes[leads & np.isin(letters.codes, SYMBOL_BULLETS)] = ord("•")
 
 
 def _whole_words(setting: Setting, chosen: Mask) -> Mask:

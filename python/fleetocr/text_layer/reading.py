@@ -7,14 +7,16 @@ from dataclasses import replace
 import numpy as np
 
 from fleetocr.core import geometry
+from fleetocr.core.appearance import Graphics
 from fleetocr.core.arrays import Floats, Mask, Quads
+from fleetocr.layout.appearance import observed
 from fleetocr.pipeline import Pipeline, Stopwatch, assemble, quads_of
 from fleetocr.recognition.alphabet import Alphabet
 from fleetocr.results import Line, Page, Timings
 from fleetocr.sources import PendingPage
 from fleetocr.sources.pdf.page import View
 from fleetocr.text_layer.own import Crop, OwnText, own_text
-from fleetocr.text_layer.rest import not_repeating
+from fleetocr.text_layer.rest import not_repeating, with_printed_pictures
 
 
 def read_pdf_page(
@@ -45,14 +47,17 @@ def _joined(
     min_confidence: float,
     watch: Stopwatch,
 ) -> Page:
-    lines, turns = list(own.lines), own.turns.copy()
+    lines, turns, graphics = list(own.lines), own.turns.copy(), own.graphics
     if own.unspelled:
         crop, quads = own.unspelled
         with watch.stage("recognize"):
             lines += _on_page(pipeline.recognize(crop.pixels, crop.inside(quads), allowed), crop, 0)
     if own.rest:
         quarters, read = pipeline.read_lines(own.rest.pixels, allowed, watch)
-        read = not_repeating(_on_page(read, own.rest, quarters), lines)
+        with watch.stage("order"):
+            read, seen = observed(np.rot90(own.rest.pixels, quarters), read)
+            read = not_repeating(_on_page(read, own.rest, quarters), lines)
+            graphics = with_printed_pictures(graphics, _graphics_on_page(seen, own.rest, quarters), read)
         turns[quarters] += sum(len(line.text) for line in read if line.confidence >= min_confidence)
         lines += read
     with watch.stage("order"):
@@ -60,12 +65,18 @@ def _joined(
         if quarters:
             lines = _moved(lines, _upright(quads_of(lines), quarters, width, height))
         page = assemble(lines, width, height, quarters, pipeline.padding, min_confidence)
-    return replace(page, graphics=own.graphics, timings=Timings(**watch))
+    return replace(page, graphics=graphics, timings=Timings(**watch))
 
 
 def _on_page(lines: Sequence[Line], crop: Crop, quarters: int) -> list[Line]:
     quads = geometry.from_upright(quads_of(lines), quarters, crop.area.width, crop.area.height)
     return _moved(lines, quads + np.array(crop.area[:2], np.float32))
+
+
+def _graphics_on_page(graphics: Graphics, crop: Crop, quarters: int) -> Graphics:
+    turned = graphics.from_upright(quarters, crop.area.width, crop.area.height)
+    corner = np.array(crop.area[:2] * 2, np.float32)
+    return Graphics(turned.rules + corner, turned.pictures + corner)
 
 
 def _moved(lines: Sequence[Line], quads: Quads) -> list[Line]:
@@ -77,7 +88,3 @@ def _upright(points: Floats, quarters: int, width: int, height: int) -> Floats:
     return geometry.from_upright(
         points, -quarters % 4, *((height, width) if quarters % 2 else (width, height))
     )
-
-
-def _upright_boxes(boxes: Floats, quarters: int, width: int, height: int) -> Floats:
-    return np.sort(_upright(boxes.reshape(-1, 2, 2), quarters, width, height), axis=1).reshape(-1, 4)

@@ -1,16 +1,18 @@
 """What a page's own text leaves for OCR: pictures, outlines, annotations and form fields."""
 
 from collections.abc import Sequence
-from difflib import SequenceMatcher
 
 import numpy as np
 
-from fleetocr.core.arrays import Indices, Reals
+from fleetocr.core.appearance import Graphics
+from fleetocr.core.arrays import Floats, Mask, Reals
 from fleetocr.core.geometry import Box
-from fleetocr.detection.ink import Ink, outline
+from fleetocr.detection.ink import outline
 from fleetocr.results import Line
-from fleetocr.sources.pdf.contents import INVISIBLE, PATH, PICTURE, TEXT, Contents
-from fleetocr.text_layer.graphics import clusters, is_drawing
+from fleetocr.sources.pdf.contents import INVISIBLE, PICTURE, TEXT, Contents
+from fleetocr.text_layer.fonts import agreeing
+from fleetocr.text_layer.graphics import clusters
+from fleetocr.text_layer.outlines import lettering
 from fleetocr.text_layer.overlaps import touching
 from fleetocr.text_layer.visibility import Sight
 
@@ -18,36 +20,32 @@ from fleetocr.text_layer.visibility import Sight
 THINNEST, MARGIN = 4, 8
 # An OCR line repeats the page's own text if this share of it is found in the lines that it touches.
 REPEATED = 0.7
+# Lines cover this share of a picture that is print, and no figure.
+PRINT = 0.2
 
 
 def area_for_ocr(
-    contents: Contents, sight: Sight, taken: Indices, page: Box[int], point: float
+    contents: Contents, sight: Sight, taken: Mask, page: Box[int], point: float
 ) -> Box[int] | None:
     objects = contents.objects
-    is_left = (objects.kinds == TEXT) & (objects.modes != INVISIBLE)
-    is_left[taken] = False
+    is_left = (objects.kinds == TEXT) & (objects.modes != INVISIBLE) & ~taken
     # A picture may be stored in strips.
     pictures = clusters(objects.boxes[objects.kinds == PICTURE], point)
     boxes = np.vstack(
-        [pictures, objects.boxes[is_left], contents.annotations, _outlines(contents, sight, point)]
+        [pictures, objects.boxes[is_left], contents.annotations, lettering(contents, sight, point)]
     )
     boxes = boxes.clip(0, page[2:] * 2)
     boxes = boxes[(boxes[:, 2:] - boxes[:, :2] >= THINNEST * point).all(axis=1)]
     return outline(boxes).grown(round(MARGIN * point)).within(page) if len(boxes) else None
 
 
-def _outlines(contents: Contents, sight: Sight, point: float) -> Reals:
-    """Shapes that may be letters: any that stand together as in a word, and curved ones."""
-    objects = contents.objects
-    sides = objects.boxes[:, 2:] - objects.boxes[:, :2]
-    is_rule = (sides.min(axis=1) < THINNEST * point) & (sides.max(axis=1) > 4 * THINNEST * point)
-    if not ((objects.kinds == PATH) & ~is_rule).any():
-        return np.empty((0, 4))
-    ink = Ink(sight.without_text, 1)
-    boxes = ink.boxes.astype(float) / sight.scale
-    lettered = ~ink.is_rule & ~ink.ruled & (ink.letters > 0)
-    chosen = lettered & (ink.in_words | touching(boxes, objects.boxes[is_drawing(contents, point)]))
-    return np.asarray(boxes[chosen], float)
+def left_out(sight: Sight, taken: Mask) -> list[int]:
+    """The objects that OCR need not see. Blocks and symbols stay, as they may black out part of a picture."""
+    codes, chosen = sight.shown.codes, taken.copy()
+    is_block = ((codes >= 0x2580) & (codes < 0x2600)) | (codes >> 8 == 0x2B) | (codes >> 8 == 0xF0)
+    chosen[sight.shown.objects[is_block]] = False
+    places: list[int] = np.flatnonzero(chosen).tolist()
+    return places
 
 
 def not_repeating(read: Sequence[Line], own: Sequence[Line]) -> list[Line]:
@@ -63,7 +61,27 @@ def not_repeating(read: Sequence[Line], own: Sequence[Line]) -> list[Line]:
             (own[at] for at in np.flatnonzero(touching(boxes, core)).tolist()), key=lambda other: other.box
         )
         text, other = ("".join(part.text for part in parts).replace(" ", "") for parts in ([line], there))
-        blocks = SequenceMatcher(None, text, other, autojunk=False).get_matching_blocks()
-        return bool(there) and sum(block.size for block in blocks) >= REPEATED * len(text)
+        return bool(there) and agreeing(text, other) >= REPEATED * len(text)
 
     return [line for line in read if not repeats(line)]
+
+
+def with_printed_pictures(own: Graphics, seen: Graphics, read: Sequence[Line]) -> Graphics:
+    """A picture that is full of text, such as a pasted table, gives way to what its pixels show."""
+    boxes, pictures = np.array([line.box for line in read]).reshape(-1, 4), own.pictures.astype(float)
+
+    def area(boxes: Reals) -> float:
+        return float((boxes[:, 2:] - boxes[:, :2]).prod(axis=1).sum())
+
+    def is_print(picture: Reals) -> bool:
+        return area(boxes[touching(boxes, picture)]) > PRINT * area(picture)
+
+    kept = pictures[[not is_print(picture[None]) for picture in pictures]]
+    # Where the PDF has rules of its own, the pixels show those again.
+    rules = seen.rules[~touching(_around(seen.rules), np.vstack([kept, _around(own.rules)]))]
+    inner = seen.pictures[~touching(_around(seen.pictures), kept) & touching(_around(seen.pictures), boxes)]
+    return Graphics(np.vstack([own.rules, rules]), np.vstack([kept.astype(np.float32), inner]))
+
+
+def _around(ends: Floats) -> Reals:
+    return np.asarray(np.sort(ends.reshape(-1, 2, 2), axis=1).reshape(-1, 4) + np.array([-2.0, -2, 2, 2]))

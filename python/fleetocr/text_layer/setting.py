@@ -17,6 +17,7 @@ STRETCH = 2.2
 FOREIGN_GAP = 0.5
 # A raised or lowered letter is at least this share of its line's size.
 SMALLEST_SCRIPT = 0.45
+SHORTEST_LEADER = 6
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,7 +54,7 @@ def set_lines(letters: Letters, monospace: Mask) -> Setting:
     fixed_pitch = monospace[letters.objects] & np.roll(monospace[letters.objects], 1)
     wide = (gaps - tracking > np.maximum(WIDE_GAP, stretched)) & ~fixed_pitch
     foreign = (gaps > FOREIGN_GAP) & (np.diff(letters.places, prepend=0) != 1) & (not right_to_left)
-    begins |= wide | foreign
+    begins |= wide | foreign | _after_leaders(letters.codes)
     letters.spaced[:] = spaced & ~begins
     return Setting(letters, begins)
 
@@ -129,6 +130,13 @@ def _lower_medians(values: Reals, rows: Indices, counted: Mask, least: int, shar
     ranked = np.append(values[counted][np.lexsort((values[counted], rows[counted]))], 0)
     places = np.cumsum(counts) - counts + ((counts - 1) * share).astype(int)
     return np.where(counts >= least, ranked[places], 0)[rows]
+
+
+def _after_leaders(codes: Indices) -> Mask:
+    """What a row of dots leads to is another cell."""
+    each, is_dot = np.arange(len(codes)), codes == ord(".")
+    dots = each - np.maximum.accumulate(np.where(is_dot, -1, each))
+    return np.asarray(np.roll(dots >= SHORTEST_LEADER, 1) & ~is_dot)
 
 
 def _is_small_letter(codes: Indices) -> Mask:

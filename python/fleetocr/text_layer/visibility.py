@@ -2,14 +2,16 @@
 
 import math
 from dataclasses import dataclass
+from functools import reduce
+from operator import or_
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from fleetocr.core.arrays import Indices, Mask, Pixels, Reals
-from fleetocr.sources.pdf.contents import INVISIBLE, PICTURE, TEXT, Characters, Contents
+from fleetocr.sources.pdf.contents import CLIPPING, INVISIBLE, PICTURE, TEXT, Characters, Contents
 from fleetocr.sources.pdf.page import PdfPage, View
-from fleetocr.text_layer.overlaps import layers, touching
+from fleetocr.text_layer.overlaps import UNTESTED, layers, touching
 
 # The page is rendered in grey, finely enough for its smallest type if that takes no more than so many pixels.
 COARSE_DPI, LEAST_PIXELS_PER_EM, MOST_PIXELS = 96, 6, 16_000_000
@@ -35,8 +37,8 @@ class Sight:
     shown: Characters
     # Which of them are partly covered, so that only the pixels can tell what they are.
     doubtful: Mask
-    # The objects that draw those characters.
-    objects: Indices
+    # For each object, whether it is text that is accounted for, as shown or as hidden.
+    judged: Mask
 
 
 def look(page: PdfPage, contents: Contents) -> Sight:
@@ -49,26 +51,42 @@ def look(page: PdfPage, contents: Contents) -> Sight:
     scale = min(wanted, math.sqrt(MOST_PIXELS / (page.width * page.height)))
     size = max(1, round(page.width * scale)), max(1, round(page.height * scale))
 
-    layer_of, original = layers(contents, characters)
+    layer_of = layers(contents, characters)
     pictures = np.flatnonzero(objects.kinds == PICTURE)
     apart = pictures[~touching(objects.boxes[pictures], objects.boxes[objects.kinds == TEXT])].tolist()
 
-    def without(left_out: Mask) -> View:
-        return View(size, without=apart + np.flatnonzero(left_out).tolist(), grey=True)
-
-    count = layer_of.max() + 1
-    each_layer = [without(layer_of == layer) for layer in range(count)] if count > 1 else []
-    whole, bare, *others = page.render(View(size, None, apart, True), without(layer_of >= 0), *each_layer)
     boxes = characters.inks * np.tile(np.divide(size, (page.width, page.height)), 2)
-    verdicts = np.full(len(boxes), HIDDEN)
+    on_page = ((boxes[:, 2:] > 0) & (boxes[:, :2] < size)).all(axis=1)
+    tested = np.where(on_page, layer_of[characters.objects], UNTESTED)
+    count, verdicts = layer_of.max() + 1, np.full(len(boxes), HIDDEN)
+
+    def render(grey: bool, *left_out: Mask) -> list[Pixels]:
+        withouts = [apart, *(apart + np.flatnonzero(chosen).tolist() for chosen in left_out)]
+        return page.render(*(View(size, without=without, grey=grey) for without in withouts))
+
+    def judge(layer: int, one: Pixels, other: Pixels) -> None:
+        chosen = (tested == layer) & (verdicts != SHOWN)
+        verdicts[chosen] = _judge(_differing(one, other), boxes[chosen], characters.codes[chosen])
+
+    whole, bare, *others = render(True, layer_of >= 0, *(layer_of == at for at in range(count) if count > 1))
     for layer, other in enumerate(others or [bare]):
-        chosen = layer_of[characters.objects] == layer
-        marks = (np.maximum(whole, other) - np.minimum(whole, other))[:, :, 0] >= FAINTEST
-        verdicts[chosen] = _judge(marks, boxes[chosen], characters.codes[chosen])
+        judge(layer, whole, other)
+    # Grey hides text that differs from its ground by hue alone.
+    if failing := np.unique(tested[(tested != UNTESTED) & (verdicts != SHOWN)]).tolist():
+        coloured, *others = render(False, *(layer_of == layer for layer in failing))
+        for layer, other in zip(failing, others, strict=True):
+            judge(layer, coloured, other)
     kept = _not_hidden(verdicts)
-    shown = characters[kept]
-    drawers = np.flatnonzero(np.isin(original, original[shown.objects]))
-    return Sight(scale, whole, bare, shown, verdicts[kept] == DOUBTFUL, drawers)
+    # Text that only clips leaves its marks through other objects.
+    judged = (layer_of != UNTESTED) & (objects.modes < CLIPPING)
+    judged[characters.objects[kept]] = True
+    return Sight(scale, whole, bare, characters[kept], verdicts[kept] == DOUBTFUL, judged)
+
+
+def _differing(one: Pixels, other: Pixels) -> Mask:
+    channels = zip(np.moveaxis(one, 2, 0), np.moveaxis(other, 2, 0), strict=True)
+    marks: Mask = reduce(or_, (np.maximum(a, b) - np.minimum(a, b) >= FAINTEST for a, b in channels))
+    return marks
 
 
 def _judge(marks: Mask, boxes: Reals, codes: Indices) -> Indices:

@@ -11,7 +11,7 @@ from fleetocr.core.arrays import Indices, Mask, Points, Reals
 # As PDFium numbers them.
 TEXT, PATH, PICTURE, SHADING, FORM = 1, 2, 3, 4, 5
 CURVE_TO, MOVE_TO = 1, 2
-FILLED_AND_STROKED, INVISIBLE = 2, 3
+FILLED_AND_STROKED, INVISIBLE, CLIPPING = 2, 3, 4
 # In pixels. What a file places further off, or nowhere, is brought here.
 FAR = 1e8
 
@@ -28,6 +28,8 @@ class Font(NamedTuple):
 class Objects:
     kinds: Indices
     boxes: Reals
+    # No mask, pattern or shaped clip can make it show more than its own outline.
+    plain: Mask
     # These are for text. `along` and `up` span one em.
     fonts: Indices
     modes: Indices
@@ -59,6 +61,15 @@ class Segments:
     objects: Indices
     kinds: Indices
     points: Points
+
+    @property
+    def begins(self) -> Mask:
+        """Which points begin a shape, of which a path may have many."""
+        return np.asarray((self.kinds == MOVE_TO) | (np.diff(self.objects, prepend=-1) != 0))
+
+    def shape_boxes(self) -> Reals:
+        firsts, xy = np.flatnonzero(self.begins), np.stack([self.points.real, self.points.imag], axis=1)
+        return np.hstack([np.minimum.reduceat(xy, firsts), np.maximum.reduceat(xy, firsts)])
 
 
 @dataclass(frozen=True, slots=True)
@@ -95,7 +106,15 @@ def read_contents(answer: dict[str, Any]) -> Contents:
     along, up = (_points(whole[:, axis] * of_texts("text_sizes")[:, None]) for axis in (0, 1))
     owners = np.repeat(np.flatnonzero(kinds == PATH), columns["segment_counts"])
     return Contents(
-        Objects(kinds, _boxes(bounds, outer), of_texts("text_fonts"), of_texts("text_modes"), along, up),
+        Objects(
+            kinds,
+            _boxes(bounds, outer),
+            columns["plain"] > 0,
+            of_texts("text_fonts"),
+            of_texts("text_modes"),
+            along,
+            up,
+        ),
         _characters(columns, to_pixels),
         Segments(owners, columns["segment_kinds"], _placed(columns["segment_points"], whole[owners])),
         [Font(**font) for font in answer["fonts"]],

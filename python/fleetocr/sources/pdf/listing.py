@@ -2,14 +2,14 @@
 
 import ctypes
 from array import array
-from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
-from itertools import chain, compress, repeat
+from contextlib import closing
+from itertools import chain, repeat
 from typing import Any, TypeAlias
 
 import pypdfium2.raw as raw
 
 from fleetocr.sources.pdf.bulk import address, plain, returned, written
+from fleetocr.sources.pdf.objects import Objects, clip_paths, is_plain
 
 Columns: TypeAlias = dict[str, Any]
 
@@ -21,64 +21,34 @@ LONGEST_PATH, MOST_SEGMENTS = 4_000, 100_000
 LONGEST_CLUSTER = 4
 
 
-class Objects:
-    """A page's objects, with those inside its forms. The caller knows each by its place in `handles`."""
-
-    def __init__(self, page: Any) -> None:
-        self._page = page
-        self.handles: list[int] = []
-        self._kinds: list[int] = []
-        # The place of the form that holds each, or -1.
-        self._forms: list[int] = []
-        self._add(-1, address(page.raw), raw.FPDFPage_CountObjects, raw.FPDFPage_GetObject)
-
-    def _add(self, form: int, holder: int, count: Any, get: Any) -> None:
-        first, handles = len(self.handles), returned(get, repeat(holder), range(plain(count)(holder)))
-        kinds = returned(raw.FPDFPageObj_GetType, handles)
-        self.handles += handles
-        self._kinds += kinds
-        self._forms += [form] * len(handles)
-        for at, kind in enumerate(kinds):
-            if kind == raw.FPDF_PAGEOBJ_FORM and len(self.handles) <= MOST_OBJECTS:
-                self._add(first + at, handles[at], raw.FPDFFormObj_CountObjects, raw.FPDFFormObj_GetObject)
-
-    def listing(self) -> tuple[list[dict[str, Any]], Columns] | None:
-        """The fonts and the columns. None if the page has no text worth listing."""
-        texts, handles = self._of_kind(raw.FPDF_PAGEOBJ_TEXT), self.handles
-        modes = returned(raw.FPDFTextObj_GetTextRenderMode, texts)
-        if len(handles) > MOST_OBJECTS or set(modes) <= {raw.FPDF_TEXTRENDERMODE_INVISIBLE}:
-            return None
-        _drop_replacements(texts)
-        if not (characters := _characters(self._page)):
-            return None
-        fonts = returned(raw.FPDFTextObj_GetFont, texts)
-        numbers = {font: number for number, font in enumerate(dict.fromkeys(fonts))}
-        return list(map(_describe, numbers)), {
-            "handles": array("Q", handles),
-            "kinds": array("i", self._kinds),
-            "forms": array("i", self._forms),
-            "bounds": written(raw.FPDFPageObj_GetBounds, "f", [1] * 4, len(handles), handles),
-            "matrices": written(raw.FPDFPageObj_GetMatrix, "f", [6], len(handles), handles),
-            "text_modes": array("i", modes),
-            "text_fonts": array("i", map(numbers.__getitem__, fonts)),
-            "text_sizes": written(raw.FPDFTextObj_GetFontSize, "f", [1], len(texts), texts),
-            "picture_clips": array("f", chain(*map(_clip, self._of_kind(raw.FPDF_PAGEOBJ_IMAGE)))),
-            "annotations": array("f", chain(*_annotations(self._page))),
-            **characters,
-            **_segments(self._of_kind(raw.FPDF_PAGEOBJ_PATH)),
-        }
-
-    @contextmanager
-    def leaving_out(self, places: Sequence[int]) -> Iterator[None]:
-        handles = [self.handles[at] for at in places]
-        returned(raw.FPDFPageObj_SetIsActive, handles, repeat(False))
-        try:
-            yield
-        finally:
-            returned(raw.FPDFPageObj_SetIsActive, handles, repeat(True))
-
-    def _of_kind(self, kind: int) -> list[int]:
-        return list(compress(self.handles, map(kind.__eq__, self._kinds)))
+def listing(page: Any, objects: Objects, tiled: bool) -> tuple[list[dict[str, Any]], Columns] | None:
+    """The fonts and the columns. None if the page has no text worth listing."""
+    if len(objects.handles) > MOST_OBJECTS or set(objects.text_modes) <= {raw.FPDF_TEXTRENDERMODE_INVISIBLE}:
+        return None
+    _drop_replacements(objects.texts)
+    if not (characters := _characters(page)):
+        return None
+    fonts = returned(raw.FPDFTextObj_GetFont, objects.texts)
+    numbers = {font: number for number, font in enumerate(dict.fromkeys(fonts))}
+    told = (
+        kind == raw.FPDF_PAGEOBJ_TEXT or (not tiled and is_plain(handle))
+        for handle, kind in zip(objects.handles, objects.kinds, strict=True)
+    )
+    return list(map(_describe, numbers)), {
+        "handles": array("Q", objects.handles),
+        "kinds": array("i", objects.kinds),
+        "forms": array("i", objects.forms),
+        "plain": array("B", told),
+        "bounds": objects.bounds,
+        "matrices": objects.matrices,
+        "text_modes": array("i", objects.text_modes),
+        "text_fonts": array("i", map(numbers.__getitem__, fonts)),
+        "text_sizes": objects.text_sizes,
+        "picture_clips": array("f", chain(*map(_clip, objects.of_kind(raw.FPDF_PAGEOBJ_IMAGE)))),
+        "annotations": array("f", chain(*_annotations(page))),
+        **characters,
+        **_segments(objects.of_kind(raw.FPDF_PAGEOBJ_PATH)),
+    }
 
 
 def _characters(page: Any) -> Columns:
@@ -139,10 +109,9 @@ def _segments(paths: list[int]) -> Columns:
 
 def _clip(picture: int) -> list[float]:
     """A box outside which nothing of a picture shows."""
-    clip, far = plain(raw.FPDFPageObj_GetClipPath)(picture), 1e9
-    box = [-far, -far, far, far]
-    for path in range(plain(raw.FPDFClipPath_CountPaths)(clip)):
-        if 0 < (count := plain(raw.FPDFClipPath_CountPathSegments)(clip, path)) <= LONGEST_PATH:
+    box = [-1e9, -1e9, 1e9, 1e9]
+    for clip, path, count in clip_paths(picture):
+        if 0 < count <= LONGEST_PATH:
             segments = returned(raw.FPDFClipPath_GetPathSegment, repeat(clip), repeat(path), range(count))
             points = written(raw.FPDFPathSegment_GetPoint, "f", [1] * 2, count, segments)
             xs, ys = points[::2], points[1::2]

@@ -5,8 +5,7 @@ import io
 import math
 from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, closing, nullcontext
-from functools import cached_property
+from contextlib import ExitStack, closing
 from typing import IO, Any
 
 import pypdfium2 as pdfium
@@ -14,7 +13,8 @@ import pypdfium2.raw as raw
 
 from fleetocr.errors import CUT_SHORT, InputError
 from fleetocr.sources.pdf import resolution, salvage
-from fleetocr.sources.pdf.listing import Objects
+from fleetocr.sources.pdf.listing import Columns, listing
+from fleetocr.sources.pdf.objects import Objects
 from fleetocr.sources.pdf.structure import PageFacts, open_structure
 
 # A larger page is rendered in bands, so that only the caller holds all of it.
@@ -67,16 +67,15 @@ class OpenPdf:
 
 class OpenPage:
     def __init__(self, page: Any, form: Any, facts: PageFacts, dpi: float | None, pixel_limit: float) -> None:
-        self._page, self._form = page, form
-        dpi, self._grey = resolution.choose(page, facts, dpi, pixel_limit)
+        self._page, self._form, self._tiled, self._objects = page, form, facts.tiled, Objects(page)
+        dpi, self._grey = resolution.choose(page, self._objects, facts, dpi, pixel_limit)
         self.dpi, self.size = round(dpi, 4), resolution.size_at(page, facts, dpi)
 
     def close(self) -> None:
         self._page.close()
 
-    @cached_property
-    def objects(self) -> Objects:
-        return Objects(self._page)
+    def listing(self) -> tuple[list[dict[str, Any]], Columns] | None:
+        return listing(self._page, self._objects, self._tiled)
 
     def corners(self) -> list[tuple[float, float]]:
         """The picture's top left, top right and bottom left, in the page's own units."""
@@ -99,7 +98,7 @@ class OpenPage:
         width, height = right - left, bottom - top
         grey = grey or self._grey or (width * height > BAND_PIXELS and self._looks_grey())
         channels, step = 1 if grey else 4, math.ceil(BAND_PIXELS / width)
-        with self.objects.leaving_out(without) if without else nullcontext():
+        with self._objects.leaving_out(without or ()):
             for start in range(0, height, step):
                 end = min(start + step, height)
                 pixels = self._band(size, range(left, right), range(top + start, top + end), channels)

@@ -2,12 +2,14 @@
 
 import ctypes
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import pypdfium2.raw as raw
 
 from fleetocr.errors import InputError
+from fleetocr.sources.pdf.bulk import plain
+from fleetocr.sources.pdf.objects import Objects, is_plain
 from fleetocr.sources.pdf.structure import PageFacts, check_image_size
 
 POINTS_PER_INCH = 72
@@ -29,15 +31,19 @@ FINEST_TYPE_DPI, FINEST_TYPE_PIXELS = 600.0, 4_000_000
 class Content(NamedTuple):
     """Something visible. `across` and `down` are how many of the page's units one of its own spans."""
 
-    handle: Any
+    handle: int
     kind: int
     across: float
     down: float
+    # The em of a run of text in the page's units.
+    type_size: float = math.inf
 
 
-def choose(page: Any, facts: PageFacts, asked: float | None, pixel_limit: float) -> tuple[float, bool]:
+def choose(
+    page: Any, objects: Objects, facts: PageFacts, asked: float | None, pixel_limit: float
+) -> tuple[float, bool]:
     """The dots per inch, and whether the page is all grey."""
-    contents = list(_visible(page, raw.FPDFPage_CountObjects, raw.FPDFPage_GetObject, (1, 0, 0, 1)))
+    contents = list(_visible(objects))
     annotated = raw.FPDFPage_GetAnnotCount(page) > 0
     units_per_inch = POINTS_PER_INCH / facts.user_unit
     square_inches = math.prod(page.get_size()) / units_per_inch**2
@@ -48,7 +54,7 @@ def choose(page: Any, facts: PageFacts, asked: float | None, pixel_limit: float)
     pictures = [
         _picture(item, facts, pixel_limit) for item in contents if item.kind == raw.FPDF_PAGEOBJ_IMAGE
     ]
-    if len(contents) == len(pictures) == 1 and not annotated and _is_plain(contents[0].handle):
+    if len(contents) == len(pictures) == 1 and not annotated and is_plain(contents[0].handle):
         dpi = _enough_for_picture(round(pictures[0].per_unit * units_per_inch, 2))
         dpi, grey = (
             max(dpi, min(COARSEST_SCAN_DPI, dpi_for(USUAL_PIXELS))),
@@ -56,7 +62,7 @@ def choose(page: Any, facts: PageFacts, asked: float | None, pixel_limit: float)
         )
     else:
         finest = max((one.per_unit for one in pictures if one.side >= LEAST_PICTURE_SIDE), default=0)
-        smallest = min(map(_type_size, contents), default=math.inf)
+        smallest = min((item.type_size for item in contents), default=math.inf)
         dpi = max(
             min(USUAL_DPI, dpi_for(USUAL_PIXELS)),
             _enough_for_picture(round(finest * units_per_inch, 2)),
@@ -76,20 +82,25 @@ def size_at(page: Any, facts: PageFacts, dpi: float) -> tuple[int, int]:
     return width, height
 
 
-def _visible(parent: Any, count: Any, get: Any, outer: tuple[float, ...]) -> Iterator[Content]:
-    matrix, (a, b, c, d) = raw.FS_MATRIX(), outer
-    for index in range(count(parent)):
-        kind = raw.FPDFPageObj_GetType(handle := get(parent, index))
+def _visible(objects: Objects) -> Iterator[Content]:
+    insides = {-1: (1.0, 0.0, 0.0, 1.0)}
+    texts = zip(objects.text_modes, objects.text_sizes, strict=True)
+    for at, (handle, kind, form) in enumerate(
+        zip(objects.handles, objects.kinds, objects.forms, strict=True)
+    ):
         if kind in (raw.FPDF_PAGEOBJ_PATH, raw.FPDF_PAGEOBJ_SHADING):
             yield Content(handle, kind, 0, 0)
-        elif raw.FPDFTextObj_GetTextRenderMode(handle) != raw.FPDF_TEXTRENDERMODE_INVISIBLE:
-            raw.FPDFPageObj_GetMatrix(handle, matrix)
-            across = matrix.a * a + matrix.b * c, matrix.a * b + matrix.b * d
-            down = matrix.c * a + matrix.d * c, matrix.c * b + matrix.d * d
-            yield Content(handle, kind, math.hypot(*across), math.hypot(*down))
-            if kind == raw.FPDF_PAGEOBJ_FORM:
-                inner = (*across, *down)
-                yield from _visible(handle, raw.FPDFFormObj_CountObjects, raw.FPDFFormObj_GetObject, inner)
+            continue
+        (a, b, c, d), (e, f, g, h) = objects.matrices[6 * at : 6 * at + 4], insides[form]
+        whole = a * e + b * g, a * f + b * h, c * e + d * g, c * f + d * h
+        across, down = math.hypot(*whole[:2]), math.hypot(*whole[2:])
+        if kind == raw.FPDF_PAGEOBJ_FORM:
+            insides[at] = whole
+        if kind != raw.FPDF_PAGEOBJ_TEXT:
+            yield Content(handle, kind, across, down)
+        elif (text := next(texts))[0] != raw.FPDF_TEXTRENDERMODE_INVISIBLE:
+            size = _type_size(text[1], objects.bounds[4 * at : 4 * at + 4], math.hypot(c, d))
+            yield Content(handle, kind, across, down, size * down if size and down else math.inf)
 
 
 class _Picture(NamedTuple):
@@ -100,7 +111,7 @@ class _Picture(NamedTuple):
 def _picture(item: Content, facts: PageFacts, pixel_limit: float) -> _Picture:
     """Its longer side in pixels, and how many go to a unit of the page. Its mask may be finer."""
     stored = ctypes.c_uint(), ctypes.c_uint()
-    raw.FPDFImageObj_GetImagePixelSize(item.handle, *stored)
+    plain(raw.FPDFImageObj_GetImagePixelSize)(item.handle, *map(ctypes.addressof, stored))
     size = stored[0].value, stored[1].value
     check_image_size(*size, pixel_limit)
     width, height = facts.masked_sizes.get(size, size)
@@ -112,34 +123,18 @@ def _enough_for_picture(own_dpi: float) -> float:
     return max(min(own_dpi, FINEST_PICTURE_DPI), own_dpi / MOST_REDUCTION)
 
 
-def _is_plain(picture: Any) -> bool:
-    """Letters can also be cut out of a coarse picture, by a clipping path or the page's soft mask."""
-    clip = raw.FPDFPageObj_GetClipPath(picture)
-    segments = (
-        raw.FPDFClipPath_CountPathSegments(clip, at) for at in range(raw.FPDFClipPath_CountPaths(clip))
-    )
-    return not raw.FPDFPageObj_HasTransparency(picture) and max(segments, default=0) <= 5
-
-
-def _is_grey(picture: Any, page: Any) -> bool:
+def _is_grey(picture: int, page: Any) -> bool:
     metadata = raw.FPDF_IMAGEOBJ_METADATA()
-    if raw.FPDFImageObj_GetImageMetadata(picture, page, metadata) and not metadata.bits_per_pixel:
+    if (
+        raw.FPDFImageObj_GetImageMetadata(ctypes.cast(picture, raw.FPDF_PAGEOBJECT), page, metadata)
+        and not metadata.bits_per_pixel
+    ):
         raise InputError("it is damaged: its picture cannot be decoded")
     return bool(metadata.colorspace == raw.FPDF_COLORSPACE_DEVICEGRAY)
 
 
-def _type_size(item: Content) -> float:
-    """The em of a run of text in the page's units, or infinity for anything else."""
-    if item.kind != raw.FPDF_PAGEOBJ_TEXT:
-        return math.inf
-    size, left, bottom, right, top = (ctypes.c_float() for _ in range(5))
-    raw.FPDFTextObj_GetFontSize(item.handle, size)
-    raw.FPDFPageObj_GetBounds(item.handle, left, bottom, right, top)
-    thickness = min(right.value - left.value, top.value - bottom.value)
-    # A Type 3 font's stated size says nothing of its letters, so the ink's thickness is a lower bound.
-    matrix = raw.FS_MATRIX()
-    raw.FPDFPageObj_GetMatrix(item.handle, matrix)
-    own_scale = math.hypot(matrix.c, matrix.d)
-    if thickness <= 0 or own_scale <= 0:
-        return math.inf
-    return max(abs(size.value), thickness / own_scale) * item.down or math.inf
+def _type_size(stated: float, bounds: Sequence[float], own_scale: float) -> float:
+    """A Type 3 font's stated size says nothing of its letters, so the ink's thickness is a lower bound."""
+    left, bottom, right, top = bounds
+    thickness = min(right - left, top - bottom)
+    return max(abs(stated), thickness / own_scale) if thickness > 0 and own_scale > 0 else 0

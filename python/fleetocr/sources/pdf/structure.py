@@ -27,6 +27,8 @@ class PageFacts:
     masked_sizes: dict[tuple[int, int], tuple[int, int]] = field(default_factory=dict)
     # Its contents could not be found as the file says.
     suspect: bool = False
+    # It may fill shapes with a pattern of tiles, which can hold a picture or text.
+    tiled: bool = False
 
 
 def check_image_size(width: int, height: int, pixel_limit: float) -> None:
@@ -58,6 +60,7 @@ class Structure:
 
         def forms_drawn_by(holder: Any, outer: Any) -> int:
             resources, total = holder.get("/Resources", outer), 0
+            facts.tiled |= _has_tiles(resources)
             for drawn in _drawn_by(holder, resources):
                 if drawn.objgen not in counts:
                     counts[drawn.objgen] = 0
@@ -114,6 +117,11 @@ def _drawn_by(holder: Any, resources: Any) -> list[Any]:
         return []
     drawn = (named.get(name) for call in calls for name in call.operands[:1] if isinstance(name, Name))
     return [item for item in drawn if isinstance(item, Stream)]
+
+
+def _has_tiles(resources: Any) -> bool:
+    patterns = resources.get("/Pattern") if isinstance(resources, Dictionary) else None
+    return isinstance(patterns, Dictionary) and any(isinstance(one, Stream) for _, one in patterns.items())
 
 
 def _is_whole(stream: Any) -> bool:

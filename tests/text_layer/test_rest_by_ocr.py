@@ -1,0 +1,172 @@
+"""What a PDF's own text leaves to OCR, and what it does not."""
+
+import codecs
+
+import numpy as np
+import pytest
+from matplotlib.path import Path
+from matplotlib.textpath import TextPath
+from pikepdf import Array, Dictionary, Name
+from PIL import Image, ImageDraw, ImageFont
+
+from pdfs import DEJAVU, form, one_page, picture, text
+
+TITLE = text("Levels of N2O", y=260)
+OWN = ("Levels of N2O", "pdf")
+
+
+def found(page):
+    return [(line.text, line.origin) for line in page.lines]
+
+
+def with_scan(pdf, page):
+    image = Image.new("L", (900, 150), 255)
+    ImageDraw.Draw(image).text((30, 90), "Printed in a picture", 0, ImageFont.truetype(DEJAVU, 48), "ls")
+    page.Resources.XObject.Scan = picture(pdf, image)
+
+
+# Its words are 16 points high, and start at 40, 120.
+SCAN = "q 300 0 0 50 30 100 cm /Scan Do Q "
+
+
+@pytest.mark.parametrize("rotate", [0, 90])
+def test_a_picture_is_read_in_its_place(reader, rotate):
+    def change(pdf, page):
+        with_scan(pdf, page)
+        page.Rotate = rotate
+
+    source = one_page(TITLE + SCAN, change=change)
+    page = reader.read(source)
+    assert (found(page), page.rotation) == ([OWN, ("Printed in a picture", "ocr")], rotate)
+    assert np.allclose(page.lines[1].quad, reader.read(source, text_layer=False).lines[1].quad, atol=12)
+    assert len(page.graphics.pictures) == 1
+
+
+@pytest.mark.parametrize(
+    "old", [text("Pr1nted ln a", 40, 120, 16, state="3 Tr") + SCAN, text("Pr1nted ln a", 40, 120, 16) + SCAN]
+)
+def test_a_scan_s_old_text_is_read_afresh(reader, old):
+    assert found(reader.read(one_page(old, change=with_scan))) == [("Printed in a picture", "ocr")]
+
+
+def test_words_in_a_picture_and_also_over_it_come_once(reader):
+    words = "Printed in a picture"
+    content = SCAN + "1 0 0 rg " + text(words, 40, 120, 16, "E")
+    assert found(reader.read(one_page(content, words, change=with_scan))) == [(words, "pdf")]
+
+
+def outline(words, size=18):
+    operators = {Path.MOVETO: "m", Path.LINETO: "l"}
+    shapes = TextPath((40, 120), words, size).to_polygons()
+    return " ".join(
+        f"{x:.2f} {y:.2f} {operators[Path.LINETO if at else Path.MOVETO]}"
+        for shape in shapes
+        for at, (x, y) in enumerate(shape)
+    )
+
+
+@pytest.mark.parametrize("paint", ["f", "W n 0 0 400 200 re f"])
+def test_outlined_text_is_read(reader, paint):
+    page = reader.read(one_page(f"{TITLE} {outline('Drawn as shapes')} {paint}"))
+    assert found(page) == [OWN, ("Drawn as shapes", "ocr")]
+
+
+def test_letters_built_of_dots_are_read(reader):
+    image = Image.new("1", (130, 24))
+    ImageDraw.Draw(image).text((2, 2), "TOTAL 42", 1, ImageFont.truetype(DEJAVU, 18))
+    dots = " ".join(f"{40 + x} {140 - y} 1 1 re f" for y, x in np.argwhere(image))
+    assert found(reader.read(one_page(TITLE + dots))) == [OWN, ("TOTAL 42", "ocr")]
+
+
+def test_a_picture_in_a_pattern_is_read(reader):
+    def change(pdf, page):
+        with_scan(pdf, page)
+        tile = form(pdf, SCAN, Scan=page.Resources.XObject.Scan)
+        tile.PatternType, tile.PaintType, tile.TilingType, tile.XStep, tile.YStep = 1, 1, 1, 999, 999
+        page.Resources.Pattern = Dictionary(P=tile)
+
+    page = reader.read(one_page(TITLE + "/Pattern cs /P scn 0 0 400 200 re f", change=change))
+    assert found(page) == [OWN, ("Printed in a picture", "ocr")]
+
+
+def test_annotations_and_form_fields_are_read(reader):
+    def change(pdf, page):
+        look = form(pdf, text("A note in the margin", 5, 10, 14))
+        look.BBox, look.Resources.Font = [0, 0, 200, 30], page.Resources.Font
+        note = Dictionary(Subtype=Name.FreeText, Rect=[40, 180, 240, 210], AP=Dictionary(N=look))
+        field = Dictionary(
+            Subtype=Name.Widget, FT=Name.Tx, T="name", V="Maria Jones", Rect=[40, 80, 240, 110]
+        )
+        field.DA = "/F 14 Tf 0 g"
+        page.Annots = Array(map(pdf.make_indirect, (note, field)))
+        pdf.Root.AcroForm = Dictionary(Fields=[page.Annots[1]], DR=Dictionary(Font=page.Resources.Font))
+
+    page = reader.read(one_page(TITLE, change=change))
+    assert found(page) == [OWN, ("A note in the margin", "ocr"), ("Maria Jones", "ocr")]
+
+
+def test_rules_bars_and_hidden_text_cost_no_ocr(reader):
+    bars = "".join(f"{50 + 14 * at} 50 10 {10 + 3 * at} re f " for at in range(9))
+    page = reader.read(one_page(f"{TITLE} {bars} 40 40 300 150 re S 1 g {text('White', y=220)}"))
+    assert (found(page), page.timings.detect, page.timings.recognize) == ([OWN], 0, 0)
+
+
+WORDS = "The quick brown fox paid 1234 dollars"
+NONSENSE = {
+    "other letters": lambda c: codecs.encode(c, "rot13"),
+    "shifted": lambda c: chr(ord(c) - 29) if c > "@" else c,
+    "private": lambda c: chr(0xE000 + ord(c)),
+    "Cyrillic": lambda c: chr(0x410 + ord(c) % 64) if c != " " else c,
+    "Chinese": lambda c: chr(0x4E00 + 7 * ord(c)),
+    "only figures": lambda c: str(9 - int(c)) if c.isdigit() else c,
+}
+
+
+@pytest.mark.parametrize("way", NONSENSE)
+def test_a_font_that_maps_to_nonsense_is_read_by_ocr(reader, way):
+    page = reader.read(one_page(TITLE + text(WORDS, font="E"), WORDS, NONSENSE[way]))
+    assert found(page)[0] == OWN
+    assert " ".join(line.text for line in page.lines[1:]) == WORDS
+
+
+def test_nonsense_for_a_script_that_the_model_lacks_is_not_passed_on(reader):
+    words = "Съешь же ещё этих мягких булок"
+    source = one_page(TITLE + text(words, font="E"), words, lambda c: c.encode("cp1251").decode("latin-1"))
+    assert [line.text for line in reader.read(source).lines if line.origin == "pdf"] == [OWN[0]]
+
+
+def test_block_characters_still_cover_a_picture(reader):
+    source = one_page(TITLE + SCAN + text("█" * 5, 132, 118, 20, "E"), "█", change=with_scan)
+    assert "Printed" in (read := reader.read(source).text) and "ture" not in read
+
+
+def test_only_the_word_with_an_unmapped_glyph_is_read_by_ocr(reader):
+    words = "N2O in the oﬃce is low"
+    page = reader.read(one_page(text(words, font="E"), words, lambda c: c.replace("ﬃ", "\ue001")))
+    assert found(page) == [("N2O in the", "pdf"), ("office", "ocr"), ("is low", "pdf")]
+    assert page.text == "N2O in the office is low"
+
+
+def test_a_symbol_font_s_bullet_is_named(reader):
+    page = reader.read(
+        one_page(text("• First item", font="E"), "• Firstem", lambda c: c.replace("•", "\uf0b7"))
+    )
+    assert found(page) == [("• First item", "pdf")]
+
+
+def test_letters_on_a_curve_are_left_to_ocr(reader):
+    content, angle = TITLE, 0.25
+    for letter in "HARBOUR":
+        cos, sin = np.cos(angle), np.sin(angle)
+        content += (
+            f"q {cos:.4f} {sin:.4f} {-sin:.4f} {cos:.4f} {200 - 200 * sin:.2f} {200 * cos - 80:.2f} cm "
+        )
+        content += text(letter, 0, 0, 20) + "Q "
+        angle -= 0.075
+    assert found(reader.read(one_page(content))) == [OWN, ("HARBOUR", "ocr")]
+
+
+def test_detect_and_recognize_still_see_pixels(reader):
+    source = one_page(TITLE)
+    [line] = reader.recognize(source, reader.detect(source))
+    assert line.origin == "ocr" and line.text.startswith("Levels")
