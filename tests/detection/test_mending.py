@@ -143,6 +143,31 @@ def test_what_is_a_drop_capital(left, bottom, wraps, reads, is_initial):
     assert len(changes.added) == is_initial
 
 
+def test_a_drop_capital_that_falls_apart_is_boxed_whole():
+    sheet = Sheet(600, 200)
+    sheet.pen.line((42, 32, 70, 80), 0, 6)
+    sheet.pen.line((62, 32, 88, 80), 0, 6)
+    for row in range(2):
+        sheet.write(98, 40 + 28 * row, prose(5, row), anchor="lm")
+    body, changes = surveyed(sheet)
+    free_initials(body, changes, lambda quads: [True])
+    assert (body.heights > 40).sum() == 2
+    [box] = changes.added
+    assert box.left < 40 and box.right > 90
+
+
+def test_a_line_that_swelled_to_hold_a_drop_capital_gets_its_own_height_back():
+    sheet = Sheet(600, 200)
+    sheet.pen.rectangle((40, 32, 90, 108), 0)
+    sheet.pen.text((98, 40), prose(5), 0, font(20), anchor="lm")
+    for row in range(1, 4):
+        sheet.write(98 if row < 3 else 40, 40 + 28 * row, prose(5, row), anchor="lm")
+    body, changes = surveyed(sheet, (44, 22, 500, 72))
+    free_initials(body, changes, lambda quads: [True])
+    [line] = [quad for quad in changes.applied().quads if quad[0, 0] > 80 and quad[0, 1] < 40]
+    assert line[::3, 1] == pytest.approx([29, 53], abs=4)
+
+
 def test_a_line_gives_up_its_part_of_a_drop_capital():
     sheet = Sheet(600, 200)
     sheet.pen.rectangle((40, 32, 90, 80), 0)

@@ -5,8 +5,8 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import NDArray
 
-from fleetocr.core.arrays import Mask, Quads
-from fleetocr.core.geometry import Box
+from fleetocr.core.arrays import Floats, Mask, Quads
+from fleetocr.core.geometry import Box, union
 from fleetocr.detection.body import NONE, Body, Changes
 
 # In line heights: a capital that is two lines deep, and one of five with wide leading.
@@ -22,13 +22,18 @@ LEAST_GAP = 0.12
 INSET = 0.3
 # Of the capital's height.
 MARGIN = 0.12
+# In line heights. A taller box beside a capital has been stretched to hold some of it.
+SWOLLEN = 1.5
 
 
 def free_initials(body: Body, changes: Changes, reads: Callable[[Quads], Mask]) -> None:
     deep = (HEIGHTS[0] * body.height < body.heights) & (body.heights < HEIGHTS[1] * body.height)
     shaped = (SHAPES[0] * body.heights < body.widths) & (body.widths < SHAPES[1] * body.heights)
     glyphs = np.flatnonzero(deep & shaped & body.is_strong)
-    _, top, right, bottom = body.glyphs[glyphs].T
+    if not len(glyphs):
+        return
+    parts = body.glyphs[glyphs]
+    _, top, right, bottom = parts.T
     first, last = (
         body.boxes_at(np.column_stack([right + WIDEST_GAP * body.height, y]))
         for y in (top + INSET * body.height, bottom - INSET * body.height)
@@ -37,7 +42,7 @@ def free_initials(body: Body, changes: Changes, reads: Callable[[Quads], Mask]) 
     taken: set[int] = set()
     # The largest goes first, as its counters are glyphs too.
     for glyph in glyphs[np.argsort(-body.heights[glyphs] * body.widths[glyphs])].tolist():
-        capital = Box(*body.glyphs[glyph].tolist())
+        capital = _whole(Box(*body.glyphs[glyph].tolist()), parts, body.height)
         lines = lines_beside(capital, body)
         if not len(lines) or not taken.isdisjoint(lines.tolist()):
             continue
@@ -52,7 +57,35 @@ def free_initials(body: Body, changes: Changes, reads: Callable[[Quads], Mask]) 
             at for at in body.boxes_in(capital).tolist() if body.boxes[at, 2] < capital.right + body.height
         )
         for line in lines[body.boxes[lines, 0] < capital.right].tolist():
-            changes.start_at(line, capital.right)
+            if box_of_letters := _slimmed(line, lines, capital, body):
+                changes.dropped.add(line)
+                changes.added.append(box_of_letters)
+            else:
+                changes.start_at(line, capital.right)
+
+
+def _whole(part: Box[float], parts: Floats, line_height: float) -> Box[float]:
+    """A letter such as W falls apart at its hairlines, into glyphs that overlap and start at one level."""
+    level = parts[np.abs(parts[:, 1] - part.top) < INSET * line_height]
+    for left, top, right, bottom in level[np.argsort(-level[:, 2])].tolist():
+        if left < part.right and part.left < right:
+            part = union([part, Box(left, top, right, bottom)])
+    return part
+
+
+def _slimmed(line: int, lines: NDArray[np.int32], capital: Box[float], body: Body) -> Box[float] | None:
+    """A box of the usual height for a swollen one, around the letters that no other line holds."""
+    _, top, right, bottom = body.boxes[line].tolist()
+    if bottom - top < SWOLLEN * body.height:
+        return None
+    x, y = body.centres.T
+    own = (capital.right < x) & (x < right) & (top < y) & (y < bottom) & body.is_strong
+    for _, other_top, _, other_bottom in body.boxes[lines[lines != line]].tolist():
+        own &= (y < other_top) | (y > other_bottom)
+    if not own.any():
+        return None
+    middle = float(np.median(y[own]))
+    return Box(capital.right, middle - body.height / 2, right, middle + body.height / 2)
 
 
 def lines_beside(capital: Box[float], body: Body) -> NDArray[np.int32]:
