@@ -64,9 +64,15 @@ std::vector<Moments> slices_of(std::span<const Spot> spots, double length, doubl
   const int count = static_cast<int>(std::clamp(length / step, 1.0, 4.0 * kBends));
   const double per_pixel = count / length;
   std::vector<Moments> slices(count);
+  // Neighbouring spots share a slice, which is summed in registers meanwhile.
+  Moments open;
+  int open_at = 0;
   for (const auto [x, y, weight] : spots) {
-    slices[std::clamp(static_cast<int>(x * per_pixel), 0, count - 1)].add(x, y, weight);
+    const int at = std::clamp(static_cast<int>(x * per_pixel), 0, count - 1);
+    if (at != open_at) slices[open_at] = open, open = slices[open_at = at];
+    open.add(x, y, weight);
   }
+  slices[open_at] = open;
   std::erase_if(slices, [](const Moments& slice) { return slice.mass == 0; });
   return slices;
 }

@@ -98,7 +98,8 @@ def _rows_with_leaders(pixels: Pixels, quads: Quads) -> list[Row]:
     widths = np.ceil(COLUMNS_PER_HEIGHT * lengths / heights).astype(int)[lines]
     bounds = np.concatenate([[0], np.cumsum(widths + 2 * BEYOND)])
     strips = _sampled(pixels, quads[lines], widths, bounds)
-    ink = np.abs(strips - strips[0])
+    strips -= strips[0].copy()
+    ink = np.abs(strips, out=strips)
     dots, letters = _marks(ink, bounds)
     rows: dict[int, Row] = {}
     for run in _leaders(dots, letters):

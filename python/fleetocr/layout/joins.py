@@ -104,27 +104,35 @@ def _trace(
     height = lines[at].box.height
     crossed = [(lines[at], seed)]
 
-    def on_page(line: LevelLine, space: Gap) -> Gap:
-        start = line.box.left - padding.ends * line.box.height
-        return Gap(start + space.left, start + space.right)
-
     def through_a_space(line: LevelLine, gap: Gap) -> Gap | None:
+        start = _start_of(line, padding)
         for space in spaces.get(line.index, ()) if line.box.height < MUCH_LARGER * height else ():
-            left, right = on_page(line, space)
-            if (shared := Gap(max(gap.left, left), min(gap.right, right))).width >= ABOUT_AS_WIDE * least:
+            if start + space.right <= gap.left:
+                continue
+            left, right = max(gap.left, start + space.left), min(gap.right, start + space.right)
+            if right - left >= ABOUT_AS_WIDE * least:
                 crossed.append((line, space))
-                return shared
+                return Gap(left, right)
+            if left >= gap.right:
+                break
         return None
 
-    gap, beside = follow(lines, at, on_page(lines[at], seed), through_a_space)
+    start = _start_of(lines[at], padding)
+    gap, beside = follow(lines, at, Gap(start + seed.left, start + seed.right), through_a_space)
     parted = _parted_rows([lines[other] for other in beside], gap.right, seed.width, height)
     surprise = sum(_surprise(line, space, spaces[line.index]) for line, space in crossed)
     return crossed, surprise + MOST_SURPRISE_PER_LINE * parted
 
 
+def _start_of(line: LevelLine, padding: Padding) -> float:
+    """Where on the page its spaces are measured from."""
+    return line.box.left - padding.ends * line.box.height
+
+
 def _surprise(line: LevelLine, space: Gap, spaces: list[Gap]) -> float:
     """How unlikely a line is to have so wide a space at a given place, to within half its height."""
-    rivals = sum(other.width > ABOUT_AS_WIDE * space.width for other in spaces)
+    least = ABOUT_AS_WIDE * space.width
+    rivals = sum(right - left > least for left, right in spaces)
     return min(MOST_SURPRISE_PER_LINE, math.log(2 * line.box.width / line.box.height / rivals))
 
 
