@@ -158,6 +158,14 @@ def test_a_level_line_on_flattened_paper_is_restored_to_the_curve_of_the_ink(sha
     assert np.ptp(y - drops[x.astype(int)]) < SIZE / 6
 
 
+def test_slight_bends_are_dropped_if_the_ink_is_straight():
+    image, sheet, _ = curved_page("arc", sag=0)
+    quads = np.float32([corners(box) for box in sheet.boxes])
+    looks = [Found(quads, np.stack([BENDS / 5] * len(quads)))]
+    found = on_flat_paper(lambda _: looks.pop(), np.asarray(image)[..., None])
+    assert np.array_equal(found.quads, quads) and not found.curved.any()
+
+
 def test_flattening_is_undone_if_it_loses_text():
     pixels, quads, _ = boxed_page("arc")
     found = Found(quads, np.stack([BENDS] * len(quads)))

@@ -27,6 +27,8 @@ ROUNDS = 4
 COLUMN, BLANK = 0.1, 0.02
 # Paper is curled if this share of its lines' length is curved, or one line sags by this many heights.
 CURLED, PLAIN_SAG = 0.15, 0.5
+# In line heights. If the ink strays less from straight, slight bends have another cause, such as leaders.
+LEAST_CURL = 0.055
 # In pixels. Larger lines are flattened at a fraction of their size, but no smaller than this.
 AMPLE_HEIGHT = 32
 # In its heights. A line that strays less is straight.
@@ -40,6 +42,8 @@ def on_flat_paper(detect: Callable[[Pixels], Found], pixels: Pixels) -> Found:
     if not is_curled(found):
         return found
     paper = Paper(pixels, found.quads)
+    if paper.curl < LEAST_CURL and _sag(found) <= PLAIN_SAG:
+        return Found.of(found.quads)
     again = paper.restore(detect(paper.flattened()))
     return again if _length(again) >= KEPT * _length(found) else found
 
@@ -48,8 +52,11 @@ def is_curled(found: Found) -> bool:
     """A line or two of a flat page may seem slightly bent, as where a word is raised."""
     if not found.bends.any():
         return False
-    sag = float(np.ptp(found.bends, axis=1).max())
-    return sag > PLAIN_SAG or _length(found[found.curved]) > CURLED * _length(found)
+    return _sag(found) > PLAIN_SAG or _length(found[found.curved]) > CURLED * _length(found)
+
+
+def _sag(found: Found) -> float:
+    return float(np.ptp(found.bends, axis=1).max())
 
 
 def _length(found: Found) -> float:
@@ -71,8 +78,9 @@ class Paper:
         corners = rotated(quads, -self._tilt).reshape(-1, 2).tolist()
         self._area = Box.around(corners).grown(MARGIN * height).outwards()
         grey = levelled(pixels, self._area, HEIGHT / height, self._tilt).sum(axis=2, dtype=np.float32)
+        drops, self.curl = traced(grey)
         self._steps = np.divide((self._area.width, self._area.height), grey.shape[::-1])
-        self._drops = traced(grey) * self._steps[1]
+        self._drops = drops * self._steps[1]
 
     def flattened(self) -> Pixels:
         # Reading an array of straight lines does without Pillow, which is slow to import.
@@ -117,8 +125,8 @@ class Paper:
         return rotated(points + self._area[:2] + drops[..., None] * (0, 1), self._tilt).astype(np.float32)
 
 
-def traced(grey: Floats) -> Floats:
-    """How far the ink of each cell has dropped from where level lines would have it.
+def traced(grey: Floats) -> tuple[Floats, float]:
+    """How far the ink of each cell has dropped, and by how many heights it strays from straight on average.
 
     This is optical flow from each column of cells to the next, on the strokes of the letters.
     """
@@ -140,7 +148,16 @@ def traced(grey: Floats) -> Floats:
         )
         drops[:, 1:] += slopes.cumsum(axis=1)
         drops -= drops.mean(axis=1, keepdims=True)
-    return drops
+    return drops, _stray(drops[:, 1:], weights + 1e-6) / HEIGHT
+
+
+def _stray(drops: Floats, weights: Floats) -> float:
+    places = np.arange(drops.shape[1])
+    fits = [
+        np.polyval(np.polyfit(places, row, 1, w=np.sqrt(weight)), places)
+        for row, weight in zip(drops, weights, strict=True)
+    ]
+    return float(np.average(np.abs(drops - fits), weights=weights))
 
 
 def _smoothed(values: Floats, axis: int, passes: int) -> Floats:
