@@ -14,6 +14,7 @@ import pytest
 from PIL import Image
 
 import fleetocr
+import pdfs
 from command import FLEETOCR, invoke
 from drawing import draw, encode
 from fleetocr.cli import read as read_command
@@ -63,6 +64,14 @@ def test_text_goes_to_standard_output_and_nothing_to_standard_error(read, save):
     assert (result.exit_code, result.stdout, result.stderr) == (0, "river market\n", "")
     both = read("b.tif", "-", input=encode(draw("engine")))
     assert both.stdout == "==> b.tif <==\nwinter\n\fgarden\n\n==> standard input <==\nengine\n"
+
+
+def test_the_text_layer_can_be_turned_off_and_resume_knows(read, tmp_path):
+    (tmp_path / "a.pdf").write_bytes(pdfs.one_page(pdfs.text("river market", size=20)))
+    for flags, origin in ([], "pdf"), (["--no-text-layer"], "ocr"):
+        read("a.pdf", "-f", "json", "-o", "out", "--resume", *flags)
+        [line] = json.loads((tmp_path / "out/a.pdf.json").read_text())["lines"]
+        assert (line["text"], line["origin"]) == ("river market", origin)
 
 
 def test_json_has_a_line_for_each_chosen_page(read, save):

@@ -3,6 +3,7 @@ import signal
 
 import pytest
 
+import pdfs
 from drawing import draw, encode
 from fleetocr import InputError, OptionError, Page
 
@@ -82,3 +83,10 @@ def test_mistakes_fail_before_any_work(tmp_path):
         read_pages(tmp_path / "*.png")
     with pytest.raises(OptionError, match="no option 'modle'"):
         read_pages("a.png", modle="ppocr-tiny")
+
+
+@pytest.mark.parametrize(("text_layer", "count"), [(True, 1), (False, 0)])
+def test_the_text_layer_can_be_turned_off(tmp_path, options, text_layer, count):
+    (tmp_path / "a.pdf").write_bytes(pdfs.one_page(pdfs.text("булка", font="E"), "булка"))
+    rows = read_pages(tmp_path / "a.pdf", text_layer=text_layer, **options).compute(scheduler="sync")
+    assert list(rows.text).count("булка") == count

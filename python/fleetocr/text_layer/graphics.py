@@ -3,7 +3,7 @@
 import numpy as np
 
 from fleetocr.core.appearance import Graphics
-from fleetocr.core.arrays import Mask, Pixels, Points, Reals
+from fleetocr.core.arrays import Indices, Mask, Pixels, Points, Reals
 from fleetocr.sources.pdf.contents import CURVE_TO, MOVE_TO, PATH, PICTURE, SHADING, Contents, Segments
 from fleetocr.text_layer.visibility import Sight
 
@@ -15,6 +15,8 @@ SMALLEST_PICTURE, NEAR = 24, 6
 BACKGROUND = 0.8
 # Of 255: the least step between a rule and its sides.
 FAINTEST_RULE = 5
+# A multitude of shapes is first gathered in a grid of this many cells each way.
+CELLS = 16
 
 
 def graphics(contents: Contents, sight: Sight, point: float) -> Graphics:
@@ -78,7 +80,7 @@ def _shows(rules: Reals, pixels: Pixels) -> Mask:
 
 def clusters(boxes: Reals, near: float) -> Reals:
     """The outlines of the groups that boxes form with those near them."""
-    groups = np.empty((0, 4))
+    groups, boxes = np.empty((0, 4)), _by_cell(boxes) if len(boxes) > CELLS**2 else boxes
     for box in boxes[np.argsort(-(boxes[:, 2:] - boxes[:, :2]).sum(axis=1))]:
         while (
             meet := ((groups[:, :2] < box[2:] + near) & (box[:2] - near < groups[:, 2:])).all(axis=1)
@@ -89,3 +91,16 @@ def clusters(boxes: Reals, near: float) -> Reals:
             groups = groups[~meet]
         groups = np.vstack([groups, box])
     return groups
+
+
+def _by_cell(boxes: Reals) -> Reals:
+    corners = boxes[:, :2] - boxes[:, :2].min(axis=0)
+    return gathered(boxes, corners // (corners.max() / CELLS + 1))[0]
+
+
+def gathered(boxes: Reals, cells: Reals) -> tuple[Reals, Indices]:
+    """The outline of the boxes in each cell, and their count."""
+    order = np.argsort(keys := cells[:, 0] + 1j * cells[:, 1])
+    _, firsts, counts = np.unique(keys[order], return_index=True, return_counts=True)
+    low, high = np.minimum.reduceat(boxes[order, :2], firsts), np.maximum.reduceat(boxes[order, 2:], firsts)
+    return np.hstack([low, high]), counts

@@ -165,17 +165,19 @@ def _set_drop_capitals(letters: Letters) -> None:
     is_alone = is_large & ~np.r_[False, is_large[:-1]] & ~np.r_[is_large[1:], False]
     for at in np.flatnonzero(is_alone)[:MOST_DROP_CAPITALS].tolist():
         beside = (np.abs(letters.starts - letters.ends[at]) < 1.5 * ems) & (DROP_CAPITAL * ems < ems[at])
-        beside &= (np.abs(letters.tops - letters.tops[at]) < ems) & (
-            letters.baselines + ems / 2 < letters.baselines[at]
+        beside &= (letters.tops[at] < letters.baselines) & (
+            letters.baselines < letters.baselines[at] + ems / 2
         )
-        if text_of(codes[at : at + 1]).isupper() and beside.any():
-            first = min(
-                np.flatnonzero(beside), key=lambda other: (letters.baselines[other], letters.starts[other])
-            )
+        lines = np.flatnonzero(beside)[np.lexsort((letters.starts[beside], letters.baselines[beside]))]
+        if not (text_of(codes[at : at + 1]).isupper() and len(lines)):
+            continue
+        first = lines[0]
+        if letters.baselines[first] + ems[first] / 2 < letters.baselines[at]:
             for column in ems, letters.baselines, letters.tops, letters.bottoms:
                 column[at] = column[first]
-            is_word = first == at + 1 and letters.spaced[first] and chr(codes[at]) in "AIO"
-            letters.ends[at] = letters.starts[first] - is_word * ems[at] / 4
+            # After a word of one letter, a space indents the first line.
+            indent = letters.starts[first] - letters.starts[lines].min()
+            letters.ends[at] = letters.starts[first] - indent * (chr(codes[at]) in "AIO")
 
 
 def text_of(codes: Indices) -> str:

@@ -5,6 +5,7 @@ import numpy as np
 from fleetocr.core.arrays import Mask, Reals
 from fleetocr.detection.ink import Ink
 from fleetocr.sources.pdf.contents import FORM, PATH, SHADING, Contents, Segments
+from fleetocr.text_layer.graphics import gathered
 from fleetocr.text_layer.overlaps import touching
 from fleetocr.text_layer.visibility import Sight
 
@@ -54,15 +55,9 @@ def _has_hole(segments: Segments, boxes: Reals) -> Mask:
 def _crowds(pieces: Reals, point: float) -> Reals:
     """Plotted and dot-matrix letters are many small pieces. Those of a dotted line lie in one row."""
     side = 2 * LARGEST_PIECE * point
-    cells = pieces[:, :2] // side @ [1, 1j]
-    order = np.argsort(cells)
-    _, firsts, counts = np.unique(cells[order], return_index=True, return_counts=True)
-    crowded = np.repeat(counts >= LEAST_PIECES, counts)
-    if not crowded.any():
-        return np.empty((0, 4))
-    low, high = np.minimum.reduceat(pieces[order, :2], firsts), np.maximum.reduceat(pieces[order, 2:], firsts)
-    chosen = (counts >= LEAST_PIECES) & (high - low > LARGEST_PIECE / 4 * point).all(axis=1)
-    return np.asarray(np.hstack([low - side, high + side])[chosen])
+    boxes, counts = gathered(pieces, pieces[:, :2] // side)
+    is_spread = (boxes[:, 2:] - boxes[:, :2] > LARGEST_PIECE / 4 * point).all(axis=1)
+    return np.asarray(boxes[(counts >= LEAST_PIECES) & is_spread] + side * np.array([-1, -1, 1, 1]))
 
 
 def _words_in(areas: Reals, sight: Sight) -> Reals:

@@ -11,7 +11,7 @@ from fleetocr.sources.pdf.contents import Characters, Contents
 GRAZE, OFFSET = 0.12, 0.25
 # Each layer costs a rendering. Text in a deeper pile is left to OCR.
 MOST_LAYERS = 8
-MOST_PAIRS = 4_000_000
+MOST_PAIRS, MOST_OVERLAPS = 4_000_000, 200_000
 UNTESTED = -1
 
 
@@ -60,7 +60,7 @@ def overlapping(boxes: Reals) -> Indices | None:
     upper = np.repeat(each, counts)
     lower = upper + 1 + np.arange(len(upper)) - (np.cumsum(counts) - counts)[upper]
     meet = (left[upper] < right[lower]) & (left[lower] < right[upper])
-    return np.stack([order[upper[meet]], order[lower[meet]]])
+    return np.stack([order[upper[meet]], order[lower[meet]]]) if meet.sum() <= MOST_OVERLAPS else None
 
 
 def touching(boxes: Reals, others: Reals) -> Mask:

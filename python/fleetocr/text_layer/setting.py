@@ -15,8 +15,8 @@ WIDE_GAP, WIDEST_SPACE = 0.75, 1.6
 STRETCH = 2.2
 # Text that the file gives at another time is parted by less: it is a neighbouring column or cell.
 FOREIGN_GAP = 0.5
-# A raised or lowered letter is at least this share of its line's size.
-SMALLEST_SCRIPT = 0.45
+# A raised or lowered letter is at least this share of its line's size, and at most this far off its level.
+SMALLEST_SCRIPT, RAISED = 0.45, 0.7
 SHORTEST_LEADER = 6
 
 
@@ -47,6 +47,8 @@ def set_lines(letters: Letters, monospace: Mask) -> Setting:
         stated = stated & (np.diff(letters.places, prepend=0) == 1)
     tracking = _letter_spacing(gaps, rows, ~begins)
     spaced = (gaps - tracking > np.where(stated, STATED_SPACE, SPACE)) & (gaps > STATED_SPACE) & ~begins
+    # The room of an f takes in its hook, which may hang over all of the space.
+    spaced |= stated & (np.roll(letters.codes, 1) == ord("f")) & (gaps > -SPACE / 2) & ~begins
     spaced &= stated | ~_is_square(letters.codes) | (gaps - tracking > FOREIGN_GAP)
 
     among_words = _is_small_letter(letters.codes) | np.roll(_is_small_letter(letters.codes), 1)
@@ -76,7 +78,7 @@ def _rows(letters: Letters, firsts: Indices) -> Indices:
     starts, ends = letters.starts[firsts], np.maximum.reduceat(letters.ends, firsts)
     ems, baselines, directions = letters.ems[firsts], letters.baselines[firsts], letters.directions[firsts]
     cell = max(float(np.median(ems)) / 4, (np.ptp(baselines) + ems.max()) / 10_000)
-    levels = (np.stack([baselines - 0.6 * ems, baselines]) - (baselines - ems).min()) // cell
+    levels = (np.stack([baselines - RAISED * ems, baselines]) - (baselines - ems).min()) // cell
     order = np.lexsort((starts, np.angle(directions)))
     columns = (column[order].tolist() for column in (rows, directions, starts, ends, ems, baselines))
     latest: dict[int, _Row] = {}
@@ -113,7 +115,7 @@ class _Row:
         if gap > WIDEST_SPACE or is_written_over or min(em, self.em) < SMALLEST_SCRIPT * larger:
             return False
         is_script = gap < FOREIGN_GAP and (gap < SPACE or min(em, self.em) < 0.9 * larger)
-        return shift < (0.55 if is_script else 0.2)
+        return shift < (RAISED if is_script else 0.2)
 
 
 def _letter_spacing(gaps: Reals, rows: Indices, inner: Mask) -> Reals:
@@ -134,7 +136,7 @@ def _lower_medians(values: Reals, rows: Indices, counted: Mask, least: int, shar
 
 def _after_leaders(codes: Indices) -> Mask:
     """What a row of dots leads to is another cell."""
-    each, is_dot = np.arange(len(codes)), codes == ord(".")
+    each, is_dot = np.arange(len(codes)), np.isin(codes, (ord("."), ord("…")))
     dots = each - np.maximum.accumulate(np.where(is_dot, -1, each))
     return np.asarray(np.roll(dots >= SHORTEST_LEADER, 1) & ~is_dot)
 

@@ -14,7 +14,7 @@ from fleetocr.sources.pdf.page import PdfPage, View
 from fleetocr.text_layer.overlaps import UNTESTED, layers, touching
 
 # The page is rendered in grey, finely enough for its smallest type if that takes no more than so many pixels.
-COARSE_DPI, LEAST_PIXELS_PER_EM, MOST_PIXELS = 96, 6, 16_000_000
+COARSE_DPI, LEAST_PIXELS_PER_EM, MOST_PIXELS = 96, 6, 8_000_000
 # In points. Smaller type is a speck at any zoom that a reader would try.
 SMALLEST_TYPE = 1.0
 # Of 255. A smaller change is not seen.
