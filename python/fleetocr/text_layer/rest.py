@@ -78,7 +78,7 @@ def with_printed_pictures(own: Graphics, seen: Graphics, read: Sequence[Line]) -
 
     kept = pictures[[not is_print(picture[None]) for picture in pictures]]
     # Where the PDF has rules of its own, the pixels show those again.
-    rules = seen.rules[~touching(_around(seen.rules), np.vstack([kept, _around(own.rules)]))]
+    rules = seen.rules[~touching(_around(seen.rules), _around(own.rules))]
     inner = seen.pictures[~touching(_around(seen.pictures), kept) & touching(_around(seen.pictures), boxes)]
     return Graphics(np.vstack([own.rules, rules]), np.vstack([kept.astype(np.float32), inner]))
 

@@ -6,7 +6,8 @@ from typing import NamedTuple
 from fleetocr.core.appearance import Graphics
 from fleetocr.core.geometry import Box, Quad
 from fleetocr.core.protocols import Padding
-from fleetocr.layout.tables import columns, regions
+from fleetocr.layout.joining import Joiner
+from fleetocr.layout.tables import alignment, columns, regions
 from fleetocr.layout.tables.grid import Grid
 from fleetocr.layout.tables.impostors import is_table
 from fleetocr.layout.tables.pieces import Sheet, in_rows, usual_height
@@ -25,7 +26,7 @@ class FoundTable(NamedTuple):
 
 def find_tables(lines: Sequence[Line], graphics: Graphics, padding: Padding) -> list[FoundTable]:
     """The tables among a page's sure lines, which come in any order. Quads are in the lines' own pixels."""
-    if len(lines) < 3:
+    if len(lines) < 2:
         return []
     return list(_Search(Sheet(lines, graphics.rules, padding), graphics).tables())
 
@@ -35,6 +36,7 @@ class _Search:
 
     def __init__(self, sheet: Sheet, graphics: Graphics) -> None:
         self._sheet, self._free = sheet, sheet.pieces
+        self._joiner = Joiner([piece.text for piece in sheet.pieces])
         self._across, self._down = level_rules(sheet, graphics.rules)
 
     def tables(self) -> Iterator[FoundTable]:
@@ -45,14 +47,17 @@ class _Search:
         for stack in regions.stacks(self._across, unit):
             for region in regions.stacked(self._free, stack, unit):
                 yield from self._claim(region)
-        for region in regions.aligned(self._free, unit):
+        for region in alignment.aligned(self._free, unit):
             yield from self._claim(region)
 
     def _claim(self, region: Region) -> Iterator[FoundTable]:
         if region.evidence is not Evidence.ALIGNMENT:
             region = regions.extended(region, self._free, self._sheet.unit)
         grid = self._grid(region)
-        if is_table(grid, region.evidence, self._down):
+        if region.evidence is Evidence.ALIGNMENT and (sides := alignment.side_by_side(region, grid)):
+            for side in sides:
+                yield from self._claim(side)
+        elif is_table(grid, region.evidence, self._down):
             taken = frozenset(piece.index for piece in region.pieces)
             self._free = [piece for piece in self._free if piece.index not in taken]
             yield FoundTable(self._sheet.quad(region.box), tuple(self._cells(grid)), taken)
@@ -67,7 +72,7 @@ class _Search:
         tiers, head = find_tiers(rows, [divide.at for divide in divides], across, unit)
         if region.evidence is Evidence.FRAME and any(divide.rules for divide in divides):
             tiers = with_blank_rows(tiers, across, box, unit)
-        return Grid(tiers, head, divides, box, unit)
+        return Grid(tiers, head, divides, box, unit, self._joiner)
 
     def _cells(self, grid: Grid) -> Iterator[Cell]:
         for cell in grid.cells:

@@ -11,16 +11,24 @@ import numpy as np
 
 from fleetocr.layout.tables import wording
 from fleetocr.layout.tables.pieces import Piece, Row, Space, in_rows
-from fleetocr.layout.tables.rules import Rule, Rules
+from fleetocr.layout.tables.rules import Rule, Rules, covered
 
 # In line heights. A space between words is narrower than the first, and one between figures than the second.
 WIDE_SPACE, WIDE_BETWEEN_FIGURES = 0.45, 0.6
+# In line heights. Pieces any closer are one line, which a change of font has broken.
+NARROWEST_GAP = 0.25
 # In line heights: how well a word must line up with a column, or a space with a rule.
 ALIGNED = 0.35
+# Of a row, in the vote on a channel.
+LEAST_VOTE = 0.25
+# A table has ruled columns if one rule runs down this share of it.
+LEAST_DRAWN = 0.4
 # Within a ruled column, this many rows must show a gap for it to be two.
 LEAST_WITHIN_RULES = 3
 
-FIGURES = re.compile(r"[\d%)–—-] +[-–—−($€£]?[\d–—-]")
+FIGURES = re.compile(r"[\d%)–—-] +[-–—−($€£]?[\d–—-]|\S [-$€£]?[\d,]+\.\d\d$")
+# No figure goes on past its decimals, so the least space parts it from those that follow.
+AFTER_DECIMALS = re.compile(r"(?<!\S)[-$€£]?[\d,]*\.\d+%?(?: [-$€£]?\d[\d.,]*%?(?!\S))+")
 PREFIX = re.compile(rf"{wording.BULLET}|[$€£¥]")
 
 
@@ -41,10 +49,12 @@ def parted(piece: Piece, down: Rules, unit: float) -> list[Piece]:
     figures = {match.start() + 1 for match in FIGURES.finditer(piece.text)}
     if not (crossing or figures):
         return [piece]
+    certain = {at for match in AFTER_DECIMALS.finditer(piece.text) for at in range(*match.span())}
     cuts = [
         space
         for space in piece.spaces
-        if space.start in figures and space.right - space.left > WIDE_BETWEEN_FIGURES * unit
+        if space.start in certain
+        or (space.start in figures and space.right - space.left > WIDE_BETWEEN_FIGURES * unit)
     ]
     cuts += filter(None, (_space_at(piece, at, at, unit) for at in crossing))
     return piece.split(cuts) if cuts else [piece]
@@ -55,21 +65,32 @@ def gaps_in(row: Row, taken: Sequence[float] = ()) -> list[tuple[float, float]]:
     return [
         (one.right, other.left)
         for one, other in pairwise(row)
-        if one.right < other.left
+        if other.left - one.right
+        > NARROWEST_GAP * min(one.height, other.height) * (one.line is not other.line)
         and (not PREFIX.fullmatch(one.text) or wording.is_value(one.text))
         and (not taken or bisect_left(taken, one.centre) == bisect_left(taken, other.centre))
     ]
 
 
 def channels(rows: Sequence[Row], taken: Sequence[float] = (), least: int = 1) -> list[float]:
-    """The fewest places that part the neighbours in each row. More rows must part there than run across."""
+    """The fewest places that part the neighbours in each row. More rows must part there than run across.
+
+    Without rules, a row with few cells, such as a heading or a total, counts for less against a place.
+    """
     gaps = [gap for row in rows for gap in gaps_in(row, taken)]
     if len(gaps) < least:
         return []
-    lefts, rights = np.sort([(piece.left, piece.right) for row in rows for piece in row], axis=0).T.copy()
-    edges = np.unique([lefts, rights])
+    most = max(map(len, rows))
+    lefts, rights, weights = np.array(
+        [
+            (p.left, p.right, 1 if taken else max(LEAST_VOTE, (len(row) - 1) / (most - 1)))
+            for row in rows
+            for p in row
+        ]
+    ).T
+    edges, at_edge = np.unique(np.concatenate([lefts, rights]), return_inverse=True)
     places, widths = (edges[1:] + edges[:-1]) / 2, np.diff(edges)
-    crossings = lefts.searchsorted(places) - rights.searchsorted(places)
+    crossings = np.bincount(at_edge, np.concatenate([weights, -weights])).cumsum()[:-1]
     found, pending = [], [np.array(gaps)]
     while pending:
         if len(group := pending.pop()) < least:
@@ -91,11 +112,14 @@ def channels(rows: Sequence[Row], taken: Sequence[float] = (), least: int = 1) -
 def find_divides(rows: Sequence[Row], down: Rules, unit: float) -> list[Divide]:
     """Rules with text on both sides, and the channels that they leave unruled."""
     drawn = _drawn(rows, down, unit)
+    top, bottom = rows[0][0].middle - unit / 2, rows[-1][0].middle + unit / 2
+    if not any(covered(divide.rules, top, bottom) > LEAST_DRAWN for divide in drawn):
+        drawn = []
     places = [divide.at for divide in drawn]
     if drawn:
         # Justified text has gaps too, so only figures and the like part a ruled column.
         rows = [[piece for piece in row if not piece.text[0].islower()] for row in rows]
-    found = channels(rows, places, LEAST_WITHIN_RULES if drawn else 1)
+    found = channels(rows, places, min(LEAST_WITHIN_RULES, max(1, len(rows) - 1)) if drawn else 1)
     return sorted([*drawn, *map(Divide, found)], key=lambda divide: divide.at)
 
 
@@ -120,24 +144,34 @@ def cut_at_channels(rows: list[Row], divides: Sequence[Divide], unit: float) -> 
     columns: list[list[Piece]] = [[] for _ in range(len(places) + 1)]
     crossing = []
     for row, below in zip(rows, [*rows[1:], rows[-1]], strict=True):
-        for piece in row:
-            first, last = columns_of(piece, places, unit)
+        spans = [columns_of(piece, places, unit) for piece in row]
+        reached = sum(last + 1 - first for first, last in spans)
+        is_head = reached > len(row) and _is_figures(below) and not wording.is_value(row[-1].text)
+        for piece, (first, last) in zip(row, spans, strict=True):
             if first == last:
                 columns[first].append(piece)
             elif not all(divide.rules for divide in divides[first:last]):
-                crossing.append((piece, first, last, below))
+                crossing.append((piece, first, last, reached, is_head))
     if not crossing:
         return rows
     edges = pairwise([min(row[0].left for row in rows), *places, max(row[-1].right for row in rows)])
     shapes = [_Shape.of(column, *ends) for column, ends in zip(columns, edges, strict=True)]
     parts = {}
-    for piece, first, last, below in crossing:
-        # Right over the figures, a heading is likelier to be several than to span them.
-        slack = ALIGNED * unit * (3 if all(wording.is_value(other.text) for other in below[1:]) else 1)
+    for piece, first, last, reached, is_head in crossing:
         own = shapes[first : last + 1]
-        if cuts := _matching_spaces(piece, own, slack) or _wide_spaces(piece, own, unit):
+        # Right over the figures, a heading is likelier to be several than to span them.
+        cuts = _matching_spaces(piece, own, ALIGNED * unit * (3 if is_head else 1))
+        starts = [columns_of(part, places, unit)[0] for part in piece.split(cuts)]
+        # At ordinary spaces, it is cut only if that fills its row.
+        if reached < len(places) + (first == 0) or starts != list(range(first, last + 1)):
+            cuts = _wide_spaces(piece, own, unit)
+        if cuts:
             parts[piece] = piece.split(cuts)
     return in_rows((part for row in rows for piece in row for part in parts.get(piece, [piece])), unit)
+
+
+def _is_figures(row: Row) -> bool:
+    return len(row) > 1 and all(wording.is_value(piece.text) for piece in row[1:])
 
 
 class _Shape(NamedTuple):
@@ -173,7 +207,9 @@ def _matching_spaces(piece: Piece, shapes: list[_Shape], slack: float) -> list[S
 
 def _wide_spaces(piece: Piece, shapes: list[_Shape], unit: float) -> list[Space]:
     spaces = (_space_at(piece, one.right, other.left, unit) for one, other in pairwise(shapes))
-    return [space for space in spaces if space and space.right - space.left > WIDE_SPACE * unit]
+    # In a typewriter's face every space is as wide as a letter.
+    least = max(WIDE_SPACE * unit, 1.2 * piece.width / len(piece.text))
+    return [space for space in spaces if space and space.right - space.left > least]
 
 
 def columns_of(piece: Piece, places: Sequence[float], unit: float) -> tuple[int, int]:

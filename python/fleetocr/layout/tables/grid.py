@@ -3,13 +3,13 @@
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import pairwise, product
+from itertools import pairwise, product, starmap
 
 from fleetocr.core.geometry import Box
-from fleetocr.core.scripts import is_cjk
+from fleetocr.layout.joining import Joiner
 from fleetocr.layout.tables.columns import Divide, columns_of
 from fleetocr.layout.tables.pieces import Piece, around, in_rows
-from fleetocr.layout.tables.rows import Tier
+from fleetocr.layout.tables.rows import WIDEST_LEADING, Tier
 from fleetocr.layout.tables.rules import covered
 from fleetocr.layout.tables.wording import LEADER, is_value
 
@@ -31,7 +31,13 @@ class Span:
 
 class Grid:
     def __init__(
-        self, tiers: list[Tier], head: int, divides: Sequence[Divide], box: Box[float], unit: float
+        self,
+        tiers: list[Tier],
+        head: int,
+        divides: Sequence[Divide],
+        box: Box[float],
+        unit: float,
+        joiner: Joiner,
     ) -> None:
         self._tiers, self._divides, self.unit = tiers, divides, unit
         self.height, self.width, self.head = len(tiers), len(divides) + 1, head
@@ -49,7 +55,7 @@ class Grid:
             if (cell.top, cell.left) == (y, x)
         ]
         for cell in self.cells:
-            cell.text = _text(cell.pieces, unit)
+            cell.text = _text(cell.pieces, joiner, unit)
 
     def column(self, x: int) -> list[str]:
         return [row[x].text if (row[x].top, row[x].left) == (y, x) else "" for y, row in enumerate(self._at)]
@@ -86,33 +92,34 @@ class Grid:
             if sum(drawn) < MOSTLY * self.height:
                 continue
             for row, is_drawn in zip(self._at, drawn, strict=True):
-                if not is_drawn and not (row[x - 1].pieces and row[x].pieces):
+                is_blank_corner = x == 1 and not row[0].pieces and sum(bool(c.pieces) for c in set(row)) > 1
+                if not (is_drawn or is_blank_corner or (row[x - 1].pieces and row[x].pieces)):
                     self._join(row[x - 1], row[x])
 
     def _widen_headings(self) -> None:
         """A heading spans the columns that are underlined with it, or else that it is centred on."""
-        middles = [(left + right) / 2 for left, right in self._inked()]
+        middles = [(left + right) / 2 for left, right in self.inked()]
         for y in range(min(max(self.head, 2), self.height) - 1):
-            row = self._at[y]
-            for cell in [cell for cell in dict.fromkeys(row) if cell.pieces and cell.left]:
-                centre = around(cell.pieces).centre
-                free = self._free_around(y, cell)
-                under = [rule for rule in self._tiers[y + 1].rules if rule.start < centre < rule.end]
-                reach = [x for x in free if any(rule.start < middles[x] < rule.end for rule in under)]
-                if (
-                    not reach
-                    or sum(
-                        bool(other.pieces) and any(r.start < middles[other.left] < r.end for r in under)
-                        for other in dict.fromkeys(row)
-                    )
-                    > 1
-                    or any(r.start < middles[0] for r in under)
-                ):
-                    reach = list(self._centred(cell, centre, free, middles))
+            headings = [cell for cell in dict.fromkeys(self._at[y]) if cell.pieces and cell.left]
+            for cell in headings:
+                free, centre = self._free_around(y, cell), around(cell.pieces).centre
+                if len(free) == cell.right - cell.left:
+                    continue
+                reach = self._underlined(y, centre, free, middles) or self._centred(
+                    cell, centre, free, middles
+                )
                 for x in sorted(reach, key=lambda x: abs(x - cell.left)):
-                    self._join(cell, row[x])
+                    self._join(cell, self._at[y][x])
 
-    def _inked(self) -> Iterator[tuple[float, float]]:
+    def _underlined(self, y: int, centre: float, free: range, middles: list[float]) -> range:
+        """The columns of a rule that lies under this heading and no other."""
+        for _, start, end in self._tiers[y + 1].rules:
+            first, stop = bisect_left(middles, start), bisect_left(middles, end)
+            if start < centre < end and free.start <= first and stop <= free.stop:
+                return range(first, stop)
+        return range(0)
+
+    def inked(self) -> Iterator[tuple[float, float]]:
         for x in range(self.width):
             pieces = [p for row in self._at[1:] if row[x].right - row[x].left == 1 for p in row[x].pieces]
             yield (
@@ -158,17 +165,19 @@ class Grid:
                 if (
                     upper.pieces
                     and lower.pieces
-                    and not in_head
-                    and (
-                        is_value(lower.pieces[0].text)
-                        or lower.pieces[0].middle - upper.pieces[-1].middle > 1.5 * self.unit
-                    )
+                    and not (tier.rules and self._reads_on(upper, lower, in_head))
                 ):
                     continue
                 self._join(upper, lower)
         for cell in {cell for row in self._at[: self.head] for cell in row if not cell.pieces}:
             for y, x in product(range(cell.top, cell.bottom), range(cell.left, cell.right)):
                 self._at[y][x] = Span(y, x, y + 1, x + 1, [])
+
+    def _reads_on(self, upper: Span, lower: Span, in_head: bool) -> bool:
+        last, first = upper.pieces[-1], lower.pieces[0]
+        return in_head or (
+            not is_value(first.text) and first.middle - last.middle <= WIDEST_LEADING * self.unit
+        )
 
 
 def _boundary(upper: Tier, lower: Tier) -> float:
@@ -177,9 +186,8 @@ def _boundary(upper: Tier, lower: Tier) -> float:
     return (max(piece.middle for piece in upper.pieces) + min(piece.middle for piece in lower.pieces)) / 2
 
 
-def _text(pieces: list[Piece], unit: float) -> str:
-    text = ""
-    for piece in pieces if len(pieces) < 2 else (piece for row in in_rows(pieces, unit) for piece in row):
-        unspaced = not text or (is_cjk(text[-1]) and is_cjk(piece.text[0]))
-        text += piece.text if unspaced else " " + piece.text
-    return LEADER.sub(" ", text).strip()
+def _text(pieces: list[Piece], joiner: Joiner, unit: float) -> str:
+    if len(pieces) < 2:
+        return LEADER.sub(" ", pieces[0].text).strip() if pieces else ""
+    lines = [" ".join(piece.text for piece in row) for row in in_rows(pieces, unit)]
+    return LEADER.sub(" ", "".join([*starmap(joiner.before, pairwise(lines)), lines[-1]])).strip()

@@ -11,16 +11,20 @@ from typing import NamedTuple
 import numpy as np
 
 from fleetocr.core import geometry, words
-from fleetocr.core.arrays import Floats
+from fleetocr.core.arrays import Floats, Points, Quads
 from fleetocr.core.geometry import Box, Quad
 from fleetocr.core.protocols import Padding
 from fleetocr.layout.directions import Directions, as_complex
+from fleetocr.layout.tables.wording import AMOUNT
 from fleetocr.results import Line
 
-# In line heights: a rule this long shows the page's tilt better than its lines do.
-LONG_RULE = 8
-# In radians: how far the lines may be wrong about it.
-SLACK = 0.05
+# In line heights: a rule or a line this long shows the page's tilt. Shorter lines may seem level.
+LONG_RULE, LONG_LINE = 8, 12
+# In radians: how far they may then be wrong, and the turns that are tried, the least first.
+SLACK = 0.1
+TURNS = np.array(sorted(np.linspace(-SLACK, SLACK, 41), key=abs))
+# The slope of a line that does not run with the page.
+STEEP = 0.3
 # In line heights: pieces whose middles are this close stand in one row.
 LEVEL = 0.4
 
@@ -47,6 +51,7 @@ class Piece:
     line: Line
     # The ends of the whole line's quad.
     reach: tuple[float, float]
+    is_slanted: bool
     known_spaces: list[Space] | None = None
 
     @property
@@ -116,7 +121,11 @@ class Sheet:
         quads = quads.reshape(-1, 4, 2)
         lengths, heights = geometry.sizes(quads)
         self.unit = float(np.sort(heights)[len(heights) // 2])
-        self._turn = cmath.rect(1, self._by_rules(rules, Directions(quads).page_angle))
+        angle = Directions(quads).page_angle
+        turn = _turn_by_rules(rules, angle, self.unit)
+        if turn is None and lengths.max() < LONG_LINE * self.unit:
+            turn = _turn_by_rows(quads, angle, self.unit)
+        self._turn = cmath.rect(1, angle + (turn or 0))
         centres = self.level(quads.mean(axis=1))
         along = self.level(geometry.directions(quads))
         # A line that stands on end is as wide as it is thick.
@@ -125,8 +134,9 @@ class Sheet:
         inked = np.maximum(halves - padding.ends * heights, halves / 2)
         x, heights = centres.real, np.where(upright, lengths, heights)
         table = np.array([x - inked, x + inked, centres.imag, heights, x - halves, x + halves]).T.tolist()
+        slanted = (np.abs(along.imag) > STEEP * np.abs(along.real) + heights / 4).tolist()
         pieces = (
-            Piece(line.text, left, right, middle, height, index, line, (start, end))
+            Piece(line.text, left, right, middle, height, index, line, (start, end), slanted[index])
             for index, (line, (left, right, middle, height, start, end)) in enumerate(
                 zip(lines, table, strict=True)
             )
@@ -134,7 +144,7 @@ class Sheet:
         )
         self.pieces = sorted(pieces, key=by_middle)
 
-    def level(self, points: Floats) -> np.ndarray[tuple[int, ...], np.dtype[np.complex128]]:
+    def level(self, points: Floats) -> Points:
         return as_complex(points) / self._turn
 
     def quad(self, box: Box[float]) -> Quad:
@@ -143,13 +153,21 @@ class Sheet:
         a, b, c, d = ((round(point.real, 2), round(point.imag, 2)) for point in points)
         return a, b, c, d
 
-    def _by_rules(self, rules: Floats, angle: float) -> float:
-        if not len(rules):
-            return angle
-        along = as_complex(rules[:, 2:] - rules[:, :2])
-        turns = (np.angle(along) - angle + np.pi / 2) % np.pi - np.pi / 2
-        turns = np.sort(turns[(np.abs(along) > LONG_RULE * self.unit) & (np.abs(turns) < SLACK)])
-        return angle + float(turns[len(turns) // 2]) if len(turns) > 1 else angle
+
+def _turn_by_rules(rules: Floats, angle: float, unit: float) -> float | None:
+    if len(rules) < 2:
+        return None
+    along = as_complex(rules[:, 2:] - rules[:, :2])
+    turns = (np.angle(along) - angle + np.pi / 2) % np.pi - np.pi / 2
+    turns = np.sort(turns[(np.abs(along) > LONG_RULE * unit) & (np.abs(turns) < SLACK)])
+    return float(turns[len(turns) // 2]) if len(turns) > 1 else None
+
+
+def _turn_by_rows(quads: Quads, angle: float, unit: float) -> float:
+    """That which brings most lines level with another."""
+    heights = (as_complex(quads.mean(axis=1)) * np.exp(-1j * (angle + TURNS))[:, None]).imag
+    misses = np.minimum(np.diff(np.sort(heights)), LEVEL * unit).sum(axis=1)
+    return float(TURNS[misses.argmin()])
 
 
 def in_rows(pieces: Iterable[Piece], unit: float) -> list[Row]:
@@ -170,6 +188,10 @@ def in_rows(pieces: Iterable[Piece], unit: float) -> list[Row]:
 
 def middle_of(row: Row) -> float:
     return sum(piece.middle for piece in row) / len(row)
+
+
+def has_amount(row: Row) -> bool:
+    return any(AMOUNT.search(piece.text) for piece in row[1:])
 
 
 def usual_height(pieces: Sequence[Piece]) -> float:

@@ -1,27 +1,22 @@
-"""Where tables may be: within rules that meet, between rules of one width, or where rows line up."""
+"""Where tables may be: within rules that meet, or between rules of one width."""
 
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from enum import Enum, auto
 from itertools import groupby, pairwise
-from statistics import median
 from typing import NamedTuple
 
 from fleetocr.core.geometry import Box
 from fleetocr.layout.tables import wording
 from fleetocr.layout.tables.columns import channels, gaps_in
-from fleetocr.layout.tables.pieces import Piece, Row, around, by_middle, in_rows, middle_of
+from fleetocr.layout.tables.pieces import Piece, around, by_middle, in_rows, middle_of
 from fleetocr.layout.tables.rules import Rule, Rules
 
 # In line heights: rules this close meet, and those whose ends are this close are of one width.
 TOUCH, SAME_END = 0.5, 1.0
 # In line heights: the furthest from one row to the next, which allows for a blank line.
 WIDEST_PITCH = 2.9
-# A table may have this many lines running that fill only one column.
-MOST_LONE_LINES = 4
-# In characters. More than this across the columns is a paragraph.
-LONGEST_HEADING = 60
 # This many wordy lines under one another are a paragraph.
 LEAST_PARAGRAPH = 4
 
@@ -69,7 +64,9 @@ def framed(pieces: Sequence[Piece], across: list[Rule], down: Rules, unit: float
     inner = Rules(down.between(left + unit, right - unit))
     if not inner and len(across) < 5:
         return
-    ys = {rule.at for rule in across} | {min(rule.start for rule in down), max(rule.end for rule in down)}
+    ys = {rule.at for rule in across}
+    ends = min(rule.start for rule in down), max(rule.end for rule in down)
+    ys |= {end for end in ends if not across[0].at - TOUCH * unit < end < across[-1].at + TOUCH * unit}
     yield from _between(pieces, left, right, sorted(ys), inner, Evidence.FRAME, unit)
 
 
@@ -122,7 +119,7 @@ def _between(
         while run and run[0][0] is _Band.EMPTY:
             run.pop(0)
         inside = [piece for _, some, _ in run for piece in some]
-        if not is_other and len(inside) > 2:
+        if not is_other and len(inside) > 1:
             yield Region(inside, Box(left, run[0][2].top, right, run[-1][2].bottom), evidence)
 
 
@@ -136,7 +133,9 @@ def _kind(pieces: list[Piece], box: Box[float], divided: bool, evidence: Evidenc
     rows = in_rows(pieces, unit)
     if any(wording.CAPTION.match(row[0].text) for row in rows):
         return _Band.OTHER
-    wide = [len(row) == 1 and row[0].width > 0.65 * box.width for row in rows]
+    wide = [
+        len(row) == 1 and row[0].width > 0.65 * box.width and wording.is_wordy(row[0].text) for row in rows
+    ]
     if any(one and other for one, other in pairwise(wide)) and not all(
         row[0].left > box.left + 0.15 * box.width for row in rows
     ):
@@ -147,6 +146,8 @@ def _kind(pieces: list[Piece], box: Box[float], divided: bool, evidence: Evidenc
     if len(rows) > 2 * LEAST_PARAGRAPH and 2 * sum(wording.is_wordy(p.text) for p in pieces) > len(pieces):
         return _Band.OTHER
     if any(map(gaps_in, rows)) or channels([sorted(pieces, key=lambda piece: piece.left)]):
+        return _Band.CELLS
+    if len(rows) > 2 and all(piece.right < box.left + 0.4 * box.width for piece in pieces):
         return _Band.CELLS
     is_snug = evidence is Evidence.FRAME or box.height < (len(rows) + 1.5) * unit
     return _Band.LONE if len(rows) < 3 and is_snug else _Band.OTHER
@@ -166,11 +167,15 @@ def extended(region: Region, free: Sequence[Piece], unit: float) -> Region:
         for row in in_rows(within(free, reach), unit)[::step]:
             if len(row) < 2 or abs(middle_of(row) - last) > 1.9 * unit or wording.CAPTION.match(row[0].text):
                 break
+            if step < 0 and any(wording.FIELD.match(piece.text) for piece in row):
+                break
             if row[0].left < box.left - unit or row[-1].right > box.right + unit:
                 break
             places = channels(in_rows(region.pieces, unit)) if places is None else places
             reached = [(bisect_left(places, p.left + unit), bisect_left(places, p.right - unit)) for p in row]
-            if any(last > first for first, last in reached) or 2 * len(dict(reached)) <= len(places) + 1:
+            if any(last > first for first, last in reached) or 2 * len(dict(reached)) <= len(places) + (
+                region.evidence is Evidence.FRAME
+            ):
                 break
             pieces += row
             last = middle_of(row)
@@ -178,106 +183,3 @@ def extended(region: Region, free: Sequence[Piece], unit: float) -> Region:
     return Region(
         pieces, box._replace(top=min(box.top, text.top), bottom=max(box.bottom, text.bottom)), region.evidence
     )
-
-
-def aligned(pieces: Sequence[Piece], unit: float) -> Iterator[Region]:
-    """Runs of rows that have their gaps in the same places."""
-    rows = in_rows(pieces, unit)
-    if sum(len(row) > 1 and not all(wording.is_wordy(p.text) for p in row) for row in rows) < 2:
-        return
-    prose = _paragraphs(rows, unit)
-    run: list[Row] = []
-    lone: list[Row] = []
-    walls: list[Piece] = []
-    for whole in rows:
-        row = [piece for piece in whole if piece not in prose]
-        if run:
-            walls += (piece for piece in whole if piece in prose)
-        if not row:
-            continue
-        if run and not _follows(row, run, lone, walls, unit):
-            yield from _closed(run, lone, walls, unit)
-            run, lone, walls = [], [], []
-        if not gaps_in(row):
-            lone += [row] if run else []
-        elif run or not (wording.CAPTION.match(row[0].text) or _has_fields(row)):
-            run += [*lone, row]
-            lone = []
-    yield from _closed(run, lone, walls, unit)
-
-
-def _has_fields(row: Row) -> bool:
-    return any(wording.FIELD.match(piece.text) for piece in row) and not wording.is_value(row[-1].text)
-
-
-def _paragraphs(rows: list[Row], unit: float) -> set[Piece]:
-    """The lines of running text. A wordy line with a figure beside it is a cell."""
-    prose: set[Piece] = set()
-    open_ones: list[list[Piece]] = []
-    for row in rows:
-        open_ones = [lines for lines in open_ones if row[0].middle - lines[-1].middle < 2 * unit]
-        for piece, beside in zip(row, [*row[1:], None], strict=True):
-            if beside and wording.is_value(beside.text):
-                continue
-            lines = next((lines for lines in open_ones if abs(lines[-1].left - piece.left) < 2 * unit), None)
-            wordy = wording.is_wordy(piece.text)
-            if lines:
-                lines.append(piece)
-                if len(lines) >= LEAST_PARAGRAPH:
-                    prose.update(
-                        lines[-LEAST_PARAGRAPH:]
-                        if wordy or piece.text[0].islower()
-                        else lines[-LEAST_PARAGRAPH:-1]
-                    )
-                if not wordy:
-                    open_ones.remove(lines)
-            elif wordy:
-                open_ones.append([piece])
-    return prose
-
-
-def _follows(row: Row, run: list[Row], lone: list[Row], walls: list[Piece], unit: float) -> bool:
-    last = (lone or run)[-1]
-    if middle_of(row) - middle_of(last) > WIDEST_PITCH * unit or wording.CAPTION.match(row[0].text):
-        return False
-    known = gaps_in(run[-1])
-    if any(wall.left < known[0][0] and wall.right > known[-1][1] for wall in walls[-2:]):
-        return False
-    if not (gaps := gaps_in(row)):
-        # A paragraph runs across the columns.
-        lines = (each[0] for each in (row, *lone[-1:]))
-        crossing = (line.text for line in lines if line.left < known[0][0] and line.right > known[0][1])
-        return len(lone) < MOST_LONE_LINES and sum(map(len, crossing)) < LONGEST_HEADING
-    starts = [left for left, _ in known]
-    shared = sum((at := bisect_left(starts, right)) > 0 and known[at - 1][1] > left for left, right in gaps)
-    return 2 * shared > min(len(gaps), len(known))
-
-
-def _closed(run: list[Row], lone: list[Row], walls: list[Piece], unit: float) -> Iterator[Region]:
-    """With the last cells' further lines, and without what belongs to a paragraph's column beside it."""
-    if len(run) < 2:
-        return
-    pitches = [middle_of(lower) - middle_of(upper) for upper, lower in pairwise(run)]
-    if pitches[0] > 1.5 * median(pitches) and len(run[0]) < median(map(len, run)) - (
-        run[0][0].left > run[-1][0].right
-    ):
-        run = run[1:]
-    for row in lone:
-        above = [piece for piece in run[-1] if abs(piece.left - row[0].left) < unit]
-        if (
-            not above
-            or middle_of(row) - middle_of(run[-1]) > 1.25 * unit
-            or row[-1].right > above[0].right + 3 * unit
-        ):
-            break
-        if not (wording.carries_on(above[0].text, row[0].text) or any(len(other) == 1 for other in run)):
-            break
-        run.append(row)
-    bottom = middle_of(run[-1])
-    pieces = [piece for row in run for piece in row]
-    for wall in walls:
-        if wall.middle < bottom:
-            sides = [p for p in pieces if p.right < wall.left], [p for p in pieces if p.left > wall.right]
-            pieces = max(sides, key=len)
-    if len(pieces) > 3:
-        yield Region(pieces, around(pieces), Evidence.ALIGNMENT)

@@ -1,19 +1,19 @@
 """Which rows of text make up each row of a table."""
 
-from collections.abc import Sequence
-from itertools import pairwise
+from collections.abc import Iterator, Sequence
+from itertools import pairwise, takewhile
 from typing import NamedTuple
 
 from fleetocr.core.geometry import Box
 from fleetocr.layout.tables.columns import columns_of
-from fleetocr.layout.tables.pieces import Piece, Row, in_rows, middle_of
+from fleetocr.layout.tables.pieces import Piece, Row, has_amount, in_rows, middle_of
 from fleetocr.layout.tables.rules import Rule, Rules, covered
-from fleetocr.layout.tables.wording import carries_on, is_value
+from fleetocr.layout.tables.wording import COUNT, carries_on, is_value
 
 # In line heights: rows of text this close overlap, as a short cell does that is centred beside a tall one.
 OVERLAP = 0.68
-# In line heights: the lines of one cell are never further apart.
-WIDEST_LEADING = 1.6
+# In line heights: the lines of one cell are never further apart, in the body and in the head.
+WIDEST_LEADING, HEAD_LEADING = 1.6, 1.4
 # Lines that are this much closer than the table's rows are in one cell.
 TIGHTER = 0.85
 # A head has at most this many lines of text.
@@ -38,37 +38,56 @@ class _Level:
         self.values = {column for column, piece in self.cells.items() if is_value(piece.text)}
 
 
+class _Band(NamedTuple):
+    """The text between two rules."""
+
+    levels: list[_Level]
+    rules: Sequence[Rule] = ()
+    # The share of the table's width that those above it cover.
+    reach: float = 0
+
+    def tiers(self, groups: list[list[_Level]]) -> Iterator[Tier]:
+        for at, group in enumerate(groups):
+            yield Tier([piece for level in group for piece in level.row], () if at else self.rules)
+
+
 def find_tiers(
     rows: list[Row], places: Sequence[float], across: Rules, unit: float
 ) -> tuple[list[Tier], int]:
     """The table's rows, and how many of them are its head."""
     left, right = min(row[0].left for row in rows), max(row[-1].right for row in rows)
-    bands = _bands(rows, across, left, right)
-    levels = [[_Level(row, places, unit) for row in in_rows(band.pieces, unit)] for band in bands]
-    every = [level for band in levels for level in band]
-    full = [at for at, band in enumerate(bands) if covered(band.rules, left, right) > 0.9]
-    head = full[0] if full else 0
-    if sum(map(len, levels[:head])) > TALLEST_HEAD or any(map(_lists_values, levels[:head])):
-        head = 0
-    # Where rules part most rows, they alone do, but for figures that stand under one another.
-    ruled = len(bands) - head >= 3 and sum(len(band) > 1 for band in levels) and _is_ruled(levels[head:])
-    wrapping = _Wrapping(every, unit)
-    tiers: list[Tier] = []
-    head_tiers = 0
-    for at, (band, own) in enumerate(zip(bands, levels, strict=True)):
-        if at < head:
-            groups = _head_rows(own)
-        elif len(own) == 1 or ((ruled or _is_one_row(own, len(bands))) and not _lists_values(own)):
-            groups = [own]
-        else:
-            groups = wrapping.rows(own)
-        for group in groups:
-            tiers.append(
-                Tier([p for level in group for p in level.row], band.rules if group is groups[0] else ())
-            )
-        if at < head:
-            head_tiers = len(tiers)
+    bands = [
+        _Band(
+            [_Level(row, places, unit) for row in in_rows(pieces, unit)], rules, covered(rules, left, right)
+        )
+        for pieces, rules in _between_rules(rows, across, left, right)
+    ]
+    wrapping = _Wrapping([level for band in bands for level in band.levels], unit)
+    head, body = _head_and_body(bands)
+    is_ruled = _is_ruled(body)
+    tiers = [tier for band in head for tier in band.tiers(_head_rows(band.levels, is_ruled, unit))]
+    head_tiers = len(tiers)
+    for band in body:
+        is_one = is_ruled or (
+            len(body) > 1 and _fresh_starts(band.levels) < 2 and not _stacks_figures(band.levels)
+        )
+        is_one = is_one and not _lists_values(band.levels)
+        tiers += band.tiers([band.levels] if is_one else wrapping.rows(band.levels))
     return tiers, head_tiers
+
+
+def _head_and_body(bands: list[_Band]) -> tuple[list[_Band], list[_Band]]:
+    """The head ends at the first rule across the table, or else where its figures begin."""
+    first = next((at for at, band in enumerate(bands) if band.reach > 0.9), 0)
+    head = [band.levels for band in bands[:first]]
+    if head and sum(map(len, head)) <= TALLEST_HEAD and not any(map(_lists_values, head)):
+        return bands[:first], bands[first:]
+    levels = bands[0].levels
+    headings = list(takewhile(lambda level: not level.values and set(level.cells) != {0}, levels))
+    rest = levels[len(headings) :]
+    if 1 < len(headings) <= TALLEST_HEAD and _lists_values(rest):
+        return [_Band(headings)], [_Band(rest), *bands[1:]]
+    return [], bands
 
 
 def with_blank_rows(tiers: list[Tier], across: Rules, box: Box[float], unit: float) -> list[Tier]:
@@ -85,7 +104,7 @@ def with_blank_rows(tiers: list[Tier], across: Rules, box: Box[float], unit: flo
     return found[:-1]
 
 
-def _bands(rows: list[Row], across: Rules, left: float, right: float) -> list[Tier]:
+def _between_rules(rows: list[Row], across: Rules, left: float, right: float) -> list[Tier]:
     """The text between one rule and the next. A short rule counts only if it has text on both sides."""
     strips = [Tier(list(rows[0]))]
     for upper, lower in pairwise(rows):
@@ -104,22 +123,26 @@ def _bands(rows: list[Row], across: Rules, left: float, right: float) -> list[Ti
     return bands
 
 
-def _lists_values(band: list[_Level]) -> bool:
-    """Whether two of its rows each have a figure in the same column, and a name or a second figure."""
-    records = [level.values for level in band if level.values and len(level.cells) > 1]
-    named = sum(0 in level.cells and bool(level.values) and len(level.cells) > 1 for level in band)
+def _lists_values(levels: list[_Level]) -> bool:
+    """Whether it has figures under figures, in two named rows or in two columns."""
+    records = [level for level in levels if level.values and len(level.cells) > 1]
+    if sum(0 in level.cells for level in records) > 1:
+        return any(one.values & other.values for one, other in pairwise(records))
+    # A figure in brackets qualifies the one above it.
     return any(
-        len(one & other) > (named < 2) and (named > 1 or len(records) > 2) for one, other in pairwise(records)
+        sum(lower.cells[column].text[0] not in "([" for column in upper.values & lower.values) > 1
+        for upper, lower in pairwise(records)
     )
 
 
-def _is_ruled(body: list[list[_Level]]) -> bool:
-    """Rules that part groups of rows leave several full rows between them, each with a fresh start."""
-    return 2 * sum(_fresh_starts(band) > 1 for band in body) < len(body)
+def _stacks_figures(levels: list[_Level]) -> bool:
+    return any(upper.values & lower.values for upper, lower in pairwise(levels))
 
 
-def _is_one_row(band: list[_Level], bands: int) -> bool:
-    return bands > 1 and _fresh_starts(band) < 2
+def _is_ruled(body: list[_Band]) -> bool:
+    """Whether rules part its rows. Those that part groups leave several fresh starts between them."""
+    single = sum(band.reach > 0.5 and _fresh_starts(band.levels) < 2 for band in body)
+    return len(body) > 2 and 2 * single > len(body)
 
 
 def _fresh_starts(band: list[_Level]) -> int:
@@ -135,19 +158,38 @@ def _fresh_starts(band: list[_Level]) -> int:
     )
 
 
-def _head_rows(band: list[_Level]) -> list[list[_Level]]:
-    """A head is one row, unless a heading stands over several others."""
-    groups = [[band[0]]]
-    for level in band[1:]:
-        spans = [span for above in groups[-1] for span in above.spans.items()]
-        if any(
-            any(first <= column <= last and level.spans.get(column) != last for column in level.cells)
-            and any(sum(first <= c <= last for c in below.cells) > 1 for below in band[band.index(level) :])
-            for first, last in spans
-        ):
+def _head_rows(levels: list[_Level], is_ruled: bool, unit: float) -> list[list[_Level]]:
+    """A head is one row, unless a heading stands over several others, or between them."""
+    groups = [levels[:1]]
+    for at, level in enumerate(levels[1:], 1):
+        last = groups[-1][-1]
+        over_several = any(
+            any(first <= column <= end and level.spans.get(column) != end for column in level.cells)
+            and any(sum(first <= column <= end for column in below.cells) > 1 for below in levels[at:])
+            for above in groups[-1]
+            for first, end in above.spans.items()
+        )
+        upper, lower = last.cells.keys() - {0}, level.cells.keys() - {0}
+        between = upper - lower and lower - upper and level.middle - last.middle > OVERLAP * unit
+        is_apart = not is_ruled and level.middle - last.middle > HEAD_LEADING * unit
+        if over_several or is_apart or (between and len(groups[-1]) == 1):
             groups.append([])
         groups[-1].append(level)
     return groups
+
+
+def _two_line_items(levels: list[_Level]) -> set[int]:
+    """Where a receipt has an item's name on one line, and its count and price on the next."""
+    named = {
+        at
+        for at, (name, figures) in enumerate(pairwise(levels))
+        if set(name.cells) == {0}
+        and not name.values
+        and len(figures.cells) > 1
+        and COUNT.match(figures.row[0].text)
+        and has_amount(figures.row)
+    }
+    return {at for at in named if named & {at - 4, at - 2, at + 2, at + 4}}
 
 
 class _Wrapping:
@@ -167,10 +209,11 @@ class _Wrapping:
                 if column not in level.spans:
                     self._widths[column] = max(self._widths.get(column, 0), piece.width)
 
-    def rows(self, band: list[_Level]) -> list[list[_Level]]:
-        groups, latest = [[band[0]]], dict(band[0].cells)
-        for upper, lower in pairwise(band):
-            if not self._continues(latest, lower, lower.middle - upper.middle):
+    def rows(self, levels: list[_Level]) -> list[list[_Level]]:
+        groups, latest, items = [levels[:1]], dict(levels[0].cells), _two_line_items(levels)
+        for at, (upper, lower) in enumerate(pairwise(levels)):
+            pitch = lower.middle - upper.middle
+            if at not in items and (at + 1 in items or not self._continues(latest, lower, pitch)):
                 groups.append([])
                 latest = {}
             groups[-1].append(lower)
@@ -178,42 +221,26 @@ class _Wrapping:
         return groups
 
     def _continues(self, latest: dict[int, Piece], level: _Level, pitch: float) -> bool:
-        shared = {
-            column: (latest[column], piece) for column, piece in level.cells.items() if column in latest
-        }
-        if pitch > WIDEST_LEADING * self._unit or any(
-            column in level.values and is_value(upper.text) for column, (upper, _) in shared.items()
-        ):
+        pairs = [(column, latest[column], piece) for column, piece in level.cells.items() if column in latest]
+        stacks_figures = any(column in level.values and is_value(upper.text) for column, upper, _ in pairs)
+        if stacks_figures or pitch > WIDEST_LEADING * self._unit:
             return False
         if pitch < OVERLAP * self._unit:
             return True
-        if not shared:
-            # A name with its figures on the next line, as on a receipt.
-            return 0 not in level.cells and (set(latest) == {0} or 0 not in latest)
-        if 0 not in level.cells and not level.values:
+        if 0 not in level.cells and (not level.values if pairs else len(latest) == 1 or 0 not in latest):
             return True
-        if len(shared) == len(level.cells) == len(latest) > 1 and pitch >= TIGHTER * self._pitch:
-            return all(
-                self._wraps(column, *pair) and carries_on(pair[0].text, pair[1].text)
-                for column, pair in shared.items()
-            )
-        if pitch < TIGHTER * self._pitch:
+        if not pairs:
+            return False
+        reads_on = [carries_on(upper.text, lower.text) for _, upper, lower in pairs]
+        if pitch < TIGHTER * self._pitch and (len(pairs) < 3 or any(reads_on)):
             return True
-        if len(shared) < len(level.cells):
-            return all(
-                carries_on(upper.text, lower.text) and self._wraps(column, upper, lower)
-                for column, (upper, lower) in shared.items()
-            )
-        return (
-            pitch < self._pitch / TIGHTER
-            and not level.values
-            and all(
-                self._wraps(column, upper, lower) and lower.left > upper.left - self._unit / 2
-                for column, (upper, lower) in shared.items()
-            )
-        )
+        if not all(self._wraps(*pair) for pair in pairs):
+            return False
+        # A name's last line has either the row's figures or nothing beside it.
+        return all(reads_on) or (len(level.cells) == 1 and pitch < self._pitch / TIGHTER and not level.values)
 
     def _wraps(self, column: int, upper: Piece, lower: Piece) -> bool:
         """The lower line's first word would not have fitted on the upper."""
         word = lower.width * (len(lower.text.split()[0]) + 1) / len(lower.text)
-        return " " in upper.text and upper.width + word > self._widths.get(column, 0)
+        is_full = " " in upper.text and upper.width + word > self._widths.get(column, 0)
+        return is_full and not upper.text.endswith(":") and lower.right > upper.left

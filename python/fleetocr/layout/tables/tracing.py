@@ -28,7 +28,7 @@ def find_rules(pixels: Pixels, quads: Quads) -> Floats:
         contrast=min(max(FAINTEST, OVER_GRAIN * _grain(pixels)), 255),
         across=round(SHORTEST_ACROSS * height),
         down=round(SHORTEST_DOWN * height),
-        slope=min(max(math.tan(Directions(quads).page_angle), -1), 1),
+        slope=math.tan((Directions(quads).page_angle + math.pi / 4) % (math.pi / 2) - math.pi / 4),
     )
 
 
