@@ -4,6 +4,7 @@
 #include <cmath>
 #include <vector>
 
+#include "bindings/pixels.h"
 #include "image/resample.h"
 #include "require.h"
 #include "text/glyphs.h"
@@ -17,7 +18,6 @@ namespace {
 
 // No flags: with noconvert(), an array of this element type and any strides, never a copy.
 using FloatArray = py::array_t<float, 0>;
-using ByteArray = py::array_t<uint8_t, 0>;
 using Quad = py::array_t<float, py::array::c_style | py::array::forcecast>;
 
 int side(const py::array& array, int axis) {
@@ -27,12 +27,6 @@ int side(const py::array& array, int axis) {
 
 bool is_picture(const py::array& array) {
   return array.ndim() == 3 && (array.shape(2) == 1 || array.shape(2) == 3);
-}
-
-PixelView pixel_view(const ByteArray& pixels) {
-  require(is_picture(pixels) && pixels.size() > 0, "pixels must be height x width x 1 or 3, and not empty");
-  return {pixels.data(),     side(pixels, 0),   side(pixels, 1),  side(pixels, 2),
-          pixels.strides(0), pixels.strides(1), pixels.strides(2)};
 }
 
 NetworkInput network_input(py::array& out, const std::vector<float>& scale, const std::vector<float>& offset,
@@ -96,6 +90,12 @@ FloatArray measure_type(const ByteArray& pixels, const Quad& quads) {
 }
 
 }  // namespace
+
+PixelView pixel_view(const ByteArray& pixels) {
+  require(is_picture(pixels) && pixels.size() > 0, "pixels must be height x width x 1 or 3, and not empty");
+  return {pixels.data(),     side(pixels, 0),   side(pixels, 1),  side(pixels, 2),
+          pixels.strides(0), pixels.strides(1), pixels.strides(2)};
+}
 
 void bind_image(py::module_& module) {
   using namespace py::literals;

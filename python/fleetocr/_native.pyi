@@ -53,6 +53,20 @@ def find_rules(
     pixels: NDArray[np.uint8], *, spacing: int, contrast: int, across: int, down: int, slope: float
 ) -> Floats: ...
 def measure_type(pixels: NDArray[np.uint8], quads: Floats) -> Floats: ...
+def proofread(
+    pixels: NDArray[np.uint8],
+    quads: Floats,
+    texts: Sequence[str],
+    confidences: Floats,
+    spans: Floats,
+    spaces: Floats,
+    missed: NDArray[np.uint32],
+    missed_probabilities: Floats,
+    rivals: NDArray[np.uint32],
+    rival_probabilities: Floats,
+    barred: str,
+) -> tuple[dict[int, tuple[str, NDArray[np.int32], Floats, Floats]], Floats, Floats, NDArray[np.bool_]]: ...
+def comb_cells(pixels: NDArray[np.uint8], quad: Floats) -> Floats: ...
 def line_boxes(
     heat: NDArray[np.float32] | NDArray[np.uint8], *, threshold: float, min_score: float
 ) -> tuple[Floats, Floats, Floats]: ...

@@ -22,8 +22,8 @@ from fleetocr.layout.curl import pressed_flat
 from fleetocr.layout.initials import join_initials
 from fleetocr.layout.marks import name_marks
 from fleetocr.layout.source import join_source_rows
-from fleetocr.recognition import accents, orientation
-from fleetocr.recognition.spaces import restore_spaces
+from fleetocr.recognition import accents, foreign, orientation
+from fleetocr.recognition.proofreading import Proofreader
 from fleetocr.results import Line, Page, Timings
 
 
@@ -41,6 +41,7 @@ class Pipeline:
     recognizer: Recognizer
     padding: Padding
     thresholds: Thresholds
+    cjk: bool = True
 
     def read(self, pixels: Pixels, allowed: Mask | None = None, min_confidence: float = 0.5) -> Page:
         height, width = pixels.shape[:2]
@@ -61,7 +62,8 @@ class Pipeline:
             if not quarters:
                 readings = recognizer.recognize(flat.pixels, quads, allowed)
                 if not orientation.reads_as_upright(quads, readings, self.thresholds):
-                    quarters = 2 * orientation.is_upside_down(recognizer, flat.pixels, quads)
+                    flipped = orientation.is_upside_down(recognizer, flat.pixels, quads)
+                    quarters = 2 * (flipped and not foreign.is_hebrew(recognizer, flat.pixels, quads))
         if quarters:
             # The detector is best on upright text, so a turned page gives just what the upright one would.
             with watch.stage("detect"):
@@ -83,7 +85,8 @@ class Pipeline:
         return tuple(_as_tuples(curves.outlines(found)[[at for at, _, _ in places]]))
 
     def recognize(self, pixels: Pixels, quads: Quads, allowed: Mask | None = None) -> tuple[Line, ...]:
-        lines = self._finish(pixels, quads, self.recognizer.recognize(pixels, quads, allowed), allowed)
+        first = self.recognizer.recognize(pixels, quads, allowed)
+        lines = self._finish(pixels, quads, first, allowed, keep_quads=True)
         corners = _as_tuples(quads_of(lines))
         return tuple(replace(line, quad=corners[row], row=row) for row, line in enumerate(lines))
 
@@ -94,12 +97,19 @@ class Pipeline:
         places = pressed_flat(flat.restore(quads))
         return flat, layout.split_at_gutters(flat.pixels, quads, self.padding, places)
 
-    def _finish(self, pixels: Pixels, quads: Quads, first: list[Reading], allowed: Mask | None) -> list[Line]:
+    def _finish(
+        self,
+        pixels: Pixels,
+        quads: Quads,
+        first: list[Reading],
+        allowed: Mask | None,
+        keep_quads: bool = False,
+    ) -> list[Line]:
         recognizer, padding, thresholds = self.recognizer, self.padding, self.thresholds
         quads, readings = orientation.turn_lines(recognizer, pixels, quads, first, allowed, thresholds)
         readings = accents.check_accents(recognizer, pixels, quads, readings, allowed, padding, thresholds)
-        if allowed is None or allowed[recognizer.alphabet.index(" ")]:
-            readings = list(map(restore_spaces, readings))
+        proofreader = Proofreader(recognizer, allowed, self.cjk)
+        quads, readings = proofreader.proofread(pixels, quads, readings, keep_quads=keep_quads)
         return [
             Line(reading.text, float(reading.confidence), quad, detail=words.pack(reading, padding))
             for reading, quad in zip(readings, quads.tolist(), strict=True)

@@ -19,6 +19,7 @@ from fleetocr.concurrency.workers import Workers
 from fleetocr.core import geometry
 from fleetocr.core.arrays import Mask, Quads
 from fleetocr.core.geometry import Quad
+from fleetocr.core.scripts import may_hold_cjk
 from fleetocr.errors import Error, InputError, OptionError
 from fleetocr.pipeline import Pipeline
 from fleetocr.recognition.alphabet import Alphabet, barred_characters
@@ -64,7 +65,9 @@ class Reader:
             )
         self._alphabet = Alphabet(recognizer.alphabet)
         family = MODELS[spec.name]
-        self._pipeline: Pipeline | None = Pipeline(detector, recognizer, family.padding, family.thresholds)
+        self._pipeline: Pipeline | None = Pipeline(
+            detector, recognizer, family.padding, family.thresholds, may_hold_cjk(spec.languages)
+        )
 
     def read(
         self,

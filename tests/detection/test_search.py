@@ -11,6 +11,7 @@ import scenes
 from drawing import Sheet, corners, draw, prose, tilt
 from fleetocr import _native
 from fleetocr.concurrency.workers import Workers
+from fleetocr.core.covering import covering
 from fleetocr.core.found import Found
 from fleetocr.core.geometry import Box
 from fleetocr.detection import clues, search
@@ -18,7 +19,6 @@ from fleetocr.detection.first import looks_at_print
 from fleetocr.detection.ink import Ink
 from fleetocr.detection.looks import Look, plan_looks
 from fleetocr.detection.merge import merge
-from fleetocr.detection.overlap import covering
 from fleetocr.detection.tilt import rotated, tilt_of
 from fleetocr.models.easyocr.detector import SIGHT as CRAFT
 from fleetocr.models.ppocr.detector import SIGHT

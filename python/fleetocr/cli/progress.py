@@ -1,4 +1,4 @@
-"""What `fleetocr read` says on standard error: failures, a progress bar and timings."""
+"""What `fleetocr read` says on standard error: failures, unread pages, a progress bar and timings."""
 
 import sys
 import threading
@@ -8,13 +8,30 @@ from time import perf_counter
 from typing import Any
 
 import click
+import numpy as np
 
 from fleetocr.cli.inputs import STDIN
+from fleetocr.core import geometry
+from fleetocr.core.geometry import Quad
 from fleetocr.errors import InputError
 from fleetocr.formats.text import printable
+from fleetocr.recognition.foreign import SHORTEST_LINE
 from fleetocr.results import Page, Timings
 from fleetocr.sources import count_pages
 from fleetocr.sources.suffixes import PAGED_SUFFIXES
+
+# In line heights of length. Most pages have a few unread specks, logos or signatures.
+LEAST_UNREAD, UNREAD_SHARE = 8, 0.3
+
+
+def _is_largely_unread(page: Page) -> bool:
+    def length(quads: Iterable[Quad]) -> float:
+        return sum(aspect for quad in quads if (aspect := geometry.aspect(np.array(quad))) > SHORTEST_LINE)
+
+    unread = length(page.unread)
+    return unread > LEAST_UNREAD and unread > UNREAD_SHARE * (
+        unread + length(line.quad for line in page.lines)
+    )
 
 
 class Progress:
@@ -25,6 +42,7 @@ class Progress:
         self._stages = [0.0] * len(Timings._fields)
         self._created = self._started = perf_counter()
         self._bar: Any = None
+        self._last_warned: str | None = None
 
     def start(self, names: Sequence[str], numbers: Container[int] | None, password: str | None) -> None:
         self._started = perf_counter()
@@ -57,7 +75,17 @@ class Progress:
             self._pages += 1
             self._stages = [total + more for total, more in zip(self._stages, page.timings, strict=True)]
             self._advance()
+            self._warn_of_unread(page)
             yield page
+
+    def _warn_of_unread(self, page: Page) -> None:
+        name = page.source or STDIN
+        if name != self._last_warned and _is_largely_unread(page):
+            self._last_warned = name
+            hint = "If it is in another script, name its language with --languages"
+            message = f"{name}: much of page {page.number} could not be read. {hint}"
+            with self.bar_hidden():
+                click.echo(f"Warning: {printable(message)}", err=True)
 
     def _advance(self) -> None:
         if self._bar is not None:

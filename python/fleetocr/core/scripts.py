@@ -1,6 +1,7 @@
 """Which characters are written without spaces, in square cells, across or down."""
 
 import re
+from collections.abc import Collection
 from functools import cache
 
 CJK = "\u3001-\u30ff\u3400-\u9fff\uf900-\ufaff\uff01-\uff60\U00020000-\U0003ffff"
@@ -9,6 +10,15 @@ CJK = "\u3001-\u30ff\u3400-\u9fff\uf900-\ufaff\uff01-\uff60\U00020000-\U0003ffff
 def is_cjk(text: str) -> bool:
     """Whether most of the text is Chinese or Japanese."""
     return not text.isascii() and 2 * len(_cjk_character().findall(text)) > len(text)
+
+
+def cjk_places(text: str) -> list[int]:
+    return [] if text.isascii() else [match.start() for match in _cjk_character().finditer(text)]
+
+
+def may_hold_cjk(languages: Collection[str]) -> bool:
+    """No codes at all stand for any language."""
+    return not languages or "zh" in languages or "ja" in languages
 
 
 @cache

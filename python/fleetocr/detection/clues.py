@@ -7,10 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fleetocr.core.arrays import Mask, Quads
+from fleetocr.core.covering import covering
 from fleetocr.core.geometry import Box, union
 from fleetocr.detection.ink import CELL, Ink, outline
 from fleetocr.detection.looks import CLOSER, Look, Sight
-from fleetocr.detection.overlap import covering, sides
+from fleetocr.detection.overlap import sides
 
 # In pixels of the picture. Smaller glyphs cannot be read at any zoom.
 SMALLEST_TEXT = 5

@@ -5,9 +5,10 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from fleetocr.core.arrays import Mask, Pixels, Quads
+from fleetocr.core.covering import covering
 from fleetocr.core.geometry import Box, bounds, union
 from fleetocr.detection.ink import Ink
-from fleetocr.detection.overlap import covering, sides
+from fleetocr.detection.overlap import sides
 
 # In pixels: the side of the smallest code, and about the most that a code is sampled at.
 SMALLEST, SAMPLED = 40, 250

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from fleetocr.concurrency.workers import Workers
 from fleetocr.core.arrays import Mask, Pixels, Quads
+from fleetocr.core.covering import covering
 from fleetocr.core.found import Found
 from fleetocr.core.geometry import Box, bounds, union
 from fleetocr.detection import clues
@@ -20,7 +21,7 @@ from fleetocr.detection.first import looks_at_print, overview
 from fleetocr.detection.ink import Ink, outline
 from fleetocr.detection.looks import CLOSER, Look, Sight
 from fleetocr.detection.merge import merge
-from fleetocr.detection.overlap import covering, sides
+from fleetocr.detection.overlap import sides
 from fleetocr.detection.tilt import levelled, rotated, tilt_of
 
 # Gives the boxes in an area, in the picture's own pixels.

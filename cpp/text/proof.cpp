@@ -1,0 +1,346 @@
+#include "text/proof.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "text/alignment.h"
+#include "text/comb.h"
+#include "text/quantile.h"
+#include "text/spacing.h"
+
+namespace fleetocr {
+namespace {
+
+// The confidence of what only the ink shows, and of a character beside ink that nothing explains.
+constexpr float kFromInk = 0.75f;
+// A character that was not read needs ink of its own, and this probability. Small ink may be dirt.
+constexpr float kLeastMissed = 0.02f, kLeastMissedSpeck = 0.15f;
+// Pieces for each character, at most, in clean print.
+constexpr float kTidy = 1.05f;
+// In heights of a capital: how near to a word an underscore is part of it.
+constexpr float kAttached = 0.3f;
+// More in a row are a blank to fill in.
+constexpr int kMostUnderscores = 3;
+// In heights of a capital. Ink this near to a word is part of it.
+constexpr float kNear = 0.6f;
+
+float unread_share(const LineInk& ink, std::span<const Letter> letters) {
+  constexpr float kReach = 0.3f;
+  float all = 0, read = 0;
+  auto letter = letters.begin();
+  for (const Extent& piece : ink.pieces) {
+    // Dots and dashes that lead or underline are rightly left out.
+    if (piece.top - piece.bottom < kLowestLetter) continue;
+    all += piece.width();
+    for (float from = piece.left; letter != letters.end(); ++letter) {
+      if (letter->code == ' ') continue;
+      const float centre = ink.centre_of(*letter),
+                  reach = std::max(usual_width(letter->code) / 2 + kReach, ink.height / 2);
+      read += std::max(0.0f, std::min(piece.right, centre + reach) - std::max(from, centre - reach));
+      from = std::max(from, centre + reach);
+      if (from > piece.right) break;
+    }
+  }
+  return all > 0 ? 1 - read / all : 0;
+}
+
+// How far the line goes on outside the quad, as fractions of its length. A typewriter's may do so after a
+// space.
+std::array<float, 2> overhang(const LineInk& ink, const Face& face) {
+  if (ink.pieces.empty() || ink.beyond.empty()) return {};
+  std::vector<Extent> all = ink.beyond;
+  all.insert(all.end(), ink.bars.begin(), ink.bars.end());
+  std::ranges::sort(all, {}, &Extent::left);
+  float left = ink.pieces.front().left, right = ink.pieces.back().right;
+  std::array<float, 2> beyond{};
+  // Bars need no second reading, and specks and the dots of leaders deserve none.
+  const auto is_mark = [](const Extent& one) {
+    return one.top > kLowestLetter && one.width() + one.top - one.bottom > 0.33f;
+  };
+  for (const Extent& one : all) {
+    if (one.right <= right || one.left > right + (face.typewritten ? kNear + face.underscore_width : kNear))
+      continue;
+    right = one.right;
+    if (is_mark(one)) beyond[1] = right / ink.length - 1;
+  }
+  for (auto one = all.rbegin(); one != all.rend(); ++one) {
+    if (one->left >= left || one->right < left - kNear) continue;
+    left = one->left;
+    if (is_mark(*one)) beyond[0] = -left / ink.length;
+  }
+  return beyond;
+}
+
+Face face_as_read(const std::vector<Mark>& marks, std::span<const Letter> letters) {
+  std::vector<Sort> sorts;
+  for (const Mark& mark : marks) {
+    if (mark.letter < 0) continue;
+    const bool spaced = mark.letter > 0 && letters[mark.letter - 1].code == ' ';
+    // Underscores may lie in a wide gap.
+    const bool measured = spaced || sorts.empty() || mark.extent.left - sorts.back().extent.right < kNear;
+    sorts.push_back({mark, letters[mark.letter].code, spaced ? 1.0f : 0, measured});
+  }
+  return face_of(sorts);
+}
+
+// Sets the line again from left to right, one stretch between two letters with ink at a time.
+class Compositor {
+ public:
+  Compositor(const LineInk& ink, std::span<const Letter> letters, std::span<const Mark> marks,
+             std::u32string_view barred, float underscore_width)
+      : ink_(ink),
+        letters_(letters),
+        marks_(marks),
+        barred_(barred),
+        bar_(ink.bars.begin()),
+        underscore_(underscore_width) {}
+
+  std::vector<Correction> set() {
+    std::vector<Extent> unclaimed;
+    for (const Mark& mark : marks_) {
+      if (mark.letter < 0) {
+        unclaimed.push_back(mark.extent);
+      } else {
+        set_up_to(&mark, unclaimed);
+        unclaimed.clear();
+      }
+    }
+    set_up_to(nullptr, unclaimed);
+    unmask_false_ones();
+    if (may_add(' ')) weigh_spaces(sorts_);
+    return with_spaces();
+  }
+
+ private:
+  struct Entry {
+    Correction correction;
+    // The space that was read before it, or -1.
+    int space;
+  };
+
+  bool may_add(char32_t code) const { return !is_among(code, barred_); }
+
+  void keep(const Mark& mark, bool measured) {
+    const int at = mark.letter;
+    const bool spaced = at > 0 && letters_[at - 1].code == ' ';
+    // A character can be the likeliest of several at less than a half.
+    const float space = spaced ? std::max(0.51f, letters_[at - 1].confidence)
+                               : std::min(0.49f, letters_[at].space_probability);
+    sorts_.push_back({mark, letters_[at].code, space, measured});
+    entries_.push_back({{at, letters_[at]}, spaced ? at - 1 : -1});
+  }
+
+  void add(char32_t code, const Extent& extent, float space) {
+    const auto place = [&](float across) { return std::clamp(across / ink_.length, 0.0f, 1.0f); };
+    sorts_.push_back({{-1, extent}, code, space, true});
+    entries_.push_back({{-1, {code, kFromInk, place(extent.left), place(extent.right)}}, -1});
+  }
+
+  // `next` is null at the end of the line.
+  void set_up_to(const Mark* next, const std::vector<Extent>& unclaimed) {
+    const int end = next ? next->letter : std::ssize(letters_);
+    const auto between = letters_.subspan(done_, end - done_);
+    const auto bars = underscores_before(next);
+    const auto read = std::ranges::count(between, U'_', &Letter::code);
+    const bool spaced = std::ranges::count(between, U' ', &Letter::code);
+    const size_t first = sorts_.size();
+    bool measured = true, explained = true;
+    // Inside a line, a recogniser sees some trace of underscores, or takes a single one for a space.
+    const bool has_trace =
+        read || (next && letters_[end].missed == '_') || std::ranges::count(between, U'_', &Letter::rival);
+    const bool has_room = has_trace || (spaced && bars.size() == 1) || !next || sorts_.empty();
+    if (!bars.empty() && has_room && std::ssize(bars) >= read && unclaimed.empty()) {
+      for (const Extent& bar : bars) add('_', bar, spaced ? 0.45f : 0.2f);
+      for (int at = done_, to = first; at < end && std::ssize(bars) == read; ++at) {
+        if (letters_[at].code == '_') entries_[to++].correction = {at, letters_[at]};
+      }
+    } else if (read) {
+      for (int at = done_; at < end; ++at) {
+        const float centre = ink_.centre_of(letters_[at]);
+        if (letters_[at].code == '_') keep({at, {centre, centre, 0, 0}}, measured = false);
+      }
+    } else if (const char32_t code = unclaimed.size() == 1 ? name(unclaimed[0], next) : 0;
+               code && may_add(code)) {
+      add(code, unclaimed[0], spaced ? 0.45f : 0.1f);
+    } else if (!unclaimed.empty()) {
+      measured = false;
+      explained = std::ranges::none_of(unclaimed, [](const Extent& piece) {
+        return piece.width() > 0.1f && piece.top - piece.bottom > 0.5f;
+      });
+    }
+    const bool added = measured && sorts_.size() > first;
+    if (!explained && first > 0) doubt(entries_.back());
+    if (next) {
+      keep(*next, measured);
+      // A space that was read here may have been what is now added.
+      if (added) sorts_.back().space = std::min(sorts_.back().space, 0.5f);
+      if (!explained) doubt(entries_.back());
+    }
+    done_ = end + 1;
+  }
+
+  static void doubt(Entry& entry) {
+    entry.correction.letter.confidence = std::min(entry.correction.letter.confidence, kFromInk);
+  }
+
+  // One extent for each. Beyond the line's ends they must touch it, or they may be another line's.
+  std::vector<Extent> underscores_before(const Mark* next) {
+    const auto begin = bar_;
+    while (bar_ != ink_.bars.end() && (!next || bar_->centre() < next->extent.centre())) ++bar_;
+    std::vector<Extent> bars(begin, bar_), each;
+    if (!may_add('_')) return {};
+    if (sorts_.empty() && next) {
+      auto first = bars.end();
+      for (float left = next->extent.left;
+           first != bars.begin() && (first[-1].right > left - kAttached || first[-1].centre() > 0);)
+        left = (--first)->left;
+      bars.erase(bars.begin(), first);
+    } else if (!next && !sorts_.empty()) {
+      auto last = bars.begin();
+      for (float right = sorts_.back().extent.right;
+           last != bars.end() && (last->left < right + kAttached || last->centre() < ink_.length);)
+        right = last++->right;
+      bars.erase(last, bars.end());
+    }
+    for (const Extent& bar : bars) {
+      const float count = std::max(1.0f, std::round(bar.width() / underscore_)), width = bar.width() / count;
+      if (count > kMostUnderscores || width < 0.7f * underscore_) return {};
+      for (float at = 0; at < count; ++at)
+        each.push_back({bar.left + at * width, bar.left + (at + 1) * width, 0, 0});
+    }
+    return each;
+  }
+
+  // Recognisers miscount like characters in a row. Gives the one that this piece repeats, or 0.
+  char32_t one_more(const Extent& piece, const Mark* next) const {
+    const size_t count = sorts_.size();
+    const char32_t before = count ? sorts_.back().code : 0, after = next ? letters_[next->letter].code : 0;
+    const bool ends_run = count > 1 && sorts_[count - 2].code == before &&
+                          piece.left - sorts_.back().extent.right < kNear &&
+                          piece.is_like(sorts_.back().extent);
+    const bool starts_run = next && next->extent.left - piece.right < kNear && piece.is_like(next->extent) &&
+                            (before == after || (next->letter + 1 < std::ssize(letters_) &&
+                                                 letters_[next->letter + 1].code == after));
+    const char32_t code = ends_run ? before : starts_run ? after : 0;
+    if (!is_alphanumeric(code)) return 0;
+    // Where two letters nearby were squeezed into one piece, this is the other's.
+    const auto is_squeezed = [&](const Mark& mark) {
+      return !mark.apart && std::abs(mark.cell - piece.centre()) < 5 &&
+             mark.extent.width() / usual_width(letters_[mark.letter].code) <
+                 0.65f * piece.width() / usual_width(code);
+    };
+    return std::ranges::any_of(marks_, is_squeezed) ? 0 : code;
+  }
+
+  // A 1 has a flag. If the line's sure ones are clearly wider than this one, it is the letter that it might
+  // be.
+  void unmask_false_ones() {
+    std::vector<float> widths;
+    for (size_t at = 0; at < sorts_.size(); ++at) {
+      const Letter& letter = entries_[at].correction.letter;
+      if (letter.code == '1' && sorts_[at].apart && letter.rival_probability < kLeastMissed)
+        widths.push_back(sorts_[at].extent.width());
+    }
+    if (widths.size() < 2) return;
+    const float usual = quantile(widths, 0.4f);
+    for (size_t at = 0; at < sorts_.size(); ++at) {
+      Letter& letter = entries_[at].correction.letter;
+      const bool torn =
+          letter.code == '1' && is_among(letter.rival, U"Il") && letter.rival_probability > kLeastMissed;
+      if (torn && sorts_[at].apart && sorts_[at].extent.width() < 0.7f * usual) {
+        letter.code = letter.rival;
+        doubt(entries_[at]);
+      }
+    }
+  }
+
+  // What a piece of ink that was not read is, or 0 if there is no telling.
+  char32_t name(const Extent& piece, const Mark* next) const {
+    const char32_t before = sorts_.empty() ? 0 : sorts_.back().code,
+                   after = next ? letters_[next->letter].code : 0;
+    const float room_before = before ? piece.left - sorts_.back().extent.right : 9,
+                room_after = next ? next->extent.left - piece.right : 9;
+    if (const char32_t code = one_more(piece, next)) return code;
+    // Broken or speckled print has spare pieces everywhere.
+    if (ink_.pieces.size() > kTidy * letters_.size() + 2) return 0;
+    const bool is_dot = piece.top < 0.35f && piece.bottom < 0.1f && piece.width() < 0.35f;
+    const bool is_dash = piece.bottom > 0.15f && piece.top < 0.7f && piece.top - piece.bottom < 0.3f &&
+                         piece.width() > 0.2f && piece.width() < 0.8f;
+    // A speck is given no room of its own.
+    const float room = room_before + piece.width() + room_after;
+    if (is_dot && is_digit(before) && is_digit(after) && room > 0.35f &&
+        std::max(room_before, room_after) < 0.5f)
+      return piece.bottom < -0.12f ? ',' : '.';
+    if (is_dash && ((is_digit(after) && room_after < 0.45f && room_before > room_after) ||
+                    (before == '-' && room_before < 0.4f) || (after == '-' && room_after < 0.4f)))
+      return '-';
+    for (int at = done_; next && at <= next->letter; ++at) {
+      const Letter& letter = letters_[at];
+      const bool fits = std::abs(piece.width() - usual_width(letter.missed)) < 0.25f &&
+                        (is_dot == is_among(letter.missed, U".,"));
+      if (letter.missed > ' ' && letter.missed < 127 &&
+          letter.missed_probability >
+              (piece.top - piece.bottom < kLowestLetter ? kLeastMissedSpeck : kLeastMissed) &&
+          fits)
+        return letter.missed;
+    }
+    return 0;
+  }
+
+  std::vector<Correction> with_spaces() {
+    std::vector<Correction> line;
+    for (size_t at = 0; at < sorts_.size(); ++at) {
+      auto& [correction, read] = entries_[at];
+      const float probability = sorts_[at].space;
+      if (at > 0 && probability > 0.5f && may_add(' ')) {
+        const float start = line.back().letter.end;
+        line.push_back(read >= 0 ? Correction{read, letters_[read]}
+                                 : Correction{-1,
+                                              {' ', std::min(probability, kFromInk), start,
+                                               std::max(start, correction.letter.start)}});
+      } else if (read >= 0) {
+        // A space has no place in a word's confidence, so the letter after it bears the doubt.
+        correction.letter.confidence =
+            std::min(correction.letter.confidence, std::min(1 - probability, 0.89f));
+      }
+      line.push_back(correction);
+    }
+    return line;
+  }
+
+  const LineInk& ink_;
+  const std::span<const Letter> letters_;
+  const std::span<const Mark> marks_;
+  const std::u32string_view barred_;
+  std::vector<Extent>::const_iterator bar_;
+  const float underscore_;
+  int done_ = 0;
+  std::vector<Sort> sorts_;
+  std::vector<Entry> entries_;
+};
+
+}  // namespace
+
+Proof proofread(const PixelView& pixels, const float (&quad)[4][2], std::span<const Letter> letters,
+                std::u32string_view barred) {
+  Strip strip(pixels, quad);
+  const bool boxed = find_comb(strip).size() > 1;
+  const LineInk ink = find_line_ink(std::move(strip), letters);
+  Proof proof{{}, unread_share(ink, letters), {}, boxed};
+  const bool spaced = std::ranges::all_of(letters, is_spaced, &Letter::code);
+  const bool has_words = std::ranges::any_of(letters, is_alphanumeric, &Letter::code);
+  if (ink.pieces.empty() || !spaced || !has_words) return proof;
+  const auto marks = align(ink, letters);
+  // On a picture or a gradient, it may be the ink that was misread.
+  if (std::ranges::count(marks, false, &Mark::inked) > 1 + 0.1f * letters.size()) return {};
+  const Face face = ink.bars.empty() && ink.beyond.empty() ? Face{1, false} : face_as_read(marks, letters);
+  proof.overhang = overhang(ink, face);
+  proof.corrected = Compositor(ink, letters, marks, barred, face.underscore_width).set();
+  const auto same = [](const Correction& now, const Letter& before) {
+    return now.source >= 0 && now.letter.code == before.code && now.letter.confidence == before.confidence;
+  };
+  if (std::ranges::equal(proof.corrected, letters, same)) proof.corrected.clear();
+  return proof;
+}
+
+}  // namespace fleetocr

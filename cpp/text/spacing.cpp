@@ -1,0 +1,190 @@
+#include "text/spacing.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "text/quantile.h"
+
+namespace fleetocr {
+namespace {
+
+// What a proportional face leaves between letters, what a space adds to that, and its underscore.
+constexpr float kUsualGap = 0.16f, kUsualSpace = 0.36f, kUnderscore = 0.76f;
+// Small print runs together, and then shows less of a gap than it has.
+constexpr float kLeastGap = 0.11f;
+
+// How a gap's extra width, in spaces, adds to the recogniser's log odds of a space.
+struct Evidence {
+  // This much speaks neither for a space nor against.
+  float undecided;
+  // For each whole space less, and more, on an even line.
+  float narrower, wider;
+};
+// A recogniser knows words, but nothing tells it where one figure ends and the next begins, and it sets
+// spaces around punctuation as prose does. Tight print has true spaces that are hardly wider than other gaps.
+constexpr Evidence kBetweenLetters{0.25f, 0, 4}, kBetweenFigures{0.45f, 0, 20}, kElsewhere{0.5f, 20, 20};
+constexpr Evidence kAfterClause{0.5f, 5, 20};
+// A number that is cut in two does more harm than two that run together.
+constexpr Evidence kBesideDecimalPoint{0.55f, 20, 4};
+// A still wider gap may be a letter that is too faint to see.
+constexpr float kMostExcess = 1.05f;
+// Only a typewriter's cells are trusted over a space with these log odds.
+constexpr float kSureSpace = 3;
+// The gaps between an even line's letters differ by no more than this.
+constexpr float kEven = 0.06f;
+// Letters that stand this far apart are spaced out.
+constexpr float kSpacedOut = 0.3f;
+
+bool is_bracket(char32_t code) { return is_among(code, U"()[]"); }
+bool is_narrow(char32_t code) { return usual_width(code) < 0.3f || is_bracket(code); }
+
+// The paper that a character brings with it, beyond the usual. A 1 is given the room of the other digits.
+float bearing(const Sort& sort) {
+  if (sort.code == '1') return std::clamp((0.62f - sort.extent.width()) / 2, 0.0f, 0.17f);
+  if (is_among(sort.code, U".,:;![]=|@/")) return 0.06f;
+  return is_among(sort.code, U"_fvwyAVWXY") ? -0.04f : 0;
+}
+
+float step_to(std::span<const Sort> sorts, size_t at) { return sorts[at].cell - sorts[at - 1].cell; }
+
+float gap_before(std::span<const Sort> sorts, size_t at) {
+  return sorts[at].extent.left - sorts[at - 1].extent.right - bearing(sorts[at]) - bearing(sorts[at - 1]);
+}
+
+template <class Value, class Wanted>
+std::vector<float> collect(std::span<const Sort> sorts, Value value, Wanted wanted) {
+  std::vector<float> values;
+  for (size_t at = 1; at < sorts.size(); ++at) {
+    if (sorts[at].measured && wanted(at)) values.push_back(value(sorts, at));
+  }
+  return values;
+}
+
+bool are_wide(std::span<const Sort> sorts, size_t at) {
+  return !is_narrow(sorts[at - 1].code) && !is_narrow(sorts[at].code);
+}
+
+bool always(size_t) { return true; }
+
+// Recognisers break a spaced-out word at random. A row of single letters differs from it in that all its
+// gaps are alike, and all were read as spaces.
+bool is_spaced_out(std::span<const Sort> sorts) {
+  const auto letters = std::ranges::count_if(sorts, is_letter, &Sort::code);
+  auto gaps = collect(sorts, gap_before, always);
+  if (gaps.size() < 3 || letters < 0.7f * sorts.size() || quantile(gaps, 0.2f) < kSpacedOut) return false;
+  const float usual = quantile(gaps, 0.5f);
+  const auto closed = collect(sorts, gap_before, [&](size_t at) { return sorts[at].space < 0.5f; });
+  const bool has_words = gaps.size() > 6 && std::ranges::max(gaps) > usual + std::max(kUsualSpace, usual / 2);
+  return 5 * closed.size() >= gaps.size() || has_words;
+}
+
+// The mean step to a character's neighbours in its word, or 0 if it has none.
+float room_of(std::span<const Sort> sorts, size_t at, float pitch) {
+  // One that touches a neighbour has no cell to itself.
+  if (!sorts[at].apart) return sorts[at].extent.width();
+  float sum = 0, sides = 0;
+  for (const size_t to : {at, at + 1}) {
+    if (to == 0 || to == sorts.size()) continue;
+    const float step = step_to(sorts, to), empty_cells = std::floor(std::max(0.0f, step / pitch - 0.65f));
+    if (empty_cells > 0 || sorts[to].space < 0.3f) sum += step - empty_cells * pitch, ++sides;
+  }
+  return sides ? sum / sides : 0;
+}
+
+struct Cells {
+  float pitch = 0;
+  // Digits stand in cells in most faces. Only a typewriter gives a whole one to a point, or to a space.
+  bool typewritten = false;
+};
+
+Cells find_cells(std::span<const Sort> sorts, bool spaced_out) {
+  auto wide = collect(sorts, step_to, [&](size_t at) {
+    return (spaced_out || sorts[at].space < 0.5f) && are_wide(sorts, at);
+  });
+  if (wide.size() < 2) return {};
+  const float pitch = quantile(wide, 0.45f);
+  if (pitch < 0.3f) return {};
+  // A bracket stands to one side of its cell.
+  const auto steps = collect(sorts, step_to, [&](size_t at) {
+    return !is_bracket(sorts[at].code) && !is_bracket(sorts[at - 1].code);
+  });
+  const auto in_step = std::ranges::count_if(steps, [&](float step) {
+    return step > 2.5f * pitch || std::abs(step / pitch - std::round(step / pitch)) < 0.22f;
+  });
+  if (in_step < 0.8f * steps.size()) return {};
+  std::vector<float> narrow;
+  for (size_t at = 0; at < sorts.size(); ++at) {
+    if (const float room = is_narrow(sorts[at].code) ? room_of(sorts, at, pitch) : 0) narrow.push_back(room);
+  }
+  if (!narrow.empty()) return quantile(narrow, 0.5f) > 0.86f * pitch ? Cells{pitch, true} : Cells{};
+  const bool exact = std::ranges::all_of(wide, [&](float step) {
+    return step > 0.85f * pitch && (step < 1.15f * pitch || step > 1.85f * pitch);
+  });
+  return exact ? Cells{pitch, false} : Cells{};
+}
+
+Evidence evidence_before(std::span<const Sort> sorts, size_t at) {
+  const auto is_point = [&](size_t middle) {
+    return middle > 0 && middle + 1 < sorts.size() && is_among(sorts[middle].code, U".,") &&
+           is_digit(sorts[middle - 1].code) && is_digit(sorts[middle + 1].code);
+  };
+  if (is_point(at) || is_point(at - 1)) return kBesideDecimalPoint;
+  const char32_t before = sorts[at - 1].code, after = sorts[at].code;
+  if (is_among(before, U",;:") && !is_among(after, U".,;:")) return kAfterClause;
+  if (!is_alphanumeric(before) || !is_alphanumeric(after)) return kElsewhere;
+  const bool as_in_a_word = is_letter(before) && is_letter(after) && !(is_small(before) && is_capital(after));
+  return as_in_a_word ? kBetweenLetters : kBetweenFigures;
+}
+
+float log_odds(float probability) { return std::log((probability + 1e-6f) / (1 - probability + 1e-6f)); }
+
+}  // namespace
+
+Face face_of(std::span<const Sort> sorts) {
+  if (const Cells cells = find_cells(sorts, false); cells.pitch)
+    return {std::max(cells.pitch, kUnderscore), cells.typewritten};
+  // A wide face has wide underscores.
+  const auto stretch = [](std::span<const Sort> all, size_t at) {
+    return step_to(all, at) / ((usual_width(all[at].code) + usual_width(all[at - 1].code)) / 2 + kUsualGap);
+  };
+  auto stretches =
+      collect(sorts, stretch, [&](size_t at) { return sorts[at].space < 0.5f && are_wide(sorts, at); });
+  return {kUnderscore * (stretches.size() < 4 ? 1 : std::clamp(quantile(stretches, 0.5f), 0.9f, 1.4f)),
+          false};
+}
+
+void weigh_spaces(std::span<Sort> sorts) {
+  const bool spaced_out = is_spaced_out(sorts);
+  const Cells cells = find_cells(sorts, spaced_out);
+  const auto width = cells.pitch ? step_to : gap_before;
+  auto closed = collect(sorts, width, [&](size_t at) { return spaced_out || sorts[at].space < 0.5f; });
+  if (closed.empty()) return;
+  if (closed.size() < 4 && !cells.pitch && !spaced_out) closed.push_back(kUsualGap);
+  const float usual = cells.pitch ? cells.pitch : quantile(closed, 0.5f);
+  // A loose setting has wide spaces too.
+  const float looseness = spaced_out ? usual / 3 : cells.pitch ? 0 : std::max(0.0f, usual - kUsualGap);
+  const float space = cells.typewritten ? std::min(cells.pitch, 0.85f) : kUsualSpace + looseness;
+  // Handwriting and broken type have uneven gaps, which then say less.
+  for (float& one : closed) one = std::abs(one - usual);
+  const float unevenness = quantile(closed, 0.6f) * kUsualSpace / space;
+  const float trust = kEven / std::max(kEven, unevenness);
+  for (size_t at = 1; at < sorts.size(); ++at) {
+    const float read = spaced_out ? std::min(0.0f, log_odds(sorts[at].space)) : log_odds(sorts[at].space);
+    // The strokes of an address lean away from its colon, and leave a gap like a space.
+    const bool in_address = sorts[at - 1].code == ':' && sorts[at].code == '/' && at + 1 < sorts.size() &&
+                            sorts[at + 1].code == '/';
+    if (in_address && !cells.typewritten) sorts[at].space = 0;
+    if (!sorts[at].measured || (in_address && !cells.typewritten) ||
+        (read > kSureSpace && !cells.typewritten))
+      continue;
+    const Evidence evidence = spaced_out ? kElsewhere : evidence_before(sorts, at);
+    const float excess =
+        std::clamp((width(sorts, at) - std::max(usual, kLeastGap)) / space, 0.0f, kMostExcess);
+    const float weight = trust * (excess > evidence.undecided ? evidence.wider
+                                  : cells.typewritten         ? kElsewhere.narrower
+                                                              : evidence.narrower);
+    sorts[at].space = 1 / (1 + std::exp(-read - weight * (excess - evidence.undecided)));
+  }
+}
+
+}  // namespace fleetocr

@@ -1,0 +1,44 @@
+"""Where a recogniser is torn between characters of one shape, their neighbours in the word settle it."""
+
+import re
+
+from fleetocr.core.protocols import Reading
+from fleetocr.recognition.editing import with_characters
+
+SHAPES = ("0Oo", "1lI", "Cc", "Kk", "Pp", "Ss", "Uu", "Vv", "Ww", "Xx", "Zz")
+# The probability that the runner-up needs, with a neighbour of its kind on both sides or on one.
+BETWEEN_ITS_KIND, BESIDE_ITS_KIND = 0.1, 0.25
+LEADS_INTO_FIGURE = re.compile(r"[x.]?\d")
+DIGIT, CAPITAL, SMALL = "digit", "capital", "small"
+
+
+def settled(reading: Reading) -> Reading:
+    text, probabilities = reading.text, reading.runner_up_probability
+    changes = {}
+    for at in (probabilities >= BETWEEN_ITS_KIND).nonzero()[0].tolist():
+        rival = str(reading.runner_up[at])
+        alike = rival and any(text[at] in shape and rival in shape for shape in SHAPES)
+        if alike and probabilities[at] >= _needed(text, at, rival):
+            changes[at] = rival, float(probabilities[at])
+    return with_characters(reading, changes)
+
+
+def _needed(text: str, at: int, rival: str) -> float:
+    """The probability at which the rival wins."""
+    before, read, after = _kind(text[max(0, at - 1) : at]), _kind(text[at]), _kind(text[at + 1 : at + 2])
+    wanted = _kind(rival)
+    # A letter that leads into a figure, as in 0x1f or v11, may be part of it.
+    if wanted == DIGIT and not (before and after == before) and LEADS_INTO_FIGURE.match(text, at + 1):
+        return BESIDE_ITS_KIND
+    # A word may start with a capital or not, so that one says nothing of the next letter, nor the next of it.
+    if before == CAPITAL and after == SMALL and not _kind(text[max(0, at - 2) : at - 1]):
+        before = SMALL
+    if not before and after == SMALL and read != DIGIT:
+        return 1
+    if before == after == wanted or (rival == "I" and f" {text} "[at : at + 3] == " l "):
+        return BETWEEN_ITS_KIND
+    return BESIDE_ITS_KIND if wanted in (before, after) and read not in (before, after) else 1
+
+
+def _kind(character: str) -> str:
+    return DIGIT if character.isdigit() else CAPITAL if character.isupper() else SMALL * character.islower()

@@ -1,0 +1,186 @@
+"""Each rule on a reading that is made to order, over ink that is really drawn."""
+
+import numpy as np
+import pytest
+from PIL import Image, ImageDraw
+
+from drawing import SHIFT, corners, font
+from fleetocr.recognition.ink import check_ink
+from fleetocr.recognition.lookalikes import settled
+from fleetocr.recognition.proofreading import Proofreader
+from fleetocr.recognition.strays import in_page_script
+from readings import Scripted, reading
+
+SIZE = 24
+MONO = "DejaVuSansMono"
+
+
+def misread(drawn, read, face="DejaVuSans", *, sure=0.99, tracking=0, cut=0, underlined=False):
+    """A picture of `drawn`, its quad, and a reading. `read` has ° where it missed a character, and ¦ for a
+    space that is not there. A space that it missed still had some chance. `cut` characters lie outside."""
+    face = font(SIZE, face)
+    edges = np.cumsum([60 + SHIFT, *(face.getlength(character) + tracking for character in drawn)])
+    image = Image.new("L", (int(edges[-1]) + 60, 80), "white")
+    pen = ImageDraw.Draw(image)
+    for character, x in zip(drawn, edges, strict=False):
+        pen.text((x, 50), character, "black", face, anchor="ls")
+    if underlined:
+        pen.line((edges[0], 54, edges[-1], 54), "black", 2)
+    left, right = edges[0] - 4, edges[-1 - cut] - tracking + (0 if cut else 4)
+    text, centres, missed, at = "", [], [], 0
+    for character in read:
+        if character == "°":
+            missed += [len(text)] * (drawn[at] == " ")
+        else:
+            text += character.replace("¦", " ")
+            centres.append(edges[at] if character == "¦" else (edges[at] + edges[at + 1] - tracking) / 2)
+        at += character != "¦"
+    made = reading(text, [sure if character == " " else 0.99 for character in text])
+    made.char_spans[:] = (np.add.outer(centres, [-2, 4]) - left) / (right - left)
+    made.space_before[missed] = 0.01
+    return np.asarray(image)[..., None], np.float32([corners((left, 27, right, 58))]), made
+
+
+def checked(*arguments, barred="", **options):
+    pixels, quads, made = misread(*arguments, **options)
+    [result], _ = check_ink(pixels, quads, [made], barred)
+    assert all(len(column) == len(result.text) for column in result.columns)
+    assert (np.diff(result.char_spans.mean(axis=1)) >= 0).all()
+    assert result.confidence == made.confidence
+    return result
+
+
+@pytest.mark.parametrize("face", ["DejaVuSans", "DejaVuSerif", "DejaVuSans-Oblique", MONO])
+@pytest.mark.parametrize(
+    ("drawn", "read"),
+    [
+        pytest.param("total = len(items) + 4.25;", "total = len(items) + 4.25;", id="what is right stays"),
+        pytest.param("if len(items): go", "if len¦(items)¦: go", id="a space needs a gap"),
+        pytest.param("6.00 84.25 (307) 5,260", "6.00°84.25°(307)°5,260", id="a gap needs a space"),
+        pytest.param("open max_size now", "open max size now", id="an underscore is no space"),
+        pytest.param("call __dict__ here", "call _°dict_° here", id="underscores are counted"),
+        pytest.param("_cache and more", "°cache and more", id="one may start a line"),
+        pytest.param("Depth 38.62 m", "Depth 38°62 m", id="a point is put back"),
+        pytest.param("Drift -7.25 m", "Drift °7.25 m", id="and a sign"),
+        pytest.param("No 4700000032", "No 47000°0032", id="a run is counted"),
+    ],
+)
+def test_the_ink_decides(drawn, read, face):
+    assert checked(drawn, read, face, sure=0.8).text == drawn
+
+
+def test_a_typewriters_cells_overrule_even_a_sure_space():
+    assert checked("print(total, width)", "print¦(total, width)", MONO).text == "print(total, width)"
+
+
+def test_an_address_gets_no_space_after_its_colon():
+    assert checked("http://host/a", "http:¦//host/a", "DejaVuSerif").text == "http://host/a"
+
+
+def test_spaced_out_words_close_up_but_a_row_of_letters_does_not():
+    assert checked("HARBOUR TRUST", "H¦ARB¦O¦UR T¦RUS¦T", tracking=12).text == "HARBOUR TRUST"
+    assert checked("A B C D E F", "A B C D E F").text == "A B C D E F"
+
+
+def test_an_underline_is_no_underscore():
+    assert checked("one more word", "one more word", underlined=True).text == "one more word"
+
+
+def test_what_is_added_or_left_unexplained_is_not_sure():
+    assert checked("Depth 38.62", "Depth 38°62").char_confidences[8] < 0.9
+    skipped = checked("harbour", "har°our")
+    assert (skipped.text, (skipped.char_confidences < 0.9).tolist()) == ("harour", [0, 0, 1, 1, 0, 0])
+
+
+def test_barred_marks_are_not_added():
+    assert checked("a_name 38.62 -4", "a°name°38°62°°4", barred=" _.,-").text == "aname38624"
+
+
+def test_a_one_without_the_flag_of_the_others_is_a_letter():
+    pixels, quads, made = misread("I0015 2101", "10015 2101")
+    assert check_ink(pixels, quads, [made])[0][0].text == "10015 2101"
+    made.runner_up[0], made.runner_up_probability[0] = "I", 0.1
+    assert check_ink(pixels, quads, [made])[0][0].text == "I0015 2101"
+
+
+@pytest.mark.parametrize(
+    "quad", [corners((0, 0, 0, 0)), corners((-900, -90, -50, -60)), corners((0, 0, 3e9, 2e9))]
+)
+def test_a_quad_without_ink_changes_nothing(quad):
+    made = reading("a b")
+    assert check_ink(np.full((9, 9, 3), 255, np.uint8), np.float32([quad]), [made])[0] == [made]
+
+
+@pytest.mark.parametrize(("keep_quads", "wanted"), [(False, "total[i]"), (True, "total[i")])
+def test_a_line_that_ends_too_soon_is_read_again_longer(keep_quads, wanted):
+    pixels, quads, short = misread("total[i]", "total[i", MONO, cut=1)
+    recognizer = Scripted(misread("total[i]", "total[i]", MONO)[2])
+    recognizer.alphabet = ()
+    grown, [result] = Proofreader(recognizer, None, True).proofread(
+        pixels, quads, [short], keep_quads=keep_quads
+    )
+    assert (result.text, grown[0, 1, 0] > quads[0, 1, 0]) == (wanted, not keep_quads)
+
+
+def torn(text, at, rival, probability):
+    made = reading(text)
+    made.runner_up[at], made.runner_up_probability[at] = rival, probability
+    made.char_confidences[at] = 1 - probability
+    return made
+
+
+@pytest.mark.parametrize(
+    ("text", "at", "rival", "probability", "wanted"),
+    [
+        ("Fr0m", 2, "o", 0.15, "From"),
+        ("Fr0m", 2, "o", 0.05, "Fr0m"),
+        ("2O24", 1, "0", 0.15, "2024"),
+        ("sPECIMEN", 0, "S", 0.4, "SPECIMEN"),
+        ("a.1og", 2, "l", 0.4, "a.log"),
+        ("Ox1f", 0, "0", 0.3, "0x1f"),
+        ("and l do", 4, "I", 0.2, "and I do"),
+        ("Which", 0, "w", 0.45, "Which"),
+        ("Also", 1, "I", 0.45, "Also"),
+        ("AB012", 2, "O", 0.45, "AB012"),
+        ("c4t", 1, "a", 0.45, "c4t"),
+    ],
+)
+def test_neighbours_settle_characters_of_one_shape(text, at, rival, probability, wanted):
+    result = settled(torn(text, at, rival, probability))
+    assert result.text == wanted
+    assert result.char_confidences[at] == pytest.approx(probability if wanted != text else 1 - probability)
+
+
+def in_script(line, *, cjk=True, barred="", page="a line of plain English words, and some more of them"):
+    return in_page_script([reading(page), line], lambda character: character not in barred, cjk)[1]
+
+
+@pytest.mark.parametrize(
+    ("line", "wanted"),
+    [
+        (reading("if a 二二 b"), "if a == b"),
+        (reading("RM 6.日日"), "RM 6.00"),
+        (reading("Date：3"), "Date:3"),
+        (torn("a 王 b", 2, "E", 0.3), "a E b"),
+        (reading("the sign 日 is sun"), "the sign 日 is sun"),
+        (reading("two is 二"), "two is 二"),
+        (reading("3月1日，ok"), "3月1日，ok"),
+    ],
+)
+def test_a_latin_page_keeps_only_true_chinese(line, wanted):
+    result = in_script(line)
+    assert result.text == wanted
+    assert (result.char_confidences.min() < 0.9) == (wanted != line.text)
+
+
+def test_a_chinese_page_is_left_alone():
+    assert in_script(reading("1日"), page="这是测试").text == "1日"
+
+
+def test_without_chinese_among_the_languages_none_stays():
+    assert in_script(reading("Wei王 and 日"), cjk=False).text == "Wei and 0"
+    assert in_script(reading("这是测试"), cjk=False).confidence == 0
+
+
+def test_a_stray_is_not_replaced_by_a_barred_character():
+    assert in_script(reading("6.日"), barred="0").text == "6.日"
