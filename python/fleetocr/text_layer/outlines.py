@@ -30,7 +30,9 @@ def lettering(contents: Contents, sight: Sight, point: float) -> Reals:
     is_compact = (longer < LARGEST_LETTER * point) & (longer < LONGEST_LETTER * shorter)
     letters = is_compact & (_has_bay(segments) | _has_hole(segments, boxes))
     pieces = boxes[(longer < LARGEST_PIECE * point) & (longer > 0)]
-    return np.vstack([boxes[letters], _crowds(pieces, point), _words_in(objects.boxes[untold], sight)])
+    words = _words_in(objects.boxes[untold], sight)
+    known = boxes[objects.plain[segments.objects[segments.begins]] & (shorter < 2 * LARGEST_PIECE * point)]
+    return np.vstack([boxes[letters], _crowds(pieces, point), words[~touching(words, known)]])
 
 
 def _has_bay(segments: Segments) -> Mask:

@@ -67,7 +67,9 @@ def own_text(
     taken[letters.objects[curved]] = False
     if not len(letters := letters[~curved]):
         return None
-    looks, whole = faces(contents), Box(0, 0, page.width, page.height)
+    looks, whole, point = faces(contents), Box(0, 0, page.width, page.height), page.dpi / 72
+    if area := area_for_ocr(contents, sight, taken, whole, point):
+        rest = page.start_rendering(View(area=area, without=left_out(sight, taken)))
     setting = set_lines(letters, looks.monospace)
     letters = setting.letters
 
@@ -95,15 +97,13 @@ def own_text(
         if unspelled.any()
         else None
     )
-    point = page.dpi / 72
-    area = area_for_ocr(contents, sight, taken, whole, point)
     quarters = np.round(np.angle(contents.objects.along[letters.objects]) / (np.pi / 2)).astype(int) % 4
     return OwnText(
         list(lines),
         graphics(contents, sight, point),
         np.bincount(quarters, minlength=4),
         None if quads is None else (around(quads), quads),
-        Crop(area, *page.render(View(area=area, without=left_out(sight, taken)))) if area else None,
+        Crop(area, *rest()) if area else None,
     )
 
 

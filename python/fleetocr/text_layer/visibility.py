@@ -62,7 +62,7 @@ def look(page: PdfPage, contents: Contents) -> Sight:
 
     def render(grey: bool, *left_out: Mask) -> list[Pixels]:
         withouts = [apart, *(apart + np.flatnonzero(chosen).tolist() for chosen in left_out)]
-        return page.render(*(View(size, without=without, grey=grey) for without in withouts))
+        return page.render(*(View(size, without=without, grey=grey, rough=True) for without in withouts))
 
     def judge(layer: int, one: Pixels, other: Pixels) -> None:
         chosen = (tested == layer) & (verdicts != SHOWN)

@@ -16,11 +16,10 @@ def address(pointer: Any) -> int:
 def plain(function: Any) -> Callable[..., Any]:
     """The same function, with integers for its pointers. That is several times as fast."""
     if function.__name__ not in _plain_functions:
-        result, *arguments = (
-            ctypes.c_size_t if hasattr(kind, "contents") else kind
-            for kind in (function.restype, *function.argtypes)
-        )
-        _plain_functions[function.__name__] = ctypes.CFUNCTYPE(result, *arguments)(address(function))
+        result = ctypes.c_size_t if hasattr(function.restype, "contents") else function.restype
+        arguments = (ctypes.c_void_p if hasattr(kind, "contents") else kind for kind in function.argtypes)
+        # These calls are too short to be worth letting go of the GIL.
+        _plain_functions[function.__name__] = ctypes.PYFUNCTYPE(result, *arguments)(address(function))
     return _plain_functions[function.__name__]
 
 

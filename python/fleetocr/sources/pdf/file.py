@@ -5,7 +5,7 @@ import os
 import threading
 import weakref
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from typing import IO, Any
 
@@ -16,7 +16,7 @@ from fleetocr.errors import InputError
 from fleetocr.sources.document import Picture, SourceOptions, check_page_count, pixel_limit
 from fleetocr.sources.pdf import limits, renderers
 from fleetocr.sources.pdf.channel import Channel
-from fleetocr.sources.pdf.page import PdfPage
+from fleetocr.sources.pdf.page import Answer, PdfPage
 
 # Or a file of many such pages would cost the limit for each.
 MOST_LOST_RENDERERS = 2
@@ -33,29 +33,29 @@ class PdfFile:
         self._lock = threading.Lock()
         self._lost_renderers = 0
         with self._borrowed() as ask:
-            answer = ask()
+            answer = ask()()
         self.page_count: int = answer["page_count"]
         self.damage: str | None = answer["damage"]
         check_page_count(self.page_count, self._size)
 
     def decode(self, index: int) -> Picture:
         with self._borrowed() as ask:
-            answer = ask(open=self._opening(index), render=[{}], close=True)
+            answer = ask(open=self._opening(index), render=[{}], close=True)()
         return Picture(answer["pictures"][0], answer["dpi"])
 
     @contextmanager
     def opened(self, index: int) -> Iterator[PdfPage]:
         """The page stays loaded in one renderer, which serves nobody else meanwhile."""
         with self._borrowed() as ask:
-            yield PdfPage(ask, self._opening(index))
-            ask(close=True)
+            yield (page := PdfPage(ask, self._opening(index)))
+            page.close()
 
     def _opening(self, index: int) -> dict[str, Any]:
         dpi = self._options.dpi
         return {"index": index, "dpi": dpi and float(dpi), "pixel_limit": float(pixel_limit())}
 
     @contextmanager
-    def _borrowed(self) -> Iterator[Callable[..., dict[str, Any]]]:
+    def _borrowed(self) -> Iterator[Callable[..., Answer]]:
         with renderers.borrowed(self._key) as renderer:
             try:
                 yield partial(self._ask, renderer)
@@ -65,13 +65,18 @@ class PdfFile:
                 reason = str(refused)
         raise InputError(reason)
 
-    def _ask(self, renderer: renderers.Renderer, **request: Any) -> dict[str, Any]:
+    def _ask(self, renderer: renderers.Renderer, **request: Any) -> Answer:
         if self._lost_renderers >= MOST_LOST_RENDERERS:
             raise _Refused("it was not tried, as other pages of this file have passed the limits")
         seconds, memory = limits.seconds_for(self._size), limits.memory_for(self._size)
         request |= {"key": self._key, "size": self._size, "password": self._options.password}
-        try:
+        # If the renderer is lost, its answer will tell.
+        with suppress(BrokenPipeError):
             renderer.channel.send(seconds=seconds, memory=memory, **request)
+        return partial(self._await, renderer, seconds, memory)
+
+    def _await(self, renderer: renderers.Renderer, seconds: float, memory: int) -> dict[str, Any]:
+        try:
             answer = self._answer(renderer.channel)
         except (EOFError, BrokenPipeError):
             self._lost_renderers += 1

@@ -1,11 +1,15 @@
 """A page that is open in a renderer, as the caller's process sees it."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from functools import cache
+from typing import Any, NamedTuple, TypeAlias
 
 from fleetocr.core.arrays import Pixels
 from fleetocr.core.geometry import Box
 from fleetocr.sources.pdf.contents import Contents, read_contents
+
+# Waits for what a renderer makes of a request.
+Answer: TypeAlias = Callable[[], dict[str, Any]]
 
 
 class View(NamedTuple):
@@ -17,12 +21,15 @@ class View(NamedTuple):
     # Objects to leave out, by their places in `Contents`.
     without: Sequence[int] = ()
     grey: bool = False
+    # Pictures are sampled, not smoothed, which takes half the time.
+    rough: bool = False
 
 
 class PdfPage:
-    def __init__(self, ask: Callable[..., dict[str, Any]], opening: dict[str, Any]) -> None:
+    def __init__(self, ask: Callable[..., Answer], opening: dict[str, Any]) -> None:
         self._ask = ask
-        answer = ask(open=opening, list=True)
+        self._latest: Answer = cache(ask(open=opening, list=True))
+        answer = self._latest()
         self.dpi: float = answer["dpi"]
         self.width: int = answer["page_size"][0]
         self.height: int = answer["page_size"][1]
@@ -30,5 +37,18 @@ class PdfPage:
         self.contents: Contents | None = read_contents(answer) if answer["columns"] else None
 
     def render(self, *views: View) -> list[Pixels]:
-        pictures: list[Pixels] = self._ask(render=[view._asdict() for view in views])["pictures"]
-        return pictures
+        return self.start_rendering(*views)()
+
+    def start_rendering(self, *views: View) -> Callable[[], list[Pixels]]:
+        """The renderer works while the caller does. Renderings may be collected in any order."""
+        answer = self._send(render=[view._asdict() for view in views])
+        return lambda: answer()["pictures"]
+
+    def _send(self, **request: Any) -> Answer:
+        # A renderer takes one request at a time.
+        self._latest()
+        self._latest = cache(self._ask(**request))
+        return self._latest
+
+    def close(self) -> None:
+        self._send(close=True)()

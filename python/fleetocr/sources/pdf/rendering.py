@@ -91,6 +91,7 @@ class OpenPage:
         area: Sequence[int] = (),
         without: Sequence[int] = (),
         grey: bool = False,
+        rough: bool = False,
     ) -> Iterator[tuple[dict[str, Any], Any]]:
         """Bands of rows, each with its place in an area of the picture. Some objects may be left out."""
         size = size or self.size
@@ -101,7 +102,7 @@ class OpenPage:
         with self._objects.leaving_out(without or ()):
             for start in range(0, height, step):
                 end = min(start + step, height)
-                pixels = self._band(size, range(left, right), range(top + start, top + end), channels)
+                pixels = self._band(size, range(left, right), range(top + start, top + end), channels, rough)
                 yield {"shape": (height, width, channels), "top": start, "bottom": end}, pixels
 
     def _looks_grey(self) -> bool:
@@ -110,7 +111,9 @@ class OpenPage:
         pixels = bytes(self._band((width, height), range(width), range(height), 4))
         return pixels[0::4] == pixels[1::4] == pixels[2::4]
 
-    def _band(self, size: Sequence[int], columns: range, rows: range, channels: int) -> Any:
+    def _band(
+        self, size: Sequence[int], columns: range, rows: range, channels: int, rough: bool = False
+    ) -> Any:
         width = len(columns)
         pixels = (ctypes.c_ubyte * (width * len(rows) * channels))()
         kind, flags = (
@@ -120,6 +123,7 @@ class OpenPage:
         )
         if not (bitmap := raw.FPDFBitmap_CreateEx(width, len(rows), kind, pixels, width * channels)):
             raise InputError(f"PDFium cannot render it at {size[0]}x{size[1]} pixels")
+        flags |= raw.FPDF_RENDER_NO_SMOOTHIMAGE * rough
         raw.FPDFBitmap_FillRect(bitmap, 0, 0, width, len(rows), WHITE)
         placed = bitmap, self._page, -columns.start, -rows.start, *size, 0, flags | raw.FPDF_ANNOT
         raw.FPDF_RenderPageBitmap(*placed)

@@ -85,13 +85,14 @@ def size_at(page: Any, facts: PageFacts, dpi: float) -> tuple[int, int]:
 def _visible(objects: Objects) -> Iterator[Content]:
     insides = {-1: (1.0, 0.0, 0.0, 1.0)}
     texts = zip(objects.text_modes, objects.text_sizes, strict=True)
+    matrices, bounds = objects.matrices.tolist(), objects.bounds.tolist()
     for at, (handle, kind, form) in enumerate(
         zip(objects.handles, objects.kinds, objects.forms, strict=True)
     ):
         if kind in (raw.FPDF_PAGEOBJ_PATH, raw.FPDF_PAGEOBJ_SHADING):
             yield Content(handle, kind, 0, 0)
             continue
-        (a, b, c, d), (e, f, g, h) = objects.matrices[6 * at : 6 * at + 4], insides[form]
+        (a, b, c, d), (e, f, g, h) = matrices[6 * at : 6 * at + 4], insides[form]
         whole = a * e + b * g, a * f + b * h, c * e + d * g, c * f + d * h
         across, down = math.hypot(*whole[:2]), math.hypot(*whole[2:])
         if kind == raw.FPDF_PAGEOBJ_FORM:
@@ -99,7 +100,7 @@ def _visible(objects: Objects) -> Iterator[Content]:
         if kind != raw.FPDF_PAGEOBJ_TEXT:
             yield Content(handle, kind, across, down)
         elif (text := next(texts))[0] != raw.FPDF_TEXTRENDERMODE_INVISIBLE:
-            size = _type_size(text[1], objects.bounds[4 * at : 4 * at + 4], math.hypot(c, d))
+            size = _type_size(text[1], bounds[4 * at : 4 * at + 4], math.hypot(c, d))
             yield Content(handle, kind, across, down, size * down if size and down else math.inf)
 
 
