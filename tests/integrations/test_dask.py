@@ -75,6 +75,7 @@ def test_globs_on_another_file_system(tmp_path, options):
     assert list(rows.text.fillna("")) == ["river 42", "winter", "garden", ""]
     assert "gone.png" in rows.error.iloc[3]
     page = Page.from_json(rows.json.iloc[0])
+    assert rows.markdown.iloc[0] == page.text + "\n"
     assert (page.source, page.lines[0].words[1].text) == (paths[0], "42")
 
 

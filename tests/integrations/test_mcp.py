@@ -44,6 +44,8 @@ def answers(tmp_path_factory, model_dir):
         "own": {"path": "own.pdf", "boxes": True},
         "pixels": {"path": "own.pdf", "boxes": True, "text_layer": False},
         "boxes": {"path": "a.png", "boxes": True},
+        "markdown": {"path": "b.pdf", "markdown": True},
+        "both": {"path": "a.png", "boxes": True, "markdown": True},
     }
 
     async def call_all():
@@ -57,6 +59,11 @@ def answers(tmp_path_factory, model_dir):
     return {
         name: (result.is_error, [item.text for item in result.content]) for name, result in results.items()
     }
+
+
+def test_markdown_is_one_document(answers):
+    assert answers["markdown"] == (False, ["winter\n\ngarden\n\nengine\n"])
+    assert answers["both"][0]
 
 
 def test_text_pages_and_boxes(answers):

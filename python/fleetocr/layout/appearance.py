@@ -15,7 +15,7 @@ from fleetocr.layout.tables.tracing import find_rules
 from fleetocr.results import Line
 
 # By the share of a line's letters that are tall, the height in ems of the band that most strokes cross.
-BAND_BY_TALL_SHARE = (0.4, 0.8), (0.48, 0.67)
+BAND_BY_TALL_SHARE = (0.4, 0.8), (0.48, 0.66)
 _NOT_LETTERS, _SHORT_LETTERS = re.compile(r"\W+"), re.compile("[acegijm-su-zà-ÿα-ωа-я]+")
 # A square character fills this share of its em.
 SQUARE_BAND = 0.85

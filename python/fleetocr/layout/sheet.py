@@ -132,7 +132,7 @@ class Sheet:
         return self._boxes(boxes[:, [0, 1, 2, 1, 2, 3, 0, 3]].reshape(-1, 4, 2))
 
     def _boxes(self, shapes: Floats) -> list[Box[float]]:
-        return list(map(Box._make, self._around(shapes).tolist())) if len(shapes) else []
+        return [Box(*sides) for sides in self._around(shapes).tolist()] if len(shapes) else []
 
     def _around(self, quads: Floats) -> Floats:
         points = (quads[..., 0] + 1j * quads[..., 1]) * self._turn

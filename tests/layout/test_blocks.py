@@ -1,0 +1,247 @@
+"""Each rule that finds blocks, on pages that are set by hand."""
+
+import pickle
+from collections import Counter
+from dataclasses import replace
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from drawing import corners
+from fleetocr import Line, Page
+from fleetocr.layout.joining import Joiner
+from pages import PROSE, Setter, kinds, report, texts
+
+EVERY_KIND = (
+    "header heading paragraph list_item list_item table code figure caption paragraph footnote footer"
+)
+
+
+@pytest.mark.parametrize("quarters", range(4))
+def test_every_kind_however_the_page_is_turned(quarters):
+    page = report().page(quarters)
+    assert [block.kind for block in page.blocks] == EVERY_KIND.split()
+    assert Counter(line for block in page.blocks for line in block.lines) == Counter(page.lines)
+    assert page.tables[0].rows[2] == ("Rope", "", "-8.00")
+    for block in page.blocks:
+        around = block.box.grown(0.1)
+        assert all(line.box.within(around) == line.box for line in block.lines)
+
+
+def test_blocks_leave_a_page_equal_hashable_and_picklable():
+    page, fresh = report().page(), report().page()
+    assert page.known_blocks is None
+    assert page.blocks is page.blocks
+    assert (page, hash(page)) == (fresh, hash(fresh))
+    for copy in (pickle.loads(pickle.dumps(each)) for each in (page, fresh)):
+        assert set(copy.blocks) == set(page.blocks)
+
+
+def test_a_page_with_other_lines_has_other_blocks():
+    page = report().page()
+    assert len(page.blocks) > 1
+    assert [block.text for block in replace(page, lines=page.lines[1:2]).blocks] == ["Rivers"]
+    assert replace(page, lines=()).blocks == ()
+
+
+@settings(max_examples=60, deadline=None)
+@given(
+    st.lists(
+        st.tuples(
+            st.sampled_from(
+                ["", " ", "1", "• a", "x = f(y):", "}", "Figure 1", "Some words go on and on", "中"]
+            ),
+            *[st.integers(0, 400)] * 3,
+            st.integers(0, 40),
+            st.integers(0, 3),
+        ),
+        max_size=12,
+    )
+)
+def test_any_lines_are_each_in_one_block(pieces):
+    lines = tuple(
+        Line(text, 1, corners((x, y, x + w, y + h)), row, row // 2) for text, x, y, w, h, row in pieces
+    )
+    page = Page(lines, 500, 500)
+    assert Counter(line for block in page.blocks for line in block.lines) == Counter(lines)
+    assert Page.from_json(page.to_json()).to_markdown() == page.to_markdown()
+    page.to_text(layout=True), page.to_hocr()
+
+
+@pytest.mark.parametrize("parting", [{"after": 20}, {"after": 0, "indent": 40}, {"after": 0}])
+def test_space_an_indent_or_a_short_last_line_parts_paragraphs(parting):
+    assert texts(Setter().prose(**parting).prose(**parting), "paragraph") == [PROSE, PROSE]
+
+
+def test_an_address_keeps_its_lines():
+    address = ["Ada Winter", "12 Harbour Road", "Bristol"]
+    setter = Setter().prose()
+    for line in address:
+        setter.line(line)
+    assert texts(setter, "paragraph") == [PROSE, "\n".join(address)]
+
+
+@pytest.mark.parametrize(
+    ("start", "rest", "context", "whole"),
+    [
+        ("the infor-", "mation is", "", "the information is"),
+        ("a soft\xad", "ware", "", "a software"),
+        ("for fine-", "tuning", "we use fine-tuning here", "for fine-tuning"),
+        ("the water-", "proof", "no water and no proof at all", "the water-proof"),
+        ("state-of-the-", "art", "", "state-of-the-art"),
+        ("a self-", "contained", "", "a self-contained"),
+        ("the Anglo-", "Saxon", "", "the Anglo-Saxon"),
+        ("pages 10-", "12", "", "pages 10-12"),
+        ("both pre-", "and post-war", "", "both pre- and post-war"),
+        ("a dash -", "and more", "", "a dash - and more"),
+        ("中文", "没有空格", "", "中文没有空格"),
+    ],
+)
+def test_broken_words(start, rest, context, whole):
+    assert Joiner([start, rest, context]).before(start, rest) + rest == whole
+
+
+@pytest.mark.parametrize(
+    ("text", "style"),
+    [
+        ("Larger type", {"size": 24}),
+        ("Bolder type", {"bold": True}),
+        ("In italics", {"italic": True}),
+        ("IN CAPITALS", {}),
+        ("2.1 With a number", {}),
+        ("Written in Title Case", {}),
+        ("References", {}),
+    ],
+)
+def test_what_makes_a_heading(text, style):
+    assert texts(Setter().prose().line(text, **style).skip().prose(), "heading") == [text]
+
+
+@pytest.mark.parametrize(
+    ("text", "style"),
+    [
+        ("This sentence is only stressed.", {"bold": True}),
+        ("Small print", {"bold": True, "size": 14}),
+        ("Area = width times height", {"size": 26}),
+        ("It goes on as follows:", {}),
+        ("Table 3. Prices", {"bold": True}),
+        ("1,250.00", {"size": 30}),
+    ],
+)
+def test_what_does_not(text, style):
+    assert "heading" not in kinds(Setter().prose().line(text, **style).skip().prose())
+
+
+def test_a_heading_ranks_by_its_size_and_then_by_its_number():
+    setter = Setter().line("A long title that", 36).line("takes two lines", 36).skip()
+    for text in ("1 Rivers", "1.1 Bridges", "2 Roads"):
+        setter.line(text, 24, bold=True).prose()
+    headings = [(block.text, block.level) for block in setter.page().blocks if block.level]
+    assert headings == [
+        ("A long title that takes two lines", 1),
+        ("1 Rivers", 2),
+        ("1.1 Bridges", 3),
+        ("2 Roads", 2),
+    ]
+
+
+def test_a_table_of_contents_has_one_heading():
+    setter = Setter().line("Contents", 30).skip()
+    for number in range(1, 9):
+        setter.line(f"Rivers and roads {'.' * 40} {number}", bold=number % 4 == 1).skip(10)
+    assert texts(setter, "heading") == ["Contents"]
+
+
+def test_items_wrap_and_nest():
+    setter = Setter().prose().prose("1. " + PROSE, hang=30, after=0)
+    setter.line("• Apples", x=140).line("• Pears", x=140).line("2. The end")
+    items = [(block.text, block.level) for block in setter.page().blocks if block.kind == "list_item"]
+    assert items == [("1. " + PROSE, 1), ("• Apples", 2), ("• Pears", 2), ("2. The end", 1)]
+
+
+@pytest.mark.parametrize("opening", ["12. They", "Figure 3. They", "- and they"])
+def test_a_marker_in_mid_sentence_opens_nothing(opening):
+    setter = Setter().line("The people of the village counted the boats, as is shown in")
+    assert kinds(setter.line(f"{opening} carried the market past the bridge.")) == ["paragraph"]
+
+
+def test_a_clipping_has_no_margins():
+    assert kinds(Setter(1200, 300).at(100, 5, "Dear Ada,").at(100, 270, "7")) == ["paragraph"] * 2
+
+
+def test_a_bold_title_at_the_top_is_a_header_only_beside_a_page_number():
+    def top():
+        return Setter().at(100, 125, "The Village School", bold=True).prose()
+
+    assert kinds(top()) == ["heading", "paragraph"]
+    assert kinds(top().at(1000, 125, "14")) == ["header", "header", "paragraph"]
+
+
+def test_a_title_in_the_margin_over_a_larger_one_is_a_header():
+    setter = Setter().at(100, 130, "Product tour", 24).at(100, 180, "What it does", 40).prose()
+    assert kinds(setter) == ["header", "heading", "paragraph"]
+
+
+def test_small_print_is_a_footnote_only_with_a_mark_and_nothing_under_it():
+    def foot(text):
+        return Setter().prose().skip(900).prose(text, 16)
+
+    assert kinds(foot("3 " + PROSE))[1:] == ["footnote"]
+    assert kinds(foot(PROSE))[1:] == ["paragraph"]
+    assert "footnote" not in kinds(foot("3 " + PROSE).prose())
+
+
+def test_a_chart_takes_its_labels_but_not_its_caption():
+    setter = (
+        Setter().prose().at(160, 450, "40", 16).at(160, 650, "20", 16).at(450, 720, "Distance", bold=True)
+    )
+    setter.at(200, 760, "Figure 2. Boats by their distance").at(200, 786, "from the harbour")
+    setter.pictures += [(200, 420, 490, 700), (510, 500, 800, 700)]
+    assert texts(setter, "figure") == ["40\n20\nDistance"]
+    assert texts(setter, "caption") == ["Figure 2. Boats by their distance from the harbour"]
+
+
+def test_a_shaded_box_of_text_is_no_figure():
+    setter = Setter().prose()
+    setter.pictures.append((80, 230, 1020, 400))
+    assert kinds(setter) == ["paragraph"]
+
+
+def test_a_title_beside_its_text_is_read_first():
+    setter = Setter().at(100, 250, "Our", 44).at(100, 305, "Summary", 44).prose(x=500, width=500)
+    assert [block.text for block in setter.page().blocks] == ["Our Summary", PROSE]
+
+
+def test_a_label_stays_with_its_value():
+    setter = Setter().at(100, 250, "Remarks").prose(x=500, width=500)
+    assert setter.page().blocks[0].text.startswith("Remarks The river")
+
+
+def test_monospace_is_code_among_other_type_but_not_on_a_typewritten_page():
+    def commands(setter):
+        return setter.line("make install", mono=True).line("make check", mono=True)
+
+    assert texts(commands(Setter().prose()), "code") == ["make install\nmake check"]
+    assert "code" not in kinds(commands(Setter().line("Dear Ada, please run these", mono=True).skip()))
+
+
+def test_layout_text_keeps_columns_in_line():
+    rows = [("Illicit little tills", "1", "3.50"), ("WOMEN", "", "12.00"), ("Rope", "3", "8.00")]
+    page = Setter().table(rows).page()
+    first, second, third = (line for line in page.to_text(layout=True).splitlines() if line)
+    assert first.index("3.50") == second.index("12.00") == third.index("8.00") > 40
+    assert first.index("1") == third.index("3")
+    assert page.to_text() == page.text
+
+
+def test_only_code_loses_its_line_numbers():
+    def numbered(*rows):
+        setter = Setter()
+        for number, row in enumerate(rows, 8):
+            setter.line(f"{number}  {row}".strip(), x=100 + 12 * (number < 10), mono=True)
+        return setter.page().to_text(layout=True)
+
+    code = ["for x in f(y):", "    z = g(x)", "", "print(z)"]
+    assert numbered(*code).splitlines() == code
+    assert numbered("apples", "pears", "plums").split() == ["8", "apples", "9", "pears", "10", "plums"]
