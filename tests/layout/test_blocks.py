@@ -202,6 +202,13 @@ def test_a_chart_takes_its_labels_but_not_its_caption():
     assert texts(setter, "caption") == ["Figure 2. Boats by their distance from the harbour"]
 
 
+def test_prose_beside_a_picture_is_not_its_label():
+    setter = Setter().line("The people of the village went to", x=140)
+    setter.at(140, setter.y, "Aparri,").at(350, setter.y, "Cagayan and").at(230, setter.y, "Lingayen,")
+    setter.pictures.append((500, 200, 900, 500))
+    assert kinds(setter) == ["paragraph"]
+
+
 def test_a_shaded_box_of_text_is_no_figure():
     setter = Setter().prose()
     setter.pictures.append((80, 230, 1020, 400))

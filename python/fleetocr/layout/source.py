@@ -1,6 +1,7 @@
 """Source code on a screen. The detector learnt from words, and drops the signs between them."""
 
 import re
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -33,6 +34,10 @@ ABOVE, BELOW = 0.42, 0.6
 LEAST_CONTRAST = 40
 # A whole row that is read less surely than this leaves its pieces standing.
 SURE = 0.8
+# A row is in doubt if the chance that all of it is right is less than this.
+DOUBTFUL = 0.5
+# In line heights. Thin signs come and go with the crop, so a row is read with each of these margins.
+ROOM = 0.08, 0.16, 0.26
 BRACKET_LOOKALIKES = frozenset(["", *"1lIjJ|[]"])
 
 
@@ -50,7 +55,7 @@ def join_source_rows(
     allowed: Mask | None,
     padding: Padding,
 ) -> tuple[Quads, list[Reading]]:
-    """On a picture of code, read again each row whose ink reaches beyond its box."""
+    """On a picture of code, read each broken row again, whole."""
     long = [at for at, reading in enumerate(readings) if len(reading.text) > 5]
     if sum(has_syntax(readings[at].text) for at in long) < max(2, SOME_SYNTAX * len(long)):
         return quads, readings
@@ -59,52 +64,71 @@ def join_source_rows(
     pitch = float(np.median([lengths[at] / (len(readings[at].text) + 1) for at in long]))
     if np.median(np.abs(geometry.directions(quads[long])[:, 1])) > height / 10:
         return quads, readings
+    if allowed is None or ("]" in recognizer.alphabet and allowed[recognizer.alphabet.index("]")]):
+        readings = [
+            Reading.of("]", unrivalled("]", SURE, [(0, 1)]))
+            if reading.text in BRACKET_LOOKALIKES and _is_closing_bracket(pixels, Box.around(quad))
+            else reading
+            for reading, quad in zip(readings, quads.tolist(), strict=True)
+        ]
+    if not (rows := list(_broken_rows(pixels, quads, readings, height, pitch))):
+        return quads, readings
+    ends = padding.ends * height
+    wholes = np.array(
+        [
+            [
+                ink._replace(left=ink.left - ends, right=ink.right + ends).grown(room * height).corners
+                for room in ROOM
+            ]
+            for ink, _ in rows
+        ],
+        np.float32,
+    )
+    again = iter(recognizer.recognize(pixels, wholes.reshape(-1, 4, 2), allowed))
+    found = dict(enumerate(zip(quads, readings, strict=True)))
+    for (_, parts), boxes in zip(rows, wholes, strict=True):
+        quad, reading = max(((box, next(again)) for box in boxes), key=lambda each: _sureness(each[1]))
+        if reading.confidence > SURE:
+            for part in parts:
+                del found[part]
+            found[parts[0]] = quad, reading
+    return np.array([quad for quad, _ in found.values()]), [reading for _, reading in found.values()]
+
+
+def _sureness(reading: Reading) -> float:
+    """That every character is right."""
+    return float(reading.warning_confidences.prod()) if reading.text else 0
+
+
+def _broken_rows(
+    pixels: Pixels, quads: Quads, readings: list[Reading], height: float, pitch: float
+) -> Iterator[tuple[Box[float], list[int]]]:
+    """The box of each row that is in pieces, is cut short or is in doubt, and the indices of its pieces."""
+    lengths, heights = geometry.sizes(quads)
     centres, boxes = quads.mean(axis=1), [Box.around(quad) for quad in quads.tolist()]
     is_number = np.array([reading.text.isdigit() for reading in readings]) & (heights > height / 2)
     free = np.ones(len(quads), bool)
-    rows: list[tuple[Box[float], Mask]] = []
     for at in np.argsort(-lengths).tolist():
-        if not free[at] or is_number[at] or not 0.7 * height < heights[at] < 1.4 * height:
+        if (
+            not free[at]
+            or len(readings[at].text) < 2
+            or is_number[at]
+            or not 0.7 < heights[at] / height < 1.4
+        ):
             continue
-        level = np.abs(centres[:, 1] - centres[at, 1]) < height / 2
+        box, level = boxes[at], np.abs(centres[:, 1] - centres[at, 1]) < height / 2
         first = int(np.where(level, centres[:, 0], np.inf).argmin())
         # A line's number stays apart from it.
-        ink = _row_ink(pixels, boxes[at], boxes[first].right if is_number[first] else 0, height, pitch)
+        ink = _row_ink(pixels, box, boxes[first].right if is_number[first] else 0, height, pitch)
         parts = free & level & (ink.left < centres[:, 0]) & (centres[:, 0] < ink.right)
         free &= ~parts
-        box, growth = boxes[at], LEAST_GROWTH * pitch
-        if parts[at] and (
-            parts.sum() > 1
-            or ink.left < box.left - growth
-            or ink.right > box.right + growth
+        is_cut = (
+            max(box.left - ink.left, ink.right - box.right) > LEAST_GROWTH * pitch
             or ink.bottom > box.bottom - 1
-        ):
-            ends, edges = padding.ends * height, padding.edges * height
-            rows.append(
-                (
-                    Box(
-                        ink.left - ends,
-                        min(box.top, ink.top - edges),
-                        ink.right + ends,
-                        max(box.bottom, ink.bottom + edges),
-                    ),
-                    parts,
-                )
-            )
-    readings = readings.copy()
-    if allowed is None or ("]" in recognizer.alphabet and allowed[recognizer.alphabet.index("]")]):
-        for at in np.flatnonzero((lengths < 2.5 * pitch) & (heights > height / 2)).tolist():
-            if readings[at].text in BRACKET_LOOKALIKES and _is_closing_bracket(pixels, boxes[at]):
-                readings[at] = Reading.of("]", unrivalled("]", SURE, [(0, 1)]))
-    if not rows:
-        return quads, readings
-    wholes = np.array([box.corners for box, _ in rows], np.float32)
-    again = recognizer.recognize(pixels, wholes, allowed)
-    better = [at for at, reading in enumerate(again) if reading.confidence > SURE]
-    kept = np.flatnonzero(~np.any([np.zeros(len(quads), bool), *(rows[at][1] for at in better)], axis=0))
-    return np.concatenate([quads[kept], wholes[better]]), [readings[at] for at in kept] + [
-        again[at] for at in better
-    ]
+        )
+        if parts[at] and (parts.sum() > 1 or is_cut or _sureness(readings[at]) < DOUBTFUL):
+            top, bottom = min(ink.top, box.middle - height / 3), max(ink.bottom, box.middle + height / 3)
+            yield Box(ink.left, top, ink.right, bottom), np.flatnonzero(parts).tolist()
 
 
 def _is_closing_bracket(pixels: Pixels, box: Box[float]) -> bool:

@@ -75,16 +75,22 @@ def find_figures(pieces: list[Piece], pictures: list[Box[float]], body: Style) -
 def _sifted(pieces: list[Piece]) -> tuple[list[Piece], set[Piece]]:
     """The lines that are of no caption, and those that carry on a caption or prose from straight above."""
     free, in_prose = [], set()
-    above: Piece | None = None
+    # The last row so far of a caption or of prose.
+    last: Box[float] | None = None
     for piece in pieces:
         text, box = piece.line.text, piece.box
         if CAPTION.match(text) or SOURCE.match(text):
-            above = piece
+            last = box
             continue
         free.append(piece)
-        if above and touch(above.box._replace(bottom=above.box.bottom + box.height / 2), box):
+        if last and last.top < box.middle < last.bottom and touch(last, box, box.height):
             in_prose.add(piece)
-        above = piece if piece in in_prose or (text.count(" ") > 5 and _is_phrase(piece)) else None
+            last = geometry.union([last, box])
+        elif last and touch(last._replace(bottom=last.bottom + 0.6 * box.height), box):
+            in_prose.add(piece)
+            last = box
+        else:
+            last = box if text.count(" ") > 4 and _is_phrase(piece) else None
     return free, in_prose
 
 

@@ -53,7 +53,9 @@ def _is_code(sheet: Sheet, parts: list[_Part], has_other_type: bool) -> bool:
     if not is_monospace(sheet, _pieces(rows[: 10 * SAMPLE])):
         return share >= MUCH_SYNTAX and len(rows) > 2 and any(row.text[-1:] in "{}:;" for row in rows)
     is_set_off = all(row.style.monospace and row.widest_gap < 1 and "://" not in row.text for row in rows)
-    return share >= SOME_SYNTAX or (has_other_type and is_set_off and len(rows) > 1)
+    # One row among prose may be a formula's.
+    is_enough = share * len(rows) > 1.5 or is_set_off or not has_other_type
+    return (share >= SOME_SYNTAX and is_enough) or (has_other_type and is_set_off and len(rows) > 1)
 
 
 def _by_font(rows: list[Row]) -> list[list[Row]]:
