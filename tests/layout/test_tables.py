@@ -270,6 +270,30 @@ Total                  9.75
     ]
 
 
+def test_a_bill_may_leave_most_columns_empty():
+    bill = """
+Tea      2    x    1.50    3.00
+Soup     1    x    6.50    6.50
+Subtotal                   9.50
+Service                    1.00
+Tax                        0.50
+Rounding                   0.00
+Total                     11.00
+Cash                      20.00
+Change                     9.00
+"""
+    [rows] = rows_in(bill)
+    assert (rows[0], rows[-1]) == ("Tea|2|x|1.50|3.00", "Change||||9.00")
+
+
+@pytest.mark.parametrize(("turned", "tables"), [(2, 1), (6, 0)])
+def test_a_few_turned_headings_are_a_table_and_many_labels_are_not(turned, tables):
+    lines, graphics = drawn("+---+---+---+\n" + "| A | B | C |\n+---+---+---+\n" * 5 + PROSE)
+    for at, line in enumerate(lines[:turned]):
+        lines[at] = replace(line, quad=np.roll(line.quad, 1, axis=0).tolist())
+    assert len(find_tables(lines, graphics, PADDING)) == tables
+
+
 def test_years_that_count_down_are_no_axis():
     table = "Year   Ships   Boats\n2022   12\n2021   15\n2020           7"
     assert rows_in(table) == [["Year|Ships|Boats", "2022|12|", "2021|15|", "2020||7"]]
@@ -320,6 +344,28 @@ Copy:   Carl     Room:   Four
 |    |   9  |   |  85  |  |   5  |   |
 +------------------------------------+
 """,
+    "fractions": """
+rate      120 km     1000     = 33.3
+speed     1 h        3600     = 0.01
+factor    2 m        100      = 0.02
+""",
+    "prose beside a stamp": """
+this page may hold matter that is not meant     8
+for anyone but the person named above, and      2
+if it has reached you by mistake then you       5
+should tell us so and send it back to us        2
+""",
+    "scattered labels": """
++---------------------------+
+| Valve       |             |
+|             |             |
+|             |  Vessel     |
++---------------------------+
+|             |  Outlet     |
+|             |             |
+| Inlet       |             |
++---------------------------+
+""",
     "legend": "2019      2020      2021\nChina     Japan     Korea\nPeru      Chile     Others",
     "boxed paragraph": "+"
     + "-" * 54
@@ -349,7 +395,11 @@ def test_cells_cover_the_grid_once_and_lose_no_word():
                 0, 1
             )
         lines, graphics = drawn("\n".join(rows))
-        for table in find_tables(lines, graphics, PADDING):
+        tables = find_tables(lines, graphics, PADDING)
+        assert len({at for table in tables for at in table.taken}) == sum(
+            len(table.taken) for table in tables
+        )
+        for table in tables:
             found += 1
             places = [
                 (cell.row + y, cell.column + x)

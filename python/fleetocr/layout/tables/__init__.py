@@ -16,6 +16,9 @@ from fleetocr.layout.tables.rows import find_tiers, with_blank_rows
 from fleetocr.layout.tables.rules import level_rules
 from fleetocr.results import Cell, Line
 
+# For each line of text. A blank form has fewer, and scattered labels would fill memory with an empty grid.
+MOST_PLACES = 100
+
 
 class FoundTable(NamedTuple):
     quad: Quad
@@ -35,43 +38,48 @@ class _Search:
     """The stronger evidence has the first claim on each line."""
 
     def __init__(self, sheet: Sheet, graphics: Graphics) -> None:
-        self._sheet, self._free = sheet, sheet.pieces
+        self._sheet = sheet
         self._joiner = Joiner([piece.text for piece in sheet.pieces])
         self._across, self._down = level_rules(sheet, graphics.rules)
 
     def tables(self) -> Iterator[FoundTable]:
-        unit = self._sheet.unit
+        pieces, unit = self._sheet.pieces, self._sheet.unit
         for across, down in regions.frames(self._across, self._down, unit):
-            for region in regions.framed(self._free, across, down, unit):
+            for region in regions.framed(pieces, across, down, unit):
                 yield from self._claim(region)
         for stack in regions.stacks(self._across, unit):
-            for region in regions.stacked(self._free, stack, unit):
+            for region in regions.stacked(pieces, stack, unit):
                 yield from self._claim(region)
-        for region in alignment.aligned(self._free, unit):
+        for region in alignment.aligned([piece for piece in pieces if not piece.is_taken], unit):
             yield from self._claim(region)
 
     def _claim(self, region: Region) -> Iterator[FoundTable]:
-        if region.evidence is not Evidence.ALIGNMENT:
-            region = regions.extended(region, self._free, self._sheet.unit)
-        grid = self._grid(region)
+        region = region._replace(pieces=[piece for piece in region.pieces if not piece.is_taken])
+        if region.pieces and region.evidence is not Evidence.ALIGNMENT:
+            region = regions.extended(region, self._sheet.pieces, self._sheet.unit)
+        if not (region.pieces and (grid := self._grid(region))):
+            return
         if region.evidence is Evidence.ALIGNMENT and (sides := alignment.side_by_side(region, grid)):
             for side in sides:
                 yield from self._claim(side)
         elif is_table(grid, region.evidence, self._down):
+            for piece in region.pieces:
+                piece.is_taken = True
             taken = frozenset(piece.index for piece in region.pieces)
-            self._free = [piece for piece in self._free if piece.index not in taken]
             yield FoundTable(self._sheet.quad(region.box), tuple(self._cells(grid)), taken)
 
-    def _grid(self, region: Region) -> Grid:
+    def _grid(self, region: Region) -> Grid | None:
         box, unit = region.box, usual_height(region.pieces)
-        down = self._down.reaching(box.top + unit / 2, box.bottom - unit / 2)
-        across = self._across.reaching(box.left + unit, box.right - unit)
+        down = self._down.near(box.left, box.right, box.top, box.bottom, unit)
+        across = self._across.near(box.top, box.bottom, box.left, box.right, unit)
         rows = in_rows((part for piece in region.pieces for part in columns.parted(piece, down, unit)), unit)
         divides = columns.find_divides(rows, down, unit)
         rows = columns.cut_at_channels(rows, divides, unit)
         tiers, head = find_tiers(rows, [divide.at for divide in divides], across, unit)
         if region.evidence is Evidence.FRAME and any(divide.rules for divide in divides):
             tiers = with_blank_rows(tiers, across, box, unit)
+        if len(tiers) * (len(divides) + 1) > MOST_PLACES * len(region.pieces):
+            return None
         return Grid(tiers, head, divides, box, unit, self._joiner)
 
     def _cells(self, grid: Grid) -> Iterator[Cell]:

@@ -23,9 +23,8 @@ LONGEST_CELL = 9
 def aligned(pieces: Sequence[Piece], unit: float) -> Iterator[Region]:
     """A line that joins figures shows its gaps too, but lies in a region as a whole."""
     whole = {piece.index: piece for piece in pieces}
-    for found in _runs(
-        in_rows((part for piece in pieces for part in parted(piece, Rules(), unit)), unit), unit
-    ):
+    parts = (part for piece in pieces for part in parted(piece, Rules(), unit))
+    for found in _runs(in_rows(parts, unit), unit):
         taken = [whole.pop(piece.index) for piece in found if piece.index in whole]
         if len(taken) > 1:
             yield Region(taken, around(taken), Evidence.ALIGNMENT)
@@ -65,23 +64,13 @@ def side_by_side(region: Region, grid: Grid) -> list[Region]:
     for x in range(2, grid.width - 1):
         repeats = heads[0] and heads[:2] == heads[x : x + 2]
         turns = figures[x - 1] and not figures[x] and not figures[0] and any(figures[x:])
-        is_uneven = abs(max(ends[:x]) - max(ends[x:])) > 1 and gaps[x - 1] > 1.5 * grid.unit
-        if repeats or (
-            turns
-            and (
-                is_uneven
-                or columns[x - 1][0] in heads[x:]
-                or gaps[x - 1] > 1.3 * max(gaps[: x - 1] + gaps[x:])
-            )
-        ):
-            left, right = (
-                [p for p in region.pieces if (p.centre > grid.xs[x]) == side] for side in (False, True)
-            )
-            return (
-                [Region(side, around(side), region.evidence) for side in (left, right)]
-                if left and right
-                else []
-            )
+        is_uneven = turns and abs(max(ends[:x]) - max(ends[x:])) > 1 and gaps[x - 1] > 1.5 * grid.unit
+        is_widest = turns and gaps[x - 1] > 1.3 * max(gaps[: x - 1] + gaps[x:])
+        if repeats or is_widest or is_uneven or (turns and columns[x - 1][0] in heads[x:]):
+            sides = [
+                [p for p in region.pieces if (p.centre > grid.xs[x]) == right] for right in (False, True)
+            ]
+            return [Region(side, around(side), region.evidence) for side in sides] if all(sides) else []
     return []
 
 
@@ -195,16 +184,13 @@ def _headings(run: list[Row], rows: list[Row], unit: float) -> list[Row]:
     above, last = rows[at - 1], run[-1]
     if at == 0 or len(last) < 3 or middle_of(run[0]) - middle_of(above) > 1.6 * unit:
         return []
-    if len(above) == 1 and len(last) - 2 <= sum(
-        s.right - s.left > 2 * WIDE_SPACE * unit for s in above[0].spaces
-    ):
+    wide = [space for space in above[0].spaces if space.right - space.left > 2 * WIDE_SPACE * unit]
+    if len(above) == 1 and len(wide) >= len(last) - 2:
         return [above]
-    if above[0].text[0].islower():
+    if above[0].text[0].islower() or wording.CAPTION.match(above[0].text):
         return []
     left, right = above[0].left, above[-1].right
-    is_title = abs(left + right - last[0].left - last[-1].right) < 2 * unit or wording.CAPTION.match(
-        above[0].text
-    )
+    is_title = abs(left + right - last[0].left - last[-1].right) < 2 * unit
     return [above] if left > last[0].right and right < last[-1].right + unit and not is_title else []
 
 

@@ -62,10 +62,9 @@ class Grid:
 
     def _join(self, one: Span, other: Span) -> None:
         """Only into a rectangle."""
-        if one is other or not (
-            (one.top, one.bottom) == (other.top, other.bottom)
-            or (one.left, one.right) == (other.left, other.right)
-        ):
+        in_row = (one.top, one.bottom) == (other.top, other.bottom)
+        is_beside = in_row and (one.right == other.left or other.right == one.left)
+        if not (is_beside or (one.left, one.right, one.bottom) == (other.left, other.right, other.top)):
             return
         one.top, one.left = min(one.top, other.top), min(one.left, other.left)
         one.bottom, one.right = max(one.bottom, other.bottom), max(one.right, other.right)

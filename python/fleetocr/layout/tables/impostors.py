@@ -114,10 +114,10 @@ def is_scattered(grid: Grid) -> bool:
 def has_bars(grid: Grid, down: Rules) -> bool:
     """Much of what runs down a chart or a map parts no columns."""
     top, bottom, lengths = grid.ys[0], grid.ys[-1], {True: 0.0, False: 0.0}
-    for rule in down.between(grid.xs[0] + grid.unit, grid.xs[-1] - grid.unit):
+    for rule in down.near(grid.xs[0] + 2 * grid.unit, grid.xs[-1] - 2 * grid.unit, top, bottom, grid.unit):
         beyond = bisect_left(grid.xs, rule.at)
         is_stray = min(grid.xs[beyond] - rule.at, rule.at - grid.xs[beyond - 1]) > 0.8 * grid.unit
-        lengths[is_stray] += max(0, min(rule.end, bottom) - max(rule.start, top))
+        lengths[is_stray] += min(rule.end, bottom) - max(rule.start, top)
     return lengths[True] > 0.4 * max(lengths[False], bottom - top)
 
 

@@ -53,6 +53,8 @@ class Piece:
     reach: tuple[float, float]
     is_slanted: bool
     known_spaces: list[Space] | None = None
+    # By a table.
+    is_taken: bool = False
 
     @property
     def centre(self) -> float:

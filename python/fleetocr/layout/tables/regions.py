@@ -4,19 +4,22 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from enum import Enum, auto
-from itertools import groupby, pairwise
+from functools import cache
+from itertools import groupby, pairwise, takewhile
 from typing import NamedTuple
 
 from fleetocr.core.geometry import Box
 from fleetocr.layout.tables import wording
 from fleetocr.layout.tables.columns import channels, gaps_in
-from fleetocr.layout.tables.pieces import Piece, around, by_middle, in_rows, middle_of
+from fleetocr.layout.tables.pieces import LEVEL, Piece, Row, around, by_middle, in_rows, middle_of
 from fleetocr.layout.tables.rules import Rule, Rules
 
 # In line heights: rules this close meet, and those whose ends are this close are of one width.
 TOUCH, SAME_END = 0.5, 1.0
 # In line heights: the furthest from one row to the next, which allows for a blank line.
 WIDEST_PITCH = 2.9
+# In line heights: how far the middle of a further row may be from a table's edge.
+NEAREST_ROW = 1.45
 # This many wordy lines under one another are a paragraph.
 LEAST_PARAGRAPH = 4
 
@@ -35,7 +38,9 @@ class Region(NamedTuple):
 
 def within(pieces: Sequence[Piece], box: Box[float]) -> list[Piece]:
     first, last = (bisect_left(pieces, y, key=by_middle) for y in (box.top, box.bottom))
-    return [piece for piece in pieces[first:last] if box.left < piece.centre < box.right]
+    return [
+        piece for piece in pieces[first:last] if box.left < piece.centre < box.right and not piece.is_taken
+    ]
 
 
 def frames(across: Rules, down: Rules, unit: float) -> Iterator[tuple[list[Rule], Rules]]:
@@ -133,53 +138,68 @@ def _kind(pieces: list[Piece], box: Box[float], divided: bool, evidence: Evidenc
     rows = in_rows(pieces, unit)
     if any(wording.CAPTION.match(row[0].text) for row in rows):
         return _Band.OTHER
-    wide = [
-        len(row) == 1 and row[0].width > 0.65 * box.width and wording.is_wordy(row[0].text) for row in rows
-    ]
-    if any(one and other for one, other in pairwise(wide)) and not all(
-        row[0].left > box.left + 0.15 * box.width for row in rows
-    ):
+    if _has_paragraph(rows, box):
         return _Band.OTHER
     middles = [box.top, *map(middle_of, rows), box.bottom]
     if evidence is Evidence.RULES and max(b - a for a, b in pairwise(middles)) > 1.5 * WIDEST_PITCH * unit:
         return _Band.OTHER
-    if len(rows) > 2 * LEAST_PARAGRAPH and 2 * sum(wording.is_wordy(p.text) for p in pieces) > len(pieces):
-        return _Band.OTHER
     if any(map(gaps_in, rows)) or channels([sorted(pieces, key=lambda piece: piece.left)]):
         return _Band.CELLS
+    # The names of a blank form's rows.
     if len(rows) > 2 and all(piece.right < box.left + 0.4 * box.width for piece in pieces):
         return _Band.CELLS
     is_snug = evidence is Evidence.FRAME or box.height < (len(rows) + 1.5) * unit
     return _Band.LONE if len(rows) < 3 and is_snug else _Band.OTHER
 
 
-def extended(region: Region, free: Sequence[Piece], unit: float) -> Region:
+def _has_paragraph(rows: list[Row], box: Box[float]) -> bool:
+    """Two wordy lines that run across the band, or long columns of them."""
+    wordy = [[piece for piece in row if wording.is_wordy(piece.text)] for row in rows]
+    if len(rows) > 2 * LEAST_PARAGRAPH and 2 * sum(map(len, wordy)) > sum(map(len, rows)):
+        return True
+    wide = [
+        own == row == row[:1] and row[0].width > 0.65 * box.width
+        for own, row in zip(wordy, rows, strict=True)
+    ]
+    return any(map(all, pairwise(wide))) and any(row[0].left < box.left + 0.15 * box.width for row in rows)
+
+
+def extended(region: Region, pieces: Sequence[Piece], unit: float) -> Region:
     """With the rows above and below its rules that keep to its columns."""
-    box, pieces = region.box, list(region.pieces)
-    places: list[float] | None = None
-    for step, edge in ((-1, box.top), (1, box.bottom)):
-        reach = (
-            box._replace(top=edge - 40 * unit, bottom=edge)
-            if step < 0
-            else box._replace(top=edge, bottom=1e9)
-        )
-        last = edge - step * unit / 2
-        for row in in_rows(within(free, reach), unit)[::step]:
-            if len(row) < 2 or abs(middle_of(row) - last) > 1.9 * unit or wording.CAPTION.match(row[0].text):
-                break
-            if step < 0 and any(wording.FIELD.match(piece.text) for piece in row):
-                break
-            if row[0].left < box.left - unit or row[-1].right > box.right + unit:
-                break
-            places = channels(in_rows(region.pieces, unit)) if places is None else places
-            reached = [(bisect_left(places, p.left + unit), bisect_left(places, p.right - unit)) for p in row]
-            if any(last > first for first, last in reached) or 2 * len(dict(reached)) <= len(places) + (
-                region.evidence is Evidence.FRAME
-            ):
-                break
-            pieces += row
-            last = middle_of(row)
-    text = around(pieces)
-    return Region(
-        pieces, box._replace(top=min(box.top, text.top), bottom=max(box.bottom, text.bottom)), region.evidence
+    box, taken = region.box, list(region.pieces)
+    places = cache(lambda: channels(in_rows(region.pieces, unit)))
+
+    def fits(row: Row) -> bool:
+        if row[0].left < box.left - unit or row[-1].right > box.right + unit:
+            return False
+        reached = {bisect_left(places(), p.left + unit): bisect_left(places(), p.right - unit) for p in row}
+        # A frame is likelier to be the whole table, so a row beyond it must be fuller.
+        is_full = 2 * len(reached) > len(places()) + (region.evidence is Evidence.FRAME)
+        return is_full and all(last <= first for first, last in reached.items())
+
+    above = takewhile(
+        lambda row: not any(wording.FIELD.match(p.text) for p in row), _rows_beyond(pieces, box, -1, unit)
     )
+    for rows in (above, _rows_beyond(pieces, box, 1, unit)):
+        taken += (piece for row in takewhile(fits, rows) for piece in row)
+    text = around(taken)
+    return Region(
+        taken, box._replace(top=min(box.top, text.top), bottom=max(box.bottom, text.bottom)), region.evidence
+    )
+
+
+def _rows_beyond(pieces: Sequence[Piece], box: Box[float], step: int, unit: float) -> Iterator[Row]:
+    """Up or down from a box, for as long as they follow closely and have several pieces."""
+    edge = box.top if step < 0 else box.bottom
+    while True:
+        top, bottom = sorted((edge, edge + step * (NEAREST_ROW + LEVEL) * unit))
+        rows = in_rows(within(pieces, box._replace(top=top, bottom=bottom)), unit)[::step]
+        if (
+            not rows
+            or len(row := rows[0]) < 2
+            or abs(middle_of(row) - edge) > NEAREST_ROW * unit
+            or wording.CAPTION.match(row[0].text)
+        ):
+            return
+        yield row
+        edge = step * max(step * piece.middle for piece in row) + step * LEVEL * unit
