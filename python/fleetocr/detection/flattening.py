@@ -40,7 +40,7 @@ KEPT = 0.9
 def on_flat_paper(detect: Callable[[Pixels], Found], pixels: Pixels) -> Found:
     found = detect(pixels)
     if not is_curled(found):
-        return found
+        return Found.of(found.quads)
     paper = Paper(pixels, found.quads)
     if paper.curl < LEAST_CURL and _sag(found) <= PLAIN_SAG:
         return Found.of(found.quads)
