@@ -14,6 +14,8 @@ from fleetocr.layout.tables.rules import Rules
 
 # A table may have this many lines running that fill only one column.
 MOST_LONE_LINES = 4
+# Three rows of two, or two of three.
+FEWEST_CELLS = 6
 # In characters. More than this across the columns is a paragraph.
 LONGEST_HEADING = 60
 # In lines. Wordy text that begins as a cell does is a paragraph if it goes on so long.
@@ -161,7 +163,7 @@ def _closed(
         if run[0][0].middle < wall.middle < run[-1][0].middle:
             sides = [p for p in pieces if p.right < wall.left], [p for p in pieces if p.left > wall.right]
             pieces = max(sides, key=len)
-    if len(pieces) > 3:
+    if len(pieces) >= FEWEST_CELLS:
         yield pieces
 
 
