@@ -112,6 +112,7 @@ def test_broken_words(start, rest, context, whole):
         ("2.1 With a number", {}),
         ("Written in Title Case", {}),
         ("References", {}),
+        ("3. Ends with a stop.", {"bold": True}),
     ],
 )
 def test_what_makes_a_heading(text, style):
@@ -126,6 +127,8 @@ def test_what_makes_a_heading(text, style):
         ("Area = width times height", {"size": 26}),
         ("It goes on as follows:", {}),
         ("Table 3. Prices", {"bold": True}),
+        ("*Prices may change", {"bold": True}),
+        ("15 kg of nails", {"size": 24}),
         ("1,250.00", {"size": 30}),
     ],
 )
@@ -143,6 +146,24 @@ def test_a_heading_ranks_by_its_size_and_then_by_its_number():
         ("1 Rivers", 2),
         ("1.1 Bridges", 3),
         ("2 Roads", 2),
+    ]
+
+
+def test_a_title_may_be_most_of_its_page():
+    assert kinds(Setter().line("The harbour in the winter", 40).skip().line("Ada Rivers")) == [
+        "heading",
+        "paragraph",
+    ]
+
+
+def test_cards_are_read_one_after_another():
+    setter = Setter().at(100, 250, "Rivers", 30).at(600, 250, "Roads", 30)
+    setter.at(100, 300, "Wet and slow").at(600, 300, "Dry and quick")
+    assert [block.text for block in setter.page().blocks] == [
+        "Rivers",
+        "Wet and slow",
+        "Roads",
+        "Dry and quick",
     ]
 
 

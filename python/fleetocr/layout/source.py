@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from fleetocr.core import geometry
-from fleetocr.core.arrays import Mask, Pixels, Quads
+from fleetocr.core.arrays import Floats, Mask, Pixels, Quads
 from fleetocr.core.geometry import Box, bounds
 from fleetocr.core.protocols import Padding, Reading, Recognizer
 from fleetocr.layout.initials import unrivalled
@@ -35,7 +35,9 @@ LEAST_CONTRAST = 40
 # A whole row that is read less surely than this leaves its pieces standing.
 SURE = 0.8
 # A row is in doubt if the chance that all of it is right is less than this.
-DOUBTFUL = 0.5
+DOUBTFUL, MISFIT = 0.5, 0.05
+# The lines of monospace agree in their steps to within this factor.
+EVEN = 1.03
 # In line heights. Thin signs come and go with the crop, so a row is read with each of these margins.
 ROOM = 0.08, 0.16, 0.26
 BRACKET_LOOKALIKES = frozenset(["", *"1lIjJ|[]"])
@@ -61,7 +63,13 @@ def join_source_rows(
         return quads, readings
     lengths, heights = geometry.sizes(quads)
     height = float(np.median(heights[long]))
-    pitch = float(np.median([lengths[at] / (len(readings[at].text) + 1) for at in long]))
+    steps = [
+        lengths[at] * np.ptp(readings[at].char_spans.mean(axis=1)) / (len(readings[at].text) - 1)
+        for at in long
+    ]
+    least, pitch, most = np.percentile(steps, [25, 50, 75]).tolist()
+    # Only in monospace does a row's width tell how many characters it holds.
+    narrowest = pitch * (most < EVEN * least)
     if np.median(np.abs(geometry.directions(quads[long])[:, 1])) > height / 10:
         return quads, readings
     if allowed is None or ("]" in recognizer.alphabet and allowed[recognizer.alphabet.index("]")]):
@@ -71,7 +79,7 @@ def join_source_rows(
             else reading
             for reading, quad in zip(readings, quads.tolist(), strict=True)
         ]
-    if not (rows := list(_broken_rows(pixels, quads, readings, height, pitch))):
+    if not (rows := list(_broken_rows(pixels, quads, readings, height, pitch, narrowest))):
         return quads, readings
     ends = padding.ends * height
     wholes = np.array(
@@ -86,8 +94,9 @@ def join_source_rows(
     )
     again = iter(recognizer.recognize(pixels, wholes.reshape(-1, 4, 2), allowed))
     found = dict(enumerate(zip(quads, readings, strict=True)))
-    for (_, parts), boxes in zip(rows, wholes, strict=True):
-        quad, reading = max(((box, next(again)) for box in boxes), key=lambda each: _sureness(each[1]))
+    for (ink, parts), boxes in zip(rows, wholes, strict=True):
+        tries = [(box, next(again)) for box in boxes]
+        quad, reading = max(tries, key=lambda each: _sureness(each[0], each[1], ink, pitch, narrowest))
         if reading.confidence > SURE:
             for part in parts:
                 del found[part]
@@ -95,13 +104,17 @@ def join_source_rows(
     return np.array([quad for quad, _ in found.values()]), [reading for _, reading in found.values()]
 
 
-def _sureness(reading: Reading) -> float:
-    """That every character is right."""
-    return float(reading.warning_confidences.prod()) if reading.text else 0
+def _sureness(quad: Floats, reading: Reading, ink: Box[float], pitch: float, narrowest: float) -> float:
+    """That every character is right. A sure reading may yet stop short of the ink, or add a character."""
+    if not reading.text:
+        return 0
+    end = quad[0, 0] + reading.char_spans[-1].mean() * (quad[1, 0] - quad[0, 0])
+    fits = end > ink.right - 1.2 * pitch and (len(reading.text) - 0.9) * narrowest < ink.width
+    return float(reading.warning_confidences.prod()) * (1 if fits else MISFIT)
 
 
 def _broken_rows(
-    pixels: Pixels, quads: Quads, readings: list[Reading], height: float, pitch: float
+    pixels: Pixels, quads: Quads, readings: list[Reading], height: float, pitch: float, narrowest: float
 ) -> Iterator[tuple[Box[float], list[int]]]:
     """The box of each row that is in pieces, is cut short or is in doubt, and the indices of its pieces."""
     lengths, heights = geometry.sizes(quads)
@@ -126,7 +139,9 @@ def _broken_rows(
             max(box.left - ink.left, ink.right - box.right) > LEAST_GROWTH * pitch
             or ink.bottom > box.bottom - 1
         )
-        if parts[at] and (parts.sum() > 1 or is_cut or _sureness(readings[at]) < DOUBTFUL):
+        if parts[at] and (
+            parts.sum() > 1 or is_cut or _sureness(quads[at], readings[at], ink, pitch, narrowest) < DOUBTFUL
+        ):
             top, bottom = min(ink.top, box.middle - height / 3), max(ink.bottom, box.middle + height / 3)
             yield Box(ink.left, top, ink.right, bottom), np.flatnonzero(parts).tolist()
 

@@ -14,7 +14,8 @@ from fleetocr.layout.sheet import Row
 GUTTER, END = 0.8, 3.5
 # Type that is this many times as large is a title's: as a PDF states it, and as it is measured.
 TITLE = {"pdf": 1.15, "ocr": 1.3}
-MOST_COLUMNS = 6
+# The page's order parts longer passages itself.
+MOST_COLUMNS, MOST_ROWS = 6, 40
 
 
 def one_after_another(rows: list[Row], columns: int = MOST_COLUMNS) -> Iterator[Row]:
@@ -49,7 +50,7 @@ def _band(rows: list[Row], first: int, seed: int, gap: Gap) -> tuple[range, floa
     """The rows around that leave the gap clear, and its middle."""
     least = GUTTER / 2 * min(piece.style.size for piece in rows[seed].pieces)
     ends = []
-    for step, limit in ((1, len(rows) - 1), (-1, first)):
+    for step, limit in ((1, min(seed + MOST_ROWS, len(rows) - 1)), (-1, max(seed - MOST_ROWS, first))):
         at = seed
         while at != limit and _follows(*(rows[at], rows[at + step])[::step]):
             rest: Gap | None = gap

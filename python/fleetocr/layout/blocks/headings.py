@@ -21,7 +21,7 @@ SHORT = 0.75
 # Where the text under it is smaller than the body, a title is this many times as large.
 OVER_SMALL_PRINT = 1.18
 LEAST_ENTRIES = 4
-NOT_IN_TITLES = re.compile(r"=|://|@|_{3}|www\.")
+NOT_IN_TITLES = re.compile(r"^[*†]|=|://|@|_{3}|www\.")
 # Sizes within this factor are of one rank.
 SAME_RANK = 1.1
 DEEPEST = 6
@@ -42,6 +42,9 @@ def mark_headings(drafts: list[Draft], body: Style, has_styles: bool) -> None:
             continue
         origin = draft.rows[0].pieces[0].line.origin if has_styles else None
         is_larger = draft.style.size > LARGER[origin] * body.size
+        # On a sparse page, most of the text may be its title.
+        if after and not before and draft.style.size >= body.size:
+            is_larger |= draft.style.size > DISPLAY * after.style.size if after.rows else False
         if after and STOCK_TITLE.fullmatch(text) and not (is_index and has_title):
             draft.kind = "heading"
         elif is_index and (has_title or is_entry(draft.rows[-1])):
@@ -76,8 +79,9 @@ def _reads_as_title(draft: Draft, text: str, body: Style) -> bool:
             and text[-1] not in ",;"
             and not (text[0].islower() and text[-1] == ".")
         )
-    is_sentence = text[-1] in ".,;。" and not (text.isupper() or STOCK_TITLE.fullmatch(text))
-    return text.count(" ") < MOST_WORDS and not is_sentence and not text[0].islower()
+    is_section = draft.style.bold and SECTION.match(text) and text.count(" ") < MOST_WORDS / 2
+    is_sentence = text[-1] in ".,;。" and not (text.isupper() or STOCK_TITLE.fullmatch(text) or is_section)
+    return text.count(" ") < MOST_WORDS and not is_sentence and not next(filter(str.isalpha, text)).islower()
 
 
 def _is_crowded_by(draft: Draft, other: Draft) -> bool:
