@@ -133,3 +133,24 @@ def test_a_watermark_and_the_lines_that_it_crosses_both_stay(reader):
     page = reader.read(one_page(mark + "".join(text(row, y=240 - 15 * at) for at, row in enumerate(rows))))
     assert sorted(line.text for line in page.lines) == ["DRAFT", *rows]
     assert {line.origin for line in page.lines} == {"pdf"}
+
+
+@pytest.mark.parametrize("new", ["900", "906", "501"])
+def test_a_figure_that_was_whited_out_and_written_anew(reader, new):
+    content = text("Total 105") + "1 g 69.9 196 21 15 re f 0 g " + text(new, x=70.012)
+    assert reader.read(one_page(content)).text == f"Total {new}"
+
+
+def test_the_same_figures_in_another_order_are_no_copy(reader):
+    assert reader.read(one_page(text("2390") + f"1 g {BOX} 0 g " + text("2930"))).text == "2930"
+
+
+def test_a_clipped_picture_in_a_moved_form_covers_text(reader):
+    def change(pdf, page):
+        resources(pdf, page)
+        inner = form(pdf, "10 10 70 20 re W n 90 0 0 40 0 0 cm /P Do", P=page.Resources.XObject.Photo)
+        inner.Matrix, page.Rotate = [2, 0, 0, 1, 0, 100], 90
+        page.Resources.XObject.Cover = inner
+
+    content = SHOWN + SECRET + "1 0 0 1 10 83 cm /Cover Do"
+    assert reader.read(one_page(content, change=change)).text == "Quarterly report"

@@ -136,8 +136,8 @@ def test_nonsense_for_a_script_that_the_model_lacks_is_not_passed_on(reader):
 
 
 def test_block_characters_still_cover_a_picture(reader):
-    source = one_page(TITLE + SCAN + text("█" * 5, 132, 118, 20, "E"), "█", change=with_scan)
-    assert "Printed" in (read := reader.read(source).text) and "ture" not in read
+    source = one_page(TITLE + SCAN + text("█" * 12, 36, 118, 20, "E"), "█", change=with_scan)
+    assert found(reader.read(source)) == [OWN, ("█" * 12, "pdf")]
 
 
 def test_only_the_word_with_an_unmapped_glyph_is_read_by_ocr(reader):
@@ -170,3 +170,17 @@ def test_detect_and_recognize_still_see_pixels(reader):
     source = one_page(TITLE)
     [line] = reader.recognize(source, reader.detect(source))
     assert line.origin == "ocr" and line.text.startswith("Levels")
+
+
+def test_a_picture_full_of_print_gives_its_rules_and_is_no_figure(reader):
+    def change(pdf, page):
+        image = Image.new("L", (900, 240), 255)
+        draw = ImageDraw.Draw(image)
+        for row, words in enumerate(["The first row of a pasted table", "and the second row of the same"]):
+            draw.text((30, 80 + 120 * row), words, 0, ImageFont.truetype(DEJAVU, 48), "ls")
+        draw.line([(10, 120), (890, 120)], 0, 3)
+        page.Resources.XObject.Scan = picture(pdf, image)
+
+    page = reader.read(one_page(TITLE + "q 300 0 0 80 30 100 cm /Scan Do Q", change=change), dpi=216)
+    assert np.allclose(page.graphics.rules, [[100, 480, 980, 480]], atol=12)
+    assert not len(page.graphics.pictures)

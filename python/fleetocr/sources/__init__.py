@@ -9,13 +9,14 @@ import os
 import re
 import sys
 from collections.abc import Iterable, Iterator, Set
+from concurrent.futures import CancelledError
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from typing import IO, TYPE_CHECKING, Any, TypeAlias, Union, cast
 
 import numpy as np
 
-from fleetocr.errors import CUT_SHORT, InputError, OutOfMemoryError
+from fleetocr.errors import CUT_SHORT, Error, InputError, OutOfMemoryError
 from fleetocr.sources.document import Document, OnePicture, Picture
 from fleetocr.sources.document import SourceOptions as SourceOptions
 from fleetocr.sources.ndarrays import array_pixels
@@ -207,6 +208,9 @@ def _naming(name: str, path: str | None, number: int | None = None) -> Iterator[
         raise _named(OutOfMemoryError, "there is not enough memory", name, path, number) from cause
     except InputError as error:
         raise _named(InputError, str(error), name, path, number) from error.__cause__
+    except (Error, CancelledError):
+        # A model, or a Reader that is closing, has failed while a PDF page was open.
+        raise
     except Exception as cause:
         reason = getattr(cause, "strerror", None) or f"{CUT_SHORT} ({cause})"
         raise _named(InputError, reason, name, path, number) from cause

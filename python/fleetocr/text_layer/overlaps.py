@@ -29,7 +29,11 @@ def layers(contents: Contents, characters: Characters) -> Indices:
         return layer_of
     counts = np.bincount(characters.objects, minlength=len(original))
     layer_of[counts > 0] = 0
-    spelling = np.bincount(characters.objects, characters.codes.astype(float) ** 2, len(original))
+    order = np.argsort(characters.objects, kind="stable")
+    owners = characters.objects[order]
+    places = np.arange(len(order)) - (np.cumsum(counts) - counts)[owners]
+    # A number that differs wherever the text does.
+    spelling = np.bincount(owners, characters.codes[order] * np.sin(places + 1), len(original))
     in_step = (np.abs(boxes[pairs[0]] - boxes[pairs[1]]) <= OFFSET * thickness[pairs[0]]).all(axis=1)
     first, second = np.sort(texts[pairs], axis=0)
     both = (counts[first] > 0) & (counts[second] > 0)

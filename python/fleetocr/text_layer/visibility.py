@@ -42,7 +42,21 @@ class Sight:
 
 
 def look(page: PdfPage, contents: Contents) -> Sight:
-    objects, characters = contents.objects, contents.characters
+    sight, suspect_layers = _look(page, contents, contents.characters)
+    if suspect_layers is not None:
+        # PDFium drops a character that lies on its like, even where that is hidden, as under a correction.
+        texts = contents.objects.kinds == TEXT
+        others = (texts & (suspect_layers != layer) for layer in range(suspect_layers.max() + 1))
+        parts = [part for chosen in others if (part := page.characters(np.flatnonzero(chosen).tolist()))]
+        listed = np.count_nonzero(suspect_layers[contents.characters.objects] != UNTESTED)
+        if sum(len(part.codes) for part in parts) > listed:
+            sight, _ = _look(page, contents, Characters.joined(parts))
+    return sight
+
+
+def _look(page: PdfPage, contents: Contents, characters: Characters) -> tuple[Sight, Indices | None]:
+    """With the objects' layers, if text overlaps and some is hidden."""
+    objects = contents.objects
     inks = characters.inks
     ems = np.maximum(np.abs(objects.up)[characters.objects], (inks[:, 2:] - inks[:, :2]).max(axis=1))
     possible = (objects.modes[characters.objects] != INVISIBLE) & (ems * 72 / page.dpi >= SMALLEST_TYPE)
@@ -80,7 +94,8 @@ def look(page: PdfPage, contents: Contents) -> Sight:
     # Text that only clips leaves its marks through other objects.
     judged = (layer_of != UNTESTED) & (objects.modes < CLIPPING)
     judged[characters.objects[kept]] = True
-    return Sight(scale, whole, bare, characters[kept], verdicts[kept] == DOUBTFUL, judged)
+    sight = Sight(scale, whole, bare, characters[kept], verdicts[kept] == DOUBTFUL, judged)
+    return sight, layer_of if count > 1 and not kept[on_page].all() else None
 
 
 def _differing(one: Pixels, other: Pixels) -> Mask:

@@ -53,6 +53,13 @@ class Characters:
     def __getitem__(self, chosen: Indices | Mask) -> "Characters":
         return Characters(*(getattr(self, name)[chosen] for name in self.__slots__))
 
+    @staticmethod
+    def joined(parts: list["Characters"]) -> "Characters":
+        """In the order of their objects."""
+        columns = ([getattr(part, name) for part in parts] for name in Characters.__slots__)
+        whole = Characters(*map(np.concatenate, columns))
+        return whole[np.argsort(whole.objects, kind="stable")]
+
 
 @dataclass(frozen=True, slots=True)
 class Segments:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 from fleetocr.core.arrays import Pixels
 from fleetocr.core.geometry import Box
-from fleetocr.sources.pdf.contents import Contents, read_contents
+from fleetocr.sources.pdf.contents import Characters, Contents, read_contents
 
 # Waits for what a renderer makes of a request.
 Answer: TypeAlias = Callable[[], dict[str, Any]]
@@ -28,13 +28,17 @@ class View(NamedTuple):
 class PdfPage:
     def __init__(self, ask: Callable[..., Answer], opening: dict[str, Any]) -> None:
         self._ask = ask
-        self._latest: Answer = cache(ask(open=opening, list=True))
+        self._latest: Answer = cache(ask(open=opening, list=[]))
         answer = self._latest()
         self.dpi: float = answer["dpi"]
         self.width: int = answer["page_size"][0]
         self.height: int = answer["page_size"][1]
         # None if it has no text of its own.
         self.contents: Contents | None = read_contents(answer) if answer["columns"] else None
+
+    def characters(self, without: Sequence[int]) -> Characters | None:
+        answer = self._send(list=without)()
+        return read_contents(answer).characters if answer["columns"] else None
 
     def render(self, *views: View) -> list[Pixels]:
         return self.start_rendering(*views)()

@@ -74,8 +74,9 @@ class OpenPage:
     def close(self) -> None:
         self._page.close()
 
-    def listing(self) -> tuple[list[dict[str, Any]], Columns] | None:
-        return listing(self._page, self._objects, self._tiled)
+    def listing(self, without: Sequence[int]) -> tuple[list[dict[str, Any]], Columns] | None:
+        with self._objects.leaving_out(without):
+            return listing(self._page, self._objects, self._tiled)
 
     def corners(self) -> list[tuple[float, float]]:
         """The picture's top left, top right and bottom left, in the page's own units."""

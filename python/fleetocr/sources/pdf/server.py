@@ -66,7 +66,7 @@ def _answer(channel: Channel, pdf: OpenPdf, request: dict[str, Any]) -> None:
     answer: dict[str, Any] = {"page_count": pdf.page_count, "damage": pdf.damage}
     if page := pdf.open_page(**request["open"]) if "open" in request else pdf.page:
         answer |= {"dpi": page.dpi, "page_size": page.size}
-        if "list" in request and (listing := page.listing()):
+        if "list" in request and (listing := page.listing(request["list"])):
             fonts, columns = listing
             channel.send(columns=[(name, values.typecode, len(values)) for name, values in columns.items()])
             channel.send_bytes(b"".join(columns.values()))
