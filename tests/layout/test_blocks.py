@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from drawing import corners
+from drawing import corners, font
 from fleetocr import Line, Page
 from fleetocr.layout.joining import Joiner
 from pages import PROSE, Setter, kinds, report, texts
@@ -72,6 +72,16 @@ def test_any_lines_are_each_in_one_block(pieces):
 @pytest.mark.parametrize("parting", [{"after": 20}, {"after": 0, "indent": 40}, {"after": 0}])
 def test_space_an_indent_or_a_short_last_line_parts_paragraphs(parting):
     assert texts(Setter().prose(**parting).prose(**parting), "paragraph") == [PROSE, PROSE]
+
+
+def test_a_paragraph_that_reads_leftwards_ends_at_the_left():
+    setter, rows = (
+        Setter(),
+        ["שלום עולם " * count + "סוף" + stop for count, stop in [(6, ""), (6, ""), (2, ".")]],
+    )
+    for text in rows * 2:
+        setter.line(text, x=1000 - sum(map(font(20).getlength, text)))
+    assert texts(setter, "paragraph") == [" ".join(rows)] * 2
 
 
 def test_an_address_keeps_its_lines():

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection
 from functools import cache
+from unicodedata import bidirectional
 
 CJK = "\u3001-\u30ff\u3400-\u9fff\uf900-\ufaff\uff01-\uff60\U00020000-\U0003ffff"
 
@@ -10,6 +11,11 @@ CJK = "\u3001-\u30ff\u3400-\u9fff\uf900-\ufaff\uff01-\uff60\U00020000-\U0003ffff
 def is_cjk(text: str) -> bool:
     """Whether most of the text is Chinese or Japanese."""
     return not text.isascii() and 2 * len(_cjk_character().findall(text)) > len(text)
+
+
+def reads_leftwards(text: str) -> bool:
+    """Whether its first letter is of a script such as Arabic or Hebrew."""
+    return not text.isascii() and bidirectional(next(filter(str.isalpha, text), "a")) in ("R", "AL")
 
 
 def cjk_places(text: str) -> list[int]:

@@ -22,7 +22,7 @@ LINE_NUMBER = re.compile(r"\d{1,6}")
 
 
 class Run(NamedTuple):
-    """Words with single spaces between them, and the middles of the first and last characters."""
+    """Words with single spaces between them, and the middles of the outermost characters."""
 
     text: str
     start: float
@@ -97,7 +97,14 @@ def _runs(words: list[Run], wide: float) -> list[Run]:
             groups[-1].append(word)
         else:
             groups.append([word])
-    return [Run(" ".join(word.text for word in group), group[0].start, group[-1].end) for group in groups]
+    return [
+        Run(
+            " ".join(word.text for word in group),
+            min(word.start for word in group),
+            max(word.end for word in group),
+        )
+        for group in groups
+    ]
 
 
 def _columns(rows: list[list[Run]], pitch: float, even: bool) -> dict[Run, int]:

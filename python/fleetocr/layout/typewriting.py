@@ -53,14 +53,12 @@ def pitch_of(sheet: Sheet, pieces: Sequence[Piece]) -> float:
         places = centres(sheet, piece)
         # Over several characters, as each one's place is known only roughly.
         reach = min(len(places) - 1, 8)
-        steps += ((far - near) / reach for near, far in zip(places, places[reach:], strict=False) if reach)
+        steps += (abs(far - near) / reach for near, far in zip(places, places[reach:], strict=False) if reach)
     return max(median(steps or [piece.style.size / 2 for piece in pieces]), 0.5)
 
 
 def words_at(sheet: Sheet, piece: Piece) -> list[tuple[str, float, float]]:
-    """Each word, with the middles of its first and last characters."""
+    """Each word, with the middles of its leftmost and rightmost characters."""
     places = centres(sheet, piece)
-    return [
-        (word[0], places[word.start()], places[word.end() - 1])
-        for word in re.finditer(r"\S+", piece.line.text)
-    ]
+    spans = ((word[0], places[word.start() : word.end()]) for word in re.finditer(r"\S+", piece.line.text))
+    return [(text, min(own), max(own)) for text, own in spans]

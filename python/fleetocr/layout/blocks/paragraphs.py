@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 from statistics import median
 
-from fleetocr.core.scripts import is_cjk
+from fleetocr.core.scripts import is_cjk, reads_leftwards
 from fleetocr.layout.blocks.drafts import Draft, share_columns
 from fleetocr.layout.blocks.labels import BULLET, CAPTION, SOURCE, item_marker
 from fleetocr.layout.joining import Joiner, ends_sentence, is_broken
@@ -77,7 +77,10 @@ def _opens_block(rows: list[Row], start: int, at: int) -> bool:
     if BULLET.match(lower.text) and lower.text[0] not in "-–—":
         return True
     in_item, finished = item_marker(rows[start].text), ends_sentence(upper.text)
-    indent = (lower.box.left - upper.box.left) / lower.style.size
+    shift = (
+        upper.box.right - lower.box.right if reads_leftwards(upper.text) else lower.box.left - upper.box.left
+    )
+    indent = shift / lower.style.size
     if item_marker(lower.text) or CAPTION.match(lower.text) or SOURCE.match(lower.text):
         level_with_item = in_item and lower.box.left < rows[start].box.left + INDENT * lower.style.size
         if finished or level_with_item or abs(indent) > INDENT or not _is_full(rows, at - 1):
@@ -107,13 +110,14 @@ def _is_title_line(upper: Row, lower: Row) -> bool:
 def _is_full(rows: list[Row], at: int) -> bool:
     """Whether the next row's first word would not have fitted on this one."""
     row, following = rows[at], rows[at + 1]
-    edge = max(
-        other.box.right
-        for other in rows[max(0, at - AROUND) : at + AROUND + 1]
-        if share_columns(other.box, row.box) or other is row
-    )
+    near = rows[max(0, at - AROUND) : at + AROUND + 1]
+    column = [row.box, *(other.box for other in near if share_columns(other.box, row.box))]
+    if reads_leftwards(row.text):
+        room = row.box.left - min(box.left for box in column)
+    else:
+        room = max(box.right for box in column) - row.box.right
     letters = 1 if is_cjk(following.text[:1]) else len(following.text.partition(" ")[0])
-    return edge - row.box.right < (letters + 3) * following.box.width / max(len(following.text), 1)
+    return room < (letters + 3) * following.box.width / max(len(following.text), 1)
 
 
 def joined(draft: Draft, joiner: Joiner) -> str:
