@@ -9,6 +9,7 @@ CPP := $(filter %.cpp %.h,$(SOURCES)) $(wildcard tests/native/*.cpp tests/native
 PEERS := build/peers
 # Without a folder, the comparison renders a small set of its own.
 CORPUS ?= $(wildcard ../shared/corpus)
+VERBATIM ?= $(wildcard ../shared/verbatim)
 
 export ORT_DISABLE_TELEMETRY := 1
 
@@ -38,9 +39,10 @@ format: $(VENV)/dev
 	$(BIN)/ruff format .
 	@$(BIN)/clang-format -i $(CPP)
 
-# The floor is 0.3 under the 95.1 that faster-paddle scores with the same weights.
 accuracy: $(VENV)/dev
-	$(BIN)/python benchmarks/compare.py $(CORPUS) --engines fleetocr --min-f1 94.8
+	$(BIN)/python benchmarks/compare.py $(CORPUS) --engines fleetocr --min-f1 95.65
+	$(if $(VERBATIM),$(BIN)/python benchmarks/compare.py $(VERBATIM) --engines fleetocr \
+	  --min-f1 figures=99.8 runs=100 identifiers=99.0 source=98.5 prose=99.8)
 
 bench: $(VENV)/dev $(PEERS)/installed
 	$(BIN)/python benchmarks/compare.py $(CORPUS) --peer-python $(PEERS)/bin/python --json build/compare.json

@@ -12,7 +12,7 @@ constexpr float kPlaceSpread = 0.25f, kWidthSpread = 0.3f;
 // The costs, in squares of those spreads, of letters that touch, of a letter in pieces, of a piece without a
 // letter, and of a letter without ink.
 constexpr float kTouching = 0.5f, kTouchingAcrossSpace = 8, kBroken = 1, kUnclaimed = 5, kInkless = 5;
-// Points, dashes, and one more of a run of like letters are often passed over.
+// Points, dashes, and one more of a run of like digits are often passed over.
 constexpr float kOftenMissed = 2.2f;
 // A letter breaks into at most this many pieces, with cracks about this wide.
 constexpr int kMostPieces = 4;
@@ -106,7 +106,8 @@ std::vector<Mark> align(const LineInk& ink, std::span<const Letter> letters) {
       };
       offer(used, read + 1, kInkless, [] { return 0.0f; });
       if (used == piece_count) continue;
-      const bool one_more = read > 1 && used > 1 && code_of(read - 1) == code_of(read - 2) &&
+      const bool one_more = read > 1 && used > 1 && is_digit(code_of(read - 1)) &&
+                            code_of(read - 1) == code_of(read - 2) &&
                             pieces[used].is_like(pieces[used - 1]) && pieces[used].is_like(pieces[used - 2]);
       offer(used + 1, read,
             one_more || pieces[used].top - pieces[used].bottom < kLowestLetter ? kOftenMissed : kUnclaimed,

@@ -19,6 +19,8 @@ constexpr float kLeastMissed = 0.02f, kLeastMissedSpeck = 0.15f;
 constexpr float kTidy = 1.05f;
 // In heights of a capital: how near to a word an underscore is part of it.
 constexpr float kAttached = 0.3f;
+// In heights of a capital. Between these, a letter may be of either case.
+constexpr float kHighestSmall = 0.84f, kLowestCapital = 0.95f;
 // More in a row are a blank to fill in.
 constexpr int kMostUnderscores = 3;
 // In heights of a capital. Ink this near to a word is part of it.
@@ -107,6 +109,7 @@ class Compositor {
     }
     set_up_to(nullptr, unclaimed);
     unmask_false_ones();
+    settle_case_by_height();
     if (may_add(' ')) weigh_spaces(sorts_);
     return with_spaces();
   }
@@ -222,7 +225,8 @@ class Compositor {
                             (before == after || (next->letter + 1 < std::ssize(letters_) &&
                                                  letters_[next->letter + 1].code == after));
     const char32_t code = ends_run ? before : starts_run ? after : 0;
-    if (!is_alphanumeric(code)) return 0;
+    // The stems of letters are all alike, so only digits can be counted.
+    if (!is_digit(code)) return 0;
     // Where two letters nearby were squeezed into one piece, this is the other's.
     const auto is_squeezed = [&](const Mark& mark) {
       return !mark.apart && std::abs(mark.cell - piece.centre()) < 5 &&
@@ -248,6 +252,21 @@ class Compositor {
       const bool torn =
           letter.code == '1' && is_among(letter.rival, U"Il") && letter.rival_probability > kLeastMissed;
       if (torn && sorts_[at].apart && sorts_[at].extent.width() < 0.7f * usual) {
+        letter.code = letter.rival;
+        doubt(entries_[at]);
+      }
+    }
+  }
+
+  // Some capitals differ from their small letters only in height.
+  void settle_case_by_height() {
+    for (size_t at = 0; at < sorts_.size(); ++at) {
+      Letter& letter = entries_[at].correction.letter;
+      const bool torn = is_among(letter.code, U"cosuvwxzCOSUVWXZ") &&
+                        letter.rival == (letter.code ^ ('a' - 'A')) &&
+                        letter.rival_probability > kLeastMissed;
+      const float top = sorts_[at].extent.top;
+      if (torn && sorts_[at].apart && (is_small(letter.code) ? top > kLowestCapital : top < kHighestSmall)) {
         letter.code = letter.rival;
         doubt(entries_[at]);
       }

@@ -96,6 +96,15 @@ def test_barred_marks_are_not_added():
     assert checked("a_name 38.62 -4", "a°name°38°62°°4", barred=" _.,-").text == "aname38624"
 
 
+@pytest.mark.parametrize(
+    ("drawn", "read"), [("v7.28.5", "V7.28.5"), ("Would he", "would he"), ("V7.28.5", "V7.28.5")]
+)
+def test_height_settles_the_case_of_a_torn_letter(drawn, read):
+    pixels, quads, made = misread(drawn, read, tracking=1)
+    made.runner_up[0], made.runner_up_probability[0] = read[0].swapcase(), 0.1
+    assert check_ink(pixels, quads, [made])[0][0].text == drawn
+
+
 def test_a_one_without_the_flag_of_the_others_is_a_letter():
     pixels, quads, made = misread("I0015 2101", "10015 2101")
     assert check_ink(pixels, quads, [made])[0][0].text == "10015 2101"
