@@ -166,6 +166,30 @@ def test_a_title_may_be_most_of_its_page():
     ]
 
 
+def test_a_heading_heads_something():
+    def after_prose(*lines):
+        setter = Setter().prose()
+        for text in lines:
+            setter.line(text, 24, bold=True).skip()
+        return setter
+
+    assert "heading" not in kinds(after_prose("Harbour Press"))
+    assert "heading" not in kinds(after_prose("Apples", "Pears", "Plums").prose())
+    assert kinds(after_prose("2 Fruit", "2.1 Pears", "2.1.1 Size").prose()).count("heading") == 3
+
+
+def test_a_figure_follows_the_text_over_it():
+    setter = Setter().at(100, 250, "Rivers", 30).at(700, 250, "Roads", 30)
+    setter.at(100, 300, "Wet and slow").at(700, 300, "Dry and quick").at(200, 500, "40", 16)
+    setter.pictures.append((100, 400, 400, 700))
+    assert kinds(setter) == ["heading", "paragraph", "figure", "heading", "paragraph"]
+
+
+def test_a_poster_sets_one_title_in_two_sizes():
+    setter = Setter().line("SEA GRASS", 56, x=400, bold=True).line("OF THE SOUTH", 40, x=405, bold=True)
+    assert texts(setter.skip().prose(), "heading") == ["SEA GRASS OF THE SOUTH"]
+
+
 def test_cards_are_read_one_after_another():
     setter = Setter().at(100, 250, "Rivers", 30).at(600, 250, "Roads", 30)
     setter.at(100, 300, "Wet and slow").at(600, 300, "Dry and quick")

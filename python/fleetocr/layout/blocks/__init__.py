@@ -10,7 +10,7 @@ from fleetocr.core import geometry
 from fleetocr.core.appearance import Style
 from fleetocr.core.geometry import Box
 from fleetocr.layout.blocks.abreast import one_after_another
-from fleetocr.layout.blocks.drafts import Draft, holds, touch
+from fleetocr.layout.blocks.drafts import Draft, holds, share_columns, touch
 from fleetocr.layout.blocks.figures import find_figures, find_pictures
 from fleetocr.layout.blocks.headings import mark_headings, ranks
 from fleetocr.layout.blocks.labels import CAPTION, item_marker
@@ -26,6 +26,8 @@ from fleetocr.results import Block, Page, Table
 PLACES = {"header": -1, "footnote": 1, "footer": 2}
 # In ems, between a picture and its caption.
 CAPTION_REACH = 4
+# Text that is this many times as wide as a figure is not of its column alone.
+SAME_COLUMN = 1.6
 # Long lines.
 LEAST_PROSE = 3
 
@@ -98,10 +100,22 @@ def _in_order(running: list[Draft], others: list[Draft], em: float) -> list[Draf
     captions = [draft for draft in running if draft.kind == "caption"]
     for draft in others:
         if draft.rows:
-            places[draft] = _first_line(draft)
+            above = _column_above(draft.box, places) if draft.kind == "figure" else []
+            places[draft] = max(places[each] for each in above) + 0.01 if above else _first_line(draft)
         elif near := [each for each in captions if touch(each.box, draft.box, CAPTION_REACH * em)]:
             places[draft] = places[near[0]] + (0.5 if near[0].box.middle < draft.box.top else -0.5)
     return sorted(places, key=places.__getitem__)
+
+
+def _column_above(box: Box[float], drafts: Iterable[Draft]) -> list[Draft]:
+    """What stands over a figure, unless that spans more columns than the figure's."""
+    above = [
+        each
+        for each in drafts
+        if each.kind not in PLACES and each.box.middle < box.top and share_columns(each.box, box)
+    ]
+    nearest = max(above, key=lambda each: each.box.bottom, default=None)
+    return above if nearest and nearest.box.width < SAME_COLUMN * box.width else []
 
 
 def _first_line(draft: Draft) -> int:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import groupby
 
 from fleetocr.core.appearance import Style
 from fleetocr.layout.blocks.drafts import Draft, share_columns, touch
@@ -12,6 +13,8 @@ MOST_ROWS, MOST_WORDS = 3, 16
 LARGER = {"pdf": 1.1, "ocr": 1.15, None: 1.35}
 # In ems of the body. A title in type this large may be a whole sentence.
 DISPLAY = 1.4
+# In ems of the body. Type this large is a title even with nothing under it.
+TITLE = 1.8
 # In ems of the body. No heading is set smaller.
 SMALLER = 0.85
 # In ems.
@@ -55,6 +58,31 @@ def mark_headings(drafts: list[Draft], body: Style, has_styles: bool) -> None:
         ):
             draft.kind = "heading"
         has_title |= draft.kind == "heading"
+    _unmark_idle(drafts, body)
+
+
+def _unmark_idle(drafts: list[Draft], body: Style) -> None:
+    """A heading heads something. Several alike in a row are a list, and one that ends a page is a label."""
+    for is_heading, group in groupby(drafts, lambda draft: draft.kind == "heading"):
+        run = list(group)
+        if not is_heading:
+            continue
+        if run[-1] is drafts[-1] and run[0] is not drafts[0] and run[-1].style.size < TITLE * body.size:
+            run[-1].kind = "paragraph"
+        for alike in zip(run, run[1:], run[2:], strict=False):
+            sizes = [draft.style.size for draft in alike]
+            if max(sizes) < min(SAME_RANK * min(sizes), DISPLAY * body.size) and not _deepens(alike):
+                for draft in alike:
+                    draft.kind = "paragraph"
+
+
+def _deepens(headings: Sequence[Draft]) -> bool:
+    """As 2, 2.1 and 2.1.1 do."""
+    return len({_depth(draft.opening) for draft in headings}) > 1
+
+
+def _depth(text: str) -> int | None:
+    return section[1].count(".") if (section := SECTION.match(text)) else None
 
 
 def _reads_as_title(draft: Draft, text: str, body: Style) -> bool:
@@ -65,13 +93,11 @@ def _reads_as_title(draft: Draft, text: str, body: Style) -> bool:
         or NOT_IN_TITLES.search(text)
     ):
         return False
-    if sum(map(str.isalpha, text)) < max(3 if text.isascii() else 2, len(text) / 2):
+    words = text[section.end() :] if (section := SECTION.match(text)) else text
+    if sum(map(str.isalpha, words)) < max(3 if words.isascii() else 2, len(words) / 2):
         return False
     # Only its number may stand apart from a title. Other gaps are those of fields or of a formula.
-    if any(
-        row.widest_gap > WIDEST_SPACE and (len(row.pieces) > 2 or not SECTION.match(text))
-        for row in draft.rows
-    ):
+    if any(row.widest_gap > WIDEST_SPACE and (len(row.pieces) > 2 or not section) for row in draft.rows):
         return False
     if draft.style.size > DISPLAY * body.size:
         return (
@@ -79,7 +105,7 @@ def _reads_as_title(draft: Draft, text: str, body: Style) -> bool:
             and text[-1] not in ",;"
             and not (text[0].islower() and text[-1] == ".")
         )
-    is_section = draft.style.bold and SECTION.match(text) and text.count(" ") < MOST_WORDS / 2
+    is_section = draft.style.bold and section and text.count(" ") < MOST_WORDS / 2
     is_sentence = text[-1] in ".,;。" and not (text.isupper() or STOCK_TITLE.fullmatch(text) or is_section)
     return text.count(" ") < MOST_WORDS and not is_sentence and not next(filter(str.isalpha, text)).islower()
 
@@ -112,7 +138,7 @@ def _stands_over_prose(draft: Draft, before: Draft | None, after: Draft, body: S
         return True
     if len(draft.rows) > 2 or draft.style.size < SMALLER * em or not opens_prose or text[-1] in ".!:：":
         return False
-    if before and before.kind in ("figure", "caption") and box.top - before.box.bottom < em:
+    if before and before.kind in ("figure", "caption") and touch(box, before.box, em):
         return False
     is_under = before and share_columns(before.box, box) and before.box.top < box.top
     above, below = box.top - before.box.bottom if before and is_under else 2 * em, after.box.top - box.bottom
@@ -140,7 +166,7 @@ def ranks(headings: Sequence[tuple[str, Style]]) -> list[int]:
         if size * SAME_RANK < top:
             tier, top = tier + 1, size
         tiers[size] = tier
-    depths = [section[1].count(".") if (section := SECTION.match(text)) else None for text, _ in headings]
+    depths = [_depth(text) for text, _ in headings]
     # Sections of one depth are of one rank, however their sizes were measured.
     tier_of_depth: dict[int, int] = {}
     for depth, (_, style) in zip(depths, headings, strict=True):

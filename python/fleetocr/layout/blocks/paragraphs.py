@@ -48,6 +48,8 @@ def _is_apart(rows: list[Row], at: int, step: float, usual: float) -> bool:
     upper, lower = rows[at - 1], rows[at]
     if not (0.4 < step < WIDEST_STEP and share_columns(upper.box, lower.box)):
         return True
+    if _is_one_title(upper, lower):
+        return False
     carries_on = runs_on(upper, lower)
     smaller, larger = sorted((upper.style.size, lower.style.size))
     # A few words are measured roughly.
@@ -60,6 +62,17 @@ def _is_apart(rows: list[Row], at: int, step: float, usual: float) -> bool:
     if upper.style.bold != lower.style.bold:
         return not (upper.style.bold and _is_full(rows, at - 1) and lower.text[:1].islower())
     return step > LOOSER * usual
+
+
+def _is_one_title(upper: Row, lower: Row) -> bool:
+    """A poster sets a title's lines in bold capitals, close and centred, each in the size that fits it."""
+    smaller, larger = sorted((upper.style.size, lower.style.size))
+    return (
+        all(row.style.bold and row.text.isupper() for row in (upper, lower))
+        and OTHER_SIZE["ocr"] < larger / smaller < 1.5
+        and lower.box.top - upper.box.bottom < smaller / 4
+        and abs(upper.box.centre - lower.box.centre) < smaller / 2
+    )
 
 
 def runs_on(upper: Row, lower: Row) -> bool:
