@@ -290,9 +290,9 @@ def test_resume_redoes_an_input_that_changed_while_it_was_read(resume, save, tmp
         save("a.png", "market")
 
     save("a.png", "river")
-    text = writers.plain_text
+    text = writers.each_file
     with monkeypatch.context() as patch:
-        patch.setattr(writers, "plain_text", text_then_change)
+        patch.setattr(writers, "each_file", text_then_change)
         resume("a.png")
     assert resume("a.png") == 1
     assert tree(tmp_path / "out") == {"a.png.txt": "market\n"}

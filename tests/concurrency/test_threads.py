@@ -9,7 +9,7 @@ import fleetocr
 import graphs
 from drawing import draw
 from fleetocr.concurrency.cores import cgroup_cpu_limit, thread_count
-from fleetocr.concurrency.workers import Workers
+from fleetocr.concurrency.workers import Workers, hasten
 from fleetocr.errors import OptionError
 from fleetocr.kernels import pad_hw_end
 from fleetocr.runtime import Session
@@ -96,3 +96,13 @@ def test_map_keeps_order_and_passes_errors_on():
     with pytest.raises(ZeroDivisionError):
         workers.map(lambda number: 1 / (number - 50), range(100))
     workers.close()
+
+
+@pytest.mark.parametrize("threads", [1, 2])
+def test_only_an_idle_thread_of_the_budget_hastens(threads):
+    workers, callers = Workers(threads), []
+    hasten(lambda: callers.append("outside any budget"))
+    with workers.working():
+        hasten(lambda: callers.append(threading.current_thread().name))
+    workers.close()
+    assert callers == ["fleetocr"] * (threads - 1)

@@ -9,6 +9,7 @@ from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import CancelledError, Future
 from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import partial
 from typing import TypeVar
 
@@ -44,11 +45,13 @@ class Workers:
         with self._lock:
             self._busy += outermost
         self._this_thread.counted = True
+        current = _current.set(self)
         try:
             self._stop_if_unwanted()
             _native.prepare_to_throw()
             yield
         finally:
+            _current.reset(current)
             self._this_thread.counted = not outermost
             with self._lock:
                 self._busy -= outermost
@@ -157,6 +160,13 @@ class Workers:
             raise CancelledError
 
 
+def hasten(call: Callable[[], object]) -> None:
+    """Make a call whose only effect is on speed, if the budget that this thread works for has one idle."""
+    if (workers := _current.get()) and workers._busy < workers.threads:
+        workers._pool.submit(call)
+
+
+_current: ContextVar[Workers | None] = ContextVar("workers", default=None)
 _all_workers: weakref.WeakSet[Workers] = weakref.WeakSet()
 _exiting = threading.Event()
 

@@ -63,7 +63,7 @@ class Body:
         self.owners = self.boxes_at(self.centres)
         self.in_line: Mask = np.append(self.is_line, False)[self.owners]
         contrasts = ink.contrasts[self.in_line]
-        self.contrast = float(np.median(contrasts)) if len(contrasts) else np.inf
+        self.contrast = float(np.sort(contrasts)[len(contrasts) // 2]) if len(contrasts) else np.inf
         self.is_strong: Mask = ink.contrasts >= FAINT * self.contrast
 
     def _cells(self, points: NDArray[Any]) -> NDArray[np.intp]:

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
+from fleetocr.concurrency import heap
 from fleetocr.core.arrays import Pixels
 
 # The modes that need no conversion: bytes per pixel in Pillow's memory, and how many of them count.
@@ -18,6 +19,7 @@ def shared_memory(image: Image.Image) -> tuple[Pixels, Any]:
     """An array of the image's size, and the memory to set as `image.im` so that it is decoded there."""
     pixel_bytes, channels = LAYOUTS[image.mode]
     array = np.zeros((image.height, image.width, pixel_bytes), np.uint8)
+    heap.prefault(array)
     layout = "L" if image.mode == "1" else image.mode, array.strides[0], 1
     memory = Image.core.map_buffer(array, image.size, "raw", 0, layout)  # type: ignore[attr-defined]
     return array[:, :, :channels], memory

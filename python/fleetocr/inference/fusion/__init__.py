@@ -6,6 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from fleetocr import _native
+from fleetocr.concurrency import heap
 from fleetocr.core.arrays import Floats
 from fleetocr.inference.fusion.cache import cached
 from fleetocr.inference.fusion.network import FusedNetwork
@@ -28,7 +29,9 @@ def fuse(path: Path, sha256: str, samples: Callable[[], Sequence[Floats]]) -> Fu
         _say_on_a_terminal(f"fleetocr: planning the network {path.parent.name}; later runs reuse the plan")
         from fleetocr.inference.fusion.checking import checked_plan  # Importing onnx is slow.
 
-        return checked_plan(path, samples())
+        plan = checked_plan(path, samples())
+        heap.trim()
+        return plan
 
     def use(plan: Plan | str) -> FusedNetwork | str:
         return plan if isinstance(plan, str) else FusedNetwork(plan)

@@ -13,7 +13,6 @@ from fleetocr.core.arrays import Floats, Mask, Pixels, Quads
 from fleetocr.core.protocols import Reading
 from fleetocr.core.scripts import is_cjk
 from fleetocr.models.ppocr.familiarity import is_unfamiliar, unfamiliar
-from fleetocr.models.ppocr.headroom import with_headroom
 from fleetocr.models.ppocr.recognizer import FRAME, HEIGHT, LineRecognizer
 from fleetocr.recognition import patching
 from fleetocr.recognition.doubt import Passage, doubtful_passages
@@ -22,7 +21,7 @@ from fleetocr.recognition.patching import Patch
 # The draft sees lines at this share of their width. What a narrower one saves, the verifier spends.
 DRAFT_STRETCH = 0.95
 # With this share of it in doubt, a line is read again whole, as context helps.
-MOST_OF_A_LINE = 0.6
+MOST_OF_A_LINE = 0.8
 # With this share of its lines in unfamiliar writing, and at least two, so is a page.
 UNFAMILIAR_SHARE = 0.1
 # A passage is stretched to give each character this many frames, within these bounds.
@@ -30,7 +29,7 @@ FRAMES_EACH, STRETCHES = 2.0, (0.6, 1.3)
 # Two like characters need a blank frame between them, and a figure's point needs one of its own.
 FIDDLY, FRAMES_EACH_IF_FIDDLY = re.compile(r"\d|(\S)\1"), 2.3
 # Print that the draft is less sure of than this, and accents and Chinese, have detail that needs the width.
-CLEAR, UNCLEAR_STRETCH = 0.9, 0.85
+CLEAR, UNCLEAR_STRETCH = 0.9, 0.75
 # Thin characters in a row each need a blank frame between them, so such a passage is also read this wide.
 THIN_RUN, WIDER = re.compile("fff|(?<![A-Za-z])ff|II"), 1.75
 # A character this likely was nearly read. A figure that nearly has a point or a sign is read wider too.
@@ -38,7 +37,6 @@ NEARLY_READ = 0.1
 
 
 class Draft(NamedTuple):
-    # With its headroom.
     quad: Floats
     aspect: float
     reading: Reading
@@ -95,7 +93,7 @@ class DraftingRecognizer:
         aspects = [geometry.aspect(quad) for quad in quads]
 
         def draft(at: int, threads: int) -> Draft:
-            quad, length = with_headroom(pixels, quads[at]), aspects[at] * self._draft.stretch
+            quad, length = quads[at], aspects[at] * self._draft.stretch
             return Draft(quad, aspects[at], self._draft.read(pixels, quad, length, allowed, threads))
 
         return self._workers.share(draft, range(len(quads)), aspects.__getitem__)
