@@ -9,10 +9,10 @@ from pathlib import Path
 
 import numpy as np
 
-import curling
 import fleetocr
 import harness
 import scenes
+from curling import page
 from drawing import Sheet, word_error_rate
 
 SEEDS = range(100, 125)
@@ -39,7 +39,7 @@ def curves(folder, arguments):
     results = defaultdict(list)
     with fleetocr.Reader() as reader:
         for seed in CURLED_SEEDS:
-            (shape, curled, text), (_, flat, _) = curling.page(seed), curling.page(seed, flat=True)
+            (shape, curled, text), (_, flat, _) = page(seed), page(seed, flat=True)
             results[shape].append([word_error_rate(reader.read(each).text, text) for each in (curled, flat)])
     for shape, errors in results.items():
         curled, flat = 100 * np.transpose(errors)

@@ -21,7 +21,7 @@ from fleetocr.recognition.patching import Patch
 # The draft sees lines at this share of their width. What a narrower one saves, the verifier spends.
 DRAFT_STRETCH = 0.95
 # With this share of it in doubt, a line is read again whole, as context helps.
-MOST_OF_A_LINE = 0.8
+MOST_OF_A_LINE = 0.6
 # With this share of its lines in unfamiliar writing, and at least two, so is a page.
 UNFAMILIAR_SHARE = 0.1
 # A passage is stretched to give each character this many frames, within these bounds.
@@ -29,7 +29,7 @@ FRAMES_EACH, STRETCHES = 2.0, (0.6, 1.3)
 # Two like characters need a blank frame between them, and a figure's point needs one of its own.
 FIDDLY, FRAMES_EACH_IF_FIDDLY = re.compile(r"\d|(\S)\1"), 2.3
 # Print that the draft is less sure of than this, and accents and Chinese, have detail that needs the width.
-CLEAR, UNCLEAR_STRETCH = 0.9, 0.75
+CLEAR, UNCLEAR_STRETCH = 0.9, 0.85
 # Thin characters in a row each need a blank frame between them, so such a passage is also read this wide.
 THIN_RUN, WIDER = re.compile("fff|(?<![A-Za-z])ff|II"), 1.75
 # A character this likely was nearly read. A figure that nearly has a point or a sign is read wider too.
