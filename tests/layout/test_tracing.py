@@ -3,7 +3,7 @@ import pytest
 from PIL import Image, ImageDraw, ImageFont
 
 from fleetocr import _native
-from fleetocr.layout.tables.tracing import find_rules
+from fleetocr.layout.tracing import find_rules
 
 SIDE, HEIGHT = 900, 30
 ACROSS = [(200, y, 700, y) for y in (300, 350, 400)]

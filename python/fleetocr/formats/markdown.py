@@ -5,8 +5,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 
 from fleetocr.formats import escaping
-from fleetocr.layout.blocks.labels import BULLET
-from fleetocr.layout.document import as_one_document, with_whole_paragraphs
 from fleetocr.results import Block, Page, Table
 
 _NUMBER = re.compile(r"([1-9][0-9]{0,2}|0)([.)])\s+(?=\S)")
@@ -14,10 +12,14 @@ _NUMBER = re.compile(r"([1-9][0-9]{0,2}|0)([.)])\s+(?=\S)")
 
 def to_markdown(pages: Page | Iterable[Page]) -> str:
     """One document. Paragraphs and tables run on across pages; page numbers and running margins go."""
+    from fleetocr.layout.document import as_one_document
+
     return _written(as_one_document([pages] if isinstance(pages, Page) else list(pages)))
 
 
 def page_markdown(page: Page) -> str:
+    from fleetocr.layout.document import with_whole_paragraphs
+
     return _written(with_whole_paragraphs([page.blocks]))
 
 
@@ -39,6 +41,8 @@ def _block(block: Block) -> str:
 
 def _items(items: Iterable[Block]) -> Iterator[str]:
     """A renderer counts a list's items itself, so a number that is out of turn is written as text."""
+    from fleetocr.layout.blocks.labels import BULLET
+
     # The marker of the last item at each depth.
     markers: list[str] = []
     for item in items:

@@ -11,7 +11,7 @@ from fleetocr.core import geometry
 from fleetocr.core.appearance import NO_GRAPHICS, Graphics, Style
 from fleetocr.core.arrays import Floats, Mask, Pixels, Quads
 from fleetocr.core.scripts import is_cjk
-from fleetocr.layout.tables.tracing import find_rules
+from fleetocr.layout.tracing import find_rules
 from fleetocr.results import Line
 
 # By the share of a line's letters that are tall, the height in ems of the band that most strokes cross.
