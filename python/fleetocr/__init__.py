@@ -1,4 +1,4 @@
-"""Fast OCR for images and scanned PDFs."""
+"""Fast OCR for images and PDFs."""
 
 import os as _os
 

@@ -33,7 +33,7 @@ class _Commands(click.Group):
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(__version__, prog_name="fleetocr")
 def main() -> None:
-    """Read the text in images and scanned PDFs.
+    """Read the text in images and PDFs.
 
     \b
     Examples:
