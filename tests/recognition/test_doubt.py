@@ -115,3 +115,12 @@ def test_the_audit_takes_the_least_sure_stand_ins():
     line = draft("man in sana by kitab up bin my dad")
     line[0].char_confidences[[1, 8, 18, 24, 32]] = 0.95, 0.97, 0.94, 0.91, 0.98
     assert (doubted(line), doubted(line, audited=True)) == ([], ["man", "kitab"])
+
+
+@pytest.mark.parametrize(("unsure_words", "in_doubt"), [(2, False), (6, True)])
+def test_on_a_page_that_the_draft_reads_badly_a_word_must_be_surer(unsure_words, in_doubt):
+    lines = [draft("in mind by"), *(draft("to harm us") for _ in range(6))]
+    lines[0][0].char_confidences[5] = 0.95
+    for line, _ in lines[1 : 1 + unsure_words]:
+        line.char_confidences[5] = 0.7
+    assert ("mind" in doubted(*lines)) == in_doubt

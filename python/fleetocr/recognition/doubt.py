@@ -14,6 +14,9 @@ from fleetocr.recognition import spaces
 
 # How sure each character must be. A misread word shows, but nobody can tell a misread figure or identifier.
 SURE_IN_WORDS, SURE_IN_FIGURES, SURE_IN_CHINESE, SURE_SPACE = 0.9, 0.98, 0.95, 0.75
+# A draft that is unsure of this share of a page's words, and of more than a few, is also wrong where it is
+# fairly sure. That happens on faxes and poor copies.
+DEGRADED_SHARE, SOME_WORDS, SURE_IF_DEGRADED = 0.15, 4, 0.97
 # From this probability on, a space that was not emitted may be put back.
 LIKELY_SPACE = spaces.LEAST_PROBABILITY
 # In heights. In a line this short, a draft drops the point of a number without a trace.
@@ -92,7 +95,12 @@ def doubtful_passages(
     suspect |= unfamiliar[page.runner_up.view(np.uint32)] & (page.runner_up_probability > TRACE)
     doubtful = np.logical_or.reduceat(suspect & ~page.space, firsts)
     least = np.minimum.reduceat(np.where(page.space, 1, page.sure), firsts)
-    doubtful |= least < np.array([SURE_IN_FIGURES, SURE_IN_CHINESE, SURE_IN_WORDS])[kinds]
+    plain = least[kinds == 2]
+    degraded = (plain < SURE_IN_WORDS).sum() > max(SOME_WORDS, DEGRADED_SHARE * len(plain))
+    doubtful |= (
+        least
+        < np.array([SURE_IN_FIGURES, SURE_IN_CHINESE, SURE_IF_DEGRADED if degraded else SURE_IN_WORDS])[kinds]
+    )
     frames = (page.centres[lasts] - page.centres[firsts]) * frames_per_height
     doubtful |= (lasts - firsts > 1) & (frames < CROWDED * (lasts - firsts))
     for row in np.flatnonzero(aspects < SHORT_LINE).tolist():

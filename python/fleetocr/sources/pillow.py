@@ -45,7 +45,7 @@ def _stretched(pixels: Pixels, aspect: float) -> Pixels:
     size = round(width * max(1, 1 / aspect)), round(height * max(1, aspect))
     check_size(*size)
     image = Image.fromarray(pixels if channels == 3 else pixels[:, :, 0])
-    return copied(image.resize(size, Image.Resampling.BICUBIC))
+    return copied(image.resize(size, Image.Resampling.LANCZOS))
 
 
 def _stored_pixels(image: Image.Image, decode_in_place: bool) -> Pixels:
