@@ -72,6 +72,7 @@ LINES = {
     "out of order": (text("world", x=69.4) + text("hello"), ["hello world"]),
     "a subscript": (text("N") + text("2", 48.7, 197, 8) + text("O rises", 53.2), ["N2O rises"]),
     "a high footnote mark": (text("data.") + text("2", 66.8, 207.5, 8), ["data.2"]),
+    "a power": (text("10") + text("12", 53.4, 205, 8) + text("5", 62.4), ["10¹²5"]),
     "a hyphen at the end": (text("it is hyphen-") + text("ated here", y=186), ["it is hyphen-", "ated here"]),
     "an accent drawn apart": (shown(r"(caf\302) 444 (e noir)"), ["café noir"]),
     "a drop capital": (

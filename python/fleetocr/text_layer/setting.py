@@ -18,6 +18,7 @@ FOREIGN_GAP = 0.5
 # A raised or lowered letter is at least this share of its line's size, and at most this far off its level.
 SMALLEST_SCRIPT, RAISED = 0.45, 0.7
 SHORTEST_LEADER = 6
+LEAST_RISE, SUPERSCRIPTS = 0.3, "⁰¹²³⁴⁵⁶⁷⁸⁹"
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,7 +59,24 @@ def set_lines(letters: Letters, monospace: Mask) -> Setting:
     foreign = (gaps > FOREIGN_GAP) & (np.diff(letters.places, prepend=0) != 1) & (not right_to_left)
     begins |= wide | foreign | _after_leaders(letters.codes)
     letters.spaced[:] = spaced & ~begins
+    _mark_raised_digits(letters, begins)
     return Setting(letters, begins)
+
+
+def _mark_raised_digits(letters: Letters, begins: Mask) -> None:
+    """A power or a footnote's mark must not pass for more digits of the number before it."""
+    is_digit = (letters.codes >= ord("0")) & (letters.codes <= ord("9"))
+    follows = is_digit & np.roll(is_digit, 1) & ~begins & ~letters.spaced
+    rises = -np.diff(letters.baselines, prepend=0) > LEAST_RISE * letters.ems
+    for first in np.flatnonzero(follows & rises & (letters.ems < np.roll(letters.ems, 1))).tolist():
+        at = first
+        while (
+            at < len(letters)
+            and follows[at]
+            and abs(letters.baselines[at] - letters.baselines[first]) < LEAST_RISE * letters.ems[first]
+        ):
+            letters.codes[at] = ord(SUPERSCRIPTS[letters.codes[at] - ord("0")])
+            at += 1
 
 
 def _runs(letters: Letters, right_to_left: bool) -> Indices:
