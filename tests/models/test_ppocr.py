@@ -5,9 +5,10 @@ import shutil
 import numpy as np
 import pytest
 
-from drawing import Sheet
+from drawing import Sheet, corners
 from fleetocr.concurrency.workers import Workers
 from fleetocr.errors import ModelError
+from fleetocr.models.ppocr.headroom import with_headroom
 from fleetocr.models.registry import choose, load
 
 LINES = {"Total 42.50": (40, 30), "The quick brown fox jumps over it": (40, 110), "Thank you": (300, 190)}
@@ -47,6 +48,23 @@ def test_only_allowed_classes_are_read(family, page):
     texts = [reading.text for reading in recognizer.recognize(page, detector.detect(page).quads, allowed)]
     assert any(text.endswith("42.50") for text in texts)
     assert set("".join(texts)) <= set("0123456789.")
+
+
+@pytest.mark.parametrize(
+    ("inked_rows", "box", "wanted"),
+    [
+        (np.s_[40:70], (0, 40, 200, 80), (0, 36, 200, 80)),
+        (np.s_[40:80], (0, 40, 200, 80), (0, 36, 200, 84)),
+        (np.s_[48:72], (0, 40, 200, 80), (0, 40, 200, 80)),
+        (np.s_[10:80], (0, 40, 200, 80), (0, 40, 200, 84)),
+        (np.s_[40:80], (0, 40, 40, 80), (0, 40, 40, 80)),
+    ],
+    ids=["grazed above", "grazed on both sides", "roomy", "under another line", "a lone character"],
+)
+def test_an_edge_that_grazes_ink_moves_out_over_paper(inked_rows, box, wanted):
+    pixels = np.full((120, 200, 3), 255, np.uint8)
+    pixels[inked_rows, np.arange(200) % 30 < 10] = 0
+    np.testing.assert_allclose(with_headroom(pixels, np.float32(corners(box))), corners(wanted))
 
 
 def test_a_blank_page_has_no_lines(family):

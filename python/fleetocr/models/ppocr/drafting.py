@@ -13,6 +13,7 @@ from fleetocr.core.arrays import Floats, Mask, Pixels, Quads
 from fleetocr.core.protocols import Reading
 from fleetocr.core.scripts import is_cjk
 from fleetocr.models.ppocr.familiarity import is_unfamiliar, unfamiliar
+from fleetocr.models.ppocr.headroom import with_headroom
 from fleetocr.models.ppocr.recognizer import FRAME, HEIGHT, LineRecognizer
 from fleetocr.recognition import patching
 from fleetocr.recognition.doubt import Passage, doubtful_passages
@@ -37,6 +38,7 @@ NEARLY_READ = 0.1
 
 
 class Draft(NamedTuple):
+    # With its headroom.
     quad: Floats
     aspect: float
     reading: Reading
@@ -93,7 +95,7 @@ class DraftingRecognizer:
         aspects = [geometry.aspect(quad) for quad in quads]
 
         def draft(at: int, threads: int) -> Draft:
-            quad, length = quads[at], aspects[at] * self._draft.stretch
+            quad, length = with_headroom(pixels, quads[at]), aspects[at] * self._draft.stretch
             return Draft(quad, aspects[at], self._draft.read(pixels, quad, length, allowed, threads))
 
         return self._workers.share(draft, range(len(quads)), aspects.__getitem__)

@@ -21,6 +21,7 @@ from fleetocr.kernels import pad_hw_end
 from fleetocr.models.ppocr.config import alphabet_of, detector_config_of
 from fleetocr.models.ppocr.detector import LineDetector
 from fleetocr.models.ppocr.gpu_graph import summarizing_graph
+from fleetocr.models.ppocr.headroom import with_headroom
 from fleetocr.models.ppocr.recognizer import FRAME, HEIGHT, LEAST_WIDTH, WIDEST, Crop, Strip
 from fleetocr.models.store.fetch import NetworkFiles
 from fleetocr.recognition import ctc
@@ -149,7 +150,7 @@ class BatchedRecognizer:
         self.alphabet, self.path = alphabet, crops.path
 
     def recognize(self, pixels: Pixels, quads: Quads, allowed: Mask | None = None) -> list[Reading]:
-        strips = [Strip(pixels, quad, aspect(quad) * self._stretch) for quad in quads]
+        strips = [Strip(pixels, with_headroom(pixels, quad), aspect(quad) * self._stretch) for quad in quads]
         frames = iter(self._crops.run([crop for strip in strips for crop in strip.crops], allowed))
         return [strip.reading([next(frames) for _ in strip.crops], self._decoder) for strip in strips]
 

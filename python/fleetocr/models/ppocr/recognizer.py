@@ -12,6 +12,7 @@ from fleetocr.core.arrays import Floats, Mask, Pixels, Quads
 from fleetocr.core.geometry import aspect
 from fleetocr.core.protocols import Reading
 from fleetocr.inference.network import Network
+from fleetocr.models.ppocr.headroom import with_headroom
 from fleetocr.recognition import ctc
 from fleetocr.recognition.splicing import placed, splice, widest_gap
 
@@ -67,7 +68,10 @@ class LineRecognizer:
 
     def recognize(self, pixels: Pixels, quads: Quads, allowed: Mask | None = None) -> list[Reading]:
         def read(quad: Floats, threads: int) -> Reading:
-            return self.read(pixels, quad, aspect(quad) * self.stretch, allowed, threads)
+            # Headroom must not cost the letters any frames.
+            return self.read(
+                pixels, with_headroom(pixels, quad), aspect(quad) * self.stretch, allowed, threads
+            )
 
         return self._workers.share(read, list(quads), aspect)
 
