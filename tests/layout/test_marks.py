@@ -13,13 +13,13 @@ QUADS = np.float32([corners((0, 50, 200, 74)), corners((4, 4, 36, 28))])
 DASH = (15, 15, 24, 16)
 
 
-def named(shapes, read="一", line="Total", allowed=None):
+def named(shapes, read="一", line="Total", allowed=None, quads=QUADS):
     sheet, recognizer = Sheet(200, 80), Scripted()
     recognizer.alphabet = ["", "-", "1"]
     for shape in shapes:
         sheet.pen.rectangle(shape, 0)
     pixels = np.asarray(sheet.image)[:, :, None]
-    return name_marks(recognizer, pixels, QUADS, [reading(line), reading(read)], allowed)[1].text
+    return name_marks(recognizer, pixels, quads, [reading(line), reading(read)], allowed)[1].text
 
 
 @pytest.mark.parametrize(
@@ -37,6 +37,12 @@ def named(shapes, read="一", line="Total", allowed=None):
 )
 def test_shapes(shapes, wanted):
     assert named(shapes) == wanted
+
+
+def test_a_low_box_is_named_only_if_it_reads_as_a_stroke():
+    quads = np.float32([QUADS[0], corners((9, 9, 31, 23))])
+    assert named([DASH], quads=quads) == "-"
+    assert named([DASH], read="", quads=quads) == ""
 
 
 def test_a_reading_stands_on_a_chinese_page_or_if_sure_or_under_an_allow_list():

@@ -36,8 +36,10 @@ def name_marks(
         return readings
     height = float(np.median(heights[is_line]))
     in_chinese = any(is_cjk(reading.text) for reading in compress(readings, is_line))
+    # A low box is mostly a speck's, but one that reads as a stroke may be a dash's that fits it closely.
+    has_room = (heights > LEAST_BOX * height) | [reading.text == "一" for reading in readings]
     named = readings.copy()
-    for at in np.flatnonzero(~is_line & (heights > LEAST_BOX * height) & (lengths < LONGEST_BOX * heights)):
+    for at in np.flatnonzero(~is_line & has_room & (lengths < LONGEST_BOX * heights)):
         if readings[at].text.isascii() and readings[at].text.isalnum() and readings[at].confidence > SURE:
             continue
         mark, solidity = shape_in(pixels, quads[at], height)
