@@ -51,9 +51,10 @@ def _reaching_free_ink(quads: Quads, overhang: Floats, side: int, taken: Quads) 
     lines = np.flatnonzero(overhang > 0)
     if not len(lines):
         return []
-    reach = (0.5 + overhang[lines, None]) * geometry.directions(quads[lines])
-    tips = quads[lines].mean(axis=1) + (reach if side == END else -reach)
-    return list(np.delete(lines, covering(taken, tips)[0]))
+    # Halfway too, as the tip may lie just past a short line that has the rest of the ink.
+    reach = (0.5 + overhang[lines, None, None] * [[0.5], [1]]) * geometry.directions(quads[lines])[:, None]
+    points = quads[lines].mean(axis=1)[:, None] + (reach if side == END else -reach)
+    return list(np.delete(lines, covering(taken, points.reshape(-1, 2).astype(np.float32))[0] // 2))
 
 
 def _grown(quad: Floats, overhang: float, side: int) -> Floats:
