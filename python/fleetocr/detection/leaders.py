@@ -140,7 +140,9 @@ def _marks(ink: Floats, bounds: Columns) -> tuple[Columns, Mask]:
     before, after = around[:DOT_REACH], around[DOT_REACH + 1 :]
     peaks = (strength > before[-1]) & (strength >= after[0])
     narrow = np.maximum(before.min(axis=0), after.min(axis=0)) < FADED * strength
-    return np.flatnonzero(inked & ~letters & peaks & narrow), letters
+    # The end of a small letter may be as low as a dot.
+    joined = letters | np.roll(letters, 1)
+    return np.flatnonzero(inked & ~joined & peaks & narrow), letters
 
 
 def _leaders(dots: Columns, letters: Mask) -> Iterator[Columns]:
