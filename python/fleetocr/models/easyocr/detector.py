@@ -23,7 +23,7 @@ HEAT_STEP = 2
 # In pixels of the input. The margin gives paper to text at the edge of the picture.
 STRIDE, MARGIN, LARGEST_INPUT = 16, 4, 2560 * 2560
 SIGHT = Sight(
-    glyph=10,
+    glyph=12,
     least_glyph=5,
     largest_glyph=50,
     least_box=7,
