@@ -16,8 +16,6 @@ WIDEST_SPACE = 3
 MOST_PAPER = 12
 # Of the body's size and of its contrast: less than both is a speck of dirt or grain.
 SPECK_SIZE, SPECK_CONTRAST = 0.6, 0.4
-# Large text is seen this much larger than the body, as a heading has few letters to tell its size by.
-HEADROOM = 1.5
 
 
 def overview(ink: Ink, sight: Sight) -> Look:
@@ -41,7 +39,7 @@ def looks_at_print(ink: Ink, sight: Sight) -> list[Look]:
     sizes = np.where(
         body, ink.group_sizes, np.where(ink.in_words, ink.sizes, np.maximum(ink.lengths / 2, ink.sizes))
     )
-    zooms = np.minimum(zoom, HEADROOM * sight.glyph / sizes, dtype=np.float32)
+    zooms = np.minimum(zoom, sight.headroom * sight.glyph / sizes, dtype=np.float32)
     # A group goes as one, as there are far fewer of them.
     order = np.flatnonzero(seen)[np.argsort(ink.groups[seen], kind="stable")]
     starts = np.flatnonzero(np.diff(ink.groups[order], prepend=-1))

@@ -32,6 +32,8 @@ class Sight:
     overview: int
     trifle: int
     most_zoom: float
+    # Large text is seen this much larger than the body, as a heading has few letters to tell its size by.
+    headroom: float = 1.5
 
     def zoom_for(self, size: float) -> float:
         return min(self.glyph / size, self.most_zoom)

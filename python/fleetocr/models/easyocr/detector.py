@@ -31,6 +31,7 @@ SIGHT = Sight(
     overview=1_000_000,
     trifle=0,
     most_zoom=1,
+    headroom=1.25,
 )
 # Shrinking lowers the scores of thin characters, so the thresholds are lowered with them.
 SHRUNKEN_PEAK, SHRUNKEN_EDGE = 0.85, 0.88
