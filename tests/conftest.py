@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 import weights
-from fleetocr import _native
+from fleetocr import Reader, _native
 
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 # A test that forgets its model folder must fail, not download.
@@ -20,6 +20,12 @@ def _private_cache(tmp_path_factory):
 @pytest.fixture(scope="session")
 def model_dir():
     return weights.ppocr()
+
+
+@pytest.fixture(scope="module")
+def reader(model_dir):
+    with Reader(model_dir=model_dir) as reader:
+        yield reader
 
 
 @pytest.fixture(scope="session")

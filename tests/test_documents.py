@@ -8,7 +8,6 @@ import pytest
 from matplotlib.figure import Figure
 from PIL import Image, ImageDraw
 
-import fleetocr
 from command import invoke
 from drawing import Sheet, corners, font, tilt
 from fleetocr.layout.appearance import pictures_in, styles_in
@@ -53,12 +52,6 @@ MARKDOWN = f"""# Harbour Report
 | Rope | 40 | -8.25 |
 | Paint | 75 | 6.10 |
 """
-
-
-@pytest.fixture(scope="module")
-def reader(model_dir):
-    with fleetocr.Reader(model_dir=model_dir) as reader:
-        yield reader
 
 
 @pytest.fixture(scope="module")

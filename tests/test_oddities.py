@@ -2,7 +2,6 @@
 
 import pytest
 
-import fleetocr
 from drawing import word_error_rate
 
 MAP = ["BAIONA", "Komunikabideak", "Bokale", "Tarnose", "Angelu"]
@@ -33,12 +32,6 @@ PHRASES = {
     "16bit.MM.deflate.tif": [[]],
     "tiff_16bit_RGB.tiff": [[]],
 }
-
-
-@pytest.fixture(scope="module")
-def reader(model_dir):
-    with fleetocr.Reader(model_dir=model_dir) as reader:
-        yield reader
 
 
 @pytest.mark.parametrize("name", PHRASES)

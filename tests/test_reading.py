@@ -4,18 +4,11 @@ import numpy as np
 import pytest
 from PIL import Image
 
-import fleetocr
 import layouts
 from drawing import Sheet, corners, draw, encode, font, overlap, prose, tilt, word_error_rate
 from fleetocr import InputError, OptionError
 
 TEXT = "The harbour opened in 1999\nand closed before winter"
-
-
-@pytest.fixture(scope="module")
-def reader(model_dir):
-    with fleetocr.Reader(model_dir=model_dir) as reader:
-        yield reader
 
 
 def vertical(columns, face="cjk"):

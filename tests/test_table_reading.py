@@ -5,7 +5,6 @@ import pikepdf
 import pytest
 from PIL import Image, ImageDraw
 
-import fleetocr
 from drawing import font, tilt
 from pdfs import add_page, picture, saved
 
@@ -17,12 +16,6 @@ ROWS = (
     ("Dover", "348", "16.8"),
 )
 LEFTS, RIGHT, PITCH = (60, 400, 600), 800, 60
-
-
-@pytest.fixture(scope="module")
-def reader(model_dir):
-    with fleetocr.Reader(model_dir=model_dir) as reader:
-        yield reader
 
 
 def places():

@@ -11,12 +11,6 @@ STYLES = [(16, "DejaVuSans"), (20, "DejaVuSerif"), (32, "DejaVuSansMono")]
 
 
 @pytest.fixture(scope="module")
-def reader(model_dir):
-    with fleetocr.Reader(model_dir=model_dir) as reader:
-        yield reader
-
-
-@pytest.fixture(scope="module")
 def craft():
     with fleetocr.Reader(model="easyocr", model_dir=weights.easyocr()) as reader:
         yield reader

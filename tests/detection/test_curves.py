@@ -9,7 +9,7 @@ from PIL import ImageOps
 import curling
 from curling import SHAPES, bent
 from drawing import Sheet, corners, tilt, word_error_rate
-from fleetocr import Page, Reader
+from fleetocr import Page
 from fleetocr.core import curves
 from fleetocr.core.found import Found
 from fleetocr.core.geometry import stretch, turned
@@ -21,12 +21,6 @@ from fleetocr.layout.curl import pressed_flat
 from readings import whole
 
 SIZE = 24
-
-
-@pytest.fixture(scope="module")
-def reader(model_dir):
-    with Reader(model_dir=model_dir) as reader:
-        yield reader
 
 
 def curved_page(shape, leading=1.4, seed=0, sag=1.5):

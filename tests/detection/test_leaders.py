@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 
 from drawing import Sheet, corners, draw, font, tilt
-from fleetocr import Reader
 from fleetocr.detection.leaders import without_leaders
 
 ENTRIES = {
@@ -14,12 +13,6 @@ ENTRIES = {
     "Market towns": "58",
     "Notes": "140",
 }
-
-
-@pytest.fixture(scope="module")
-def reader(model_dir):
-    with Reader(model_dir=model_dir) as reader:
-        yield reader
 
 
 def contents(size=24, face="DejaVuSerif", dot=".", ink="black", width=30):

@@ -10,12 +10,6 @@ import fleetocr
 from drawing import Sheet, draw, prose, word_error_rate
 
 
-@pytest.fixture(scope="module")
-def reader(model_dir):
-    with fleetocr.Reader(model_dir=model_dir) as reader:
-        yield reader
-
-
 def assert_all_read(reader, sheet):
     assert Counter(line.text for line in reader.read(sheet.image).lines) == Counter(sheet.texts)
 

@@ -4,16 +4,9 @@ import numpy as np
 import pytest
 from PIL import Image, ImageFilter
 
-import fleetocr
 import scenes
 from drawing import Sheet, prose
 from fleetocr.models.ppocr.detector import LineDetector
-
-
-@pytest.fixture(scope="module")
-def reader(model_dir):
-    with fleetocr.Reader(model_dir=model_dir) as reader:
-        yield reader
 
 
 @pytest.fixture

@@ -15,12 +15,6 @@ FOREIGN = {
 }
 
 
-@pytest.fixture(scope="module")
-def reader(model_dir):
-    with Reader(model_dir=model_dir) as reader:
-        yield reader
-
-
 @pytest.mark.parametrize("face", ["DejaVuSans", "DejaVuSans-Bold"])
 @pytest.mark.parametrize("latin", ["", "Order number 48213 was sent"])
 @pytest.mark.parametrize("script", FOREIGN)
