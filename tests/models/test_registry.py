@@ -3,8 +3,10 @@ import shutil
 import pytest
 import yaml
 
+from command import invoke
 from drawing import draw
 from fleetocr import OptionError, Reader
+from fleetocr.models.languages import TESSERACT_CODES
 from fleetocr.models.registry import choose
 from fleetocr.models.store.fetch import locate
 from weights import V5_RECOGNIZER
@@ -42,12 +44,45 @@ def test_languages_pick_the_recogniser(languages, recognizer):
         ("ppocr-small", ["ru", "ko"], "together"),
         ("ppocr-small", ["english"], "ISO 639-1"),
         ("ppocr-small", 3, "ISO 639-1"),
+        ("ppocr-small", [""], "ISO 639-1"),
+        ("ppocr-small", "eng+ara", "right to left"),
+        ("ppocr-small", "uzb_cyrl", "no language 'uzb_cyrl'"),
         ("ppocr-huge", None, "choose from ppocr-small"),
     ],
 )
 def test_refusals_name_the_cause(model, languages, cause):
     with pytest.raises(OptionError, match=cause):
         choose(model, languages)
+
+
+@pytest.mark.parametrize(
+    ("model", "tesseract", "iso"),
+    [
+        ("ppocr-small", ["deu", "chi_sim", "chi_tra"], ["de", "zh"]),
+        ("ppocr-small", "rus+ENG+osd", ["ru", "en"]),
+        ("ppocr-small", ["ron", "en"], ["ro", "en"]),
+        ("ppocr-tiny", "srp_latn", ["hr"]),
+        ("easyocr", "srp+eng", ["sr", "en"]),
+    ],
+)
+def test_tesseracts_codes_choose_what_iso_codes_do(model, tesseract, iso):
+    assert choose(model, tesseract) == choose(model, iso)
+
+
+def test_each_of_tesseracts_codes_is_read_or_refused_for_its_script():
+    for code in TESSERACT_CODES:
+        try:
+            choose("easyocr" if code in ("kan", "vie") else "ppocr-small", code)
+        except OptionError as error:
+            assert "right to left" in str(error)
+
+
+def test_the_reader_and_the_command_take_tesseracts_codes(model_dir, tmp_path):
+    draw("今天天气很好", face="cjk").save(tmp_path / "a.png")
+    with Reader(languages="eng+chi_sim", model_dir=model_dir) as reader:
+        assert reader.read(tmp_path / "a.png").text == "今天天气很好"
+    done = invoke(tmp_path, "read", "a.png", "-l", "eng+chi_sim", "--model-dir", model_dir)
+    assert done.stdout == "今天天气很好\n"
 
 
 @pytest.mark.parametrize("model", ["ppocr-small", "ppocr-tiny"])

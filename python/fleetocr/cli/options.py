@@ -1,23 +1,27 @@
 """The flags that stand for `Reader`'s options, shared by the commands that make one."""
 
-import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import TypeVar
 
 import click
 
+from fleetocr.models.languages import split_codes
 from fleetocr.models.registry import DEFAULT_MODEL, MODELS
 
 Command = TypeVar("Command", bound=Callable[..., None])
 
 
 def _split_codes(context: click.Context, option: click.Parameter, given: tuple[str, ...]) -> list[str] | None:
-    return re.findall(r"[^,+\s]+", ",".join(given)) or None
+    return split_codes(",".join(given)) or None
 
 
 languages_option = click.option(
-    "-l", "--languages", multiple=True, callback=_split_codes, help="ISO 639-1 codes, such as ru,en."
+    "-l",
+    "--languages",
+    multiple=True,
+    callback=_split_codes,
+    help="ISO 639-1 codes or Tesseract's, such as ru,en or rus+eng.",
 )
 model_dir_option = click.option(
     "--model-dir",

@@ -8,6 +8,7 @@ from fleetocr.core.protocols import Detector, Recognizer
 from fleetocr.errors import OptionError
 from fleetocr.models import easyocr, ppocr
 from fleetocr.models.family import Host
+from fleetocr.models.languages import iso_codes
 from fleetocr.models.specs import ModelSpec
 from fleetocr.models.store.fetch import ModelDir, locate_model
 
@@ -18,12 +19,7 @@ MODELS = {model: family for family in (ppocr.FAMILY, easyocr.FAMILY) for model i
 def choose(model: str = DEFAULT_MODEL, languages: Iterable[str] | None = None) -> ModelSpec:
     if not isinstance(model, str) or model not in MODELS:
         raise OptionError(f"there is no model {model!r}; choose from {', '.join(MODELS)}")
-    if isinstance(languages, str):
-        languages = [languages]
-    codes = list(languages) if isinstance(languages, Iterable) else [] if languages is None else [languages]
-    if not all(isinstance(code, str) for code in codes):
-        raise OptionError(f"languages must be ISO 639-1 codes, such as ['en', 'fr']; got {languages!r}")
-    return MODELS[model].choose(model, tuple(dict.fromkeys(code.lower() for code in codes)))
+    return MODELS[model].choose(model, iso_codes(languages))
 
 
 def load(
