@@ -19,17 +19,9 @@ from fleetocr.concurrency.cores import thread_count
 from fleetocr.core.geometry import Point
 from fleetocr.formats.boxes import direction, enclose
 from fleetocr.integrations._readers import shared_reader
+from fleetocr.models.languages import TESSERACT_CODES, iso_codes
 from fleetocr.models.registry import DEFAULT_MODEL, MODELS, choose
 from fleetocr.models.store.fetch import locate_model
-
-_CODES = """afr:af ara:ar aze:az bel:be bos:bs bul:bg cat:ca ces:cs chi_sim:zh chi_sim_vert:zh chi_tra:zh
-chi_tra_vert:zh cym:cy dan:da deu:de ell:el eng:en est:et eus:eu fas:fa fil:tl fin:fi fra:fr gle:ga glg:gl
-heb:he hin:hi hrv:hr hun:hu ind:id isl:is ita:it jpn:ja jpn_vert:ja kan:kn kaz:kk kir:ky kmr:ku kor:ko lat:la
-lav:lv lit:lt ltz:lb mar:mr mkd:mk mlt:mt mon:mn mri:mi msa:ms nep:ne nld:nl nor:no oci:oc pol:pl por:pt
-que:qu ron:ro rus:ru san:sa slk:sk slv:sl spa:es sqi:sq srp:sr srp_latn:hr swa:sw swe:sv tam:ta tat:tt tel:te
-tgk:tg tgl:tl tha:th tur:tr ukr:uk urd:ur uzb:uz vie:vi"""
-# From Tesseract's codes, which `-l` takes, to ISO 639-1.
-LANGUAGES = dict(pair.split(":") for pair in _CODES.split())
 
 # The share of a word's box that lies under its baseline.
 DESCENT = 0.2
@@ -52,8 +44,8 @@ def check_options(options: OcrOptions) -> None:
         return
     if options.pdf_renderer == "sandwich":
         raise BadArgsError("--pdf-renderer sandwich works only with Tesseract")
-    if unknown := set(options.languages) - set(LANGUAGES):
-        raise BadArgsError(f"fleetocr has no language {min(unknown)!r}; it knows {' '.join(LANGUAGES)}")
+    if unknown := set(options.languages) - set(TESSERACT_CODES):
+        raise BadArgsError(f"fleetocr has no language {min(unknown)!r}; it knows {' '.join(TESSERACT_CODES)}")
     chosen = _reader_options(options)
     try:
         # Download once, and fail before any page is rendered.
@@ -89,7 +81,7 @@ class Engine(OcrEngine):
 
     @staticmethod
     def languages(options: OcrOptions) -> set[str]:
-        return set(LANGUAGES)
+        return set(TESSERACT_CODES)
 
     @staticmethod
     def get_orientation(input_file: Path, options: OcrOptions) -> OrientationConfidence:
@@ -135,7 +127,7 @@ def _reader_options(options: OcrOptions) -> dict[str, Any]:
     return {
         "model": options.extra_attrs.get("fleetocr_model") or DEFAULT_MODEL,
         "model_dir": options.extra_attrs.get("fleetocr_model_dir"),
-        "languages": [LANGUAGES[code] for code in options.languages],
+        "languages": list(iso_codes(options.languages)),
         "threads": options.extra_attrs.get("fleetocr_threads", 1),
     }
 
