@@ -43,10 +43,12 @@ def warp_normalize(
     *,
     bgr: bool = False,
 ) -> None: ...
+def unfilter_rows(filtered: bytearray, out: NDArray[np.uint8], first: int, count: int) -> None: ...
 
 # Text
 CELL_SIDE: int
 BENDS: int
+LEADER_COLUMNS_PER_HEIGHT: int
 
 def survey_ink(pixels: NDArray[np.uint8], threads: int) -> tuple[NDArray[np.uint8], Floats]: ...
 def find_rules(
@@ -66,9 +68,21 @@ def proofread(
     rival_probabilities: Floats,
     barred: str,
 ) -> tuple[dict[int, tuple[str, NDArray[np.int32], Floats, Floats]], Floats, Floats, NDArray[np.bool_]]: ...
+def covering(quads: Floats, points: Floats) -> tuple[NDArray[np.intp], NDArray[np.intp]]: ...
+def find_leaders(
+    pixels: NDArray[np.uint8], quads: Floats, widths: Sequence[int], threads: int
+) -> list[tuple[int, list[tuple[int, int]], NDArray[np.intc], list[float]]]: ...
+def sample_lines(
+    pixels: NDArray[np.uint8], quads: Floats, widths: Sequence[int], rows: int, threads: int
+) -> Floats: ...
 def comb_cells(pixels: NDArray[np.uint8], quad: Floats) -> Floats: ...
 def line_boxes(
-    heat: NDArray[np.float32] | NDArray[np.uint8], *, threshold: float, min_score: float
+    heat: NDArray[np.float32] | NDArray[np.uint8],
+    *,
+    threshold: float,
+    min_score: float,
+    unclip: float | None = None,
+    threads: int = 1,
 ) -> tuple[Floats, Floats, Floats]: ...
 def word_boxes(
     heat: NDArray[np.float32], *, threshold: float, link_threshold: float, min_score: float

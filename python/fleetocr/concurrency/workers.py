@@ -8,7 +8,7 @@ import weakref
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import CancelledError, Future
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from contextvars import ContextVar
 from functools import partial
 from typing import TypeVar
@@ -158,6 +158,11 @@ class Workers:
         abandoned = getattr(self._this_thread, "abandoned", None)
         if abandoned and (self._closed or abandoned.is_set()):
             raise CancelledError
+
+
+def idle_threads() -> AbstractContextManager[int]:
+    """`borrow` from the budget that this thread works for, if there is one."""
+    return workers.borrow() if (workers := _current.get()) else nullcontext(1)
 
 
 def hasten(call: Callable[[], object]) -> None:
