@@ -13,6 +13,7 @@ void bind_buffers(py::module_& module);
 void bind_image(py::module_& module);
 void bind_planes(py::module_& module);
 void bind_network(py::module_& module);
+void bind_pdf(py::module_& module);
 void bind_proof(py::module_& module);
 void bind_text(py::module_& module);
 }  // namespace fleetocr
@@ -29,6 +30,7 @@ PYBIND11_MODULE(_native, module) {
   bind_image(module);
   bind_planes(module);
   bind_network(module);
+  bind_pdf(module);
   bind_proof(module);
   bind_text(module);
 }

@@ -94,6 +94,17 @@ def collapse_frames(
     frames: Floats, code_points: NDArray[np.uint32], frame_width: float
 ) -> tuple[list[int], float, *tuple[NDArray[Any], ...]]: ...
 
+# PDF
+def call_each(
+    function: int, count: int, arguments: Sequence[int | Sequence[int]], returns_pointer: bool
+) -> list[int]: ...
+def judge_glyphs(
+    with_them: NDArray[np.uint8],
+    without_them: NDArray[np.uint8],
+    boxes: NDArray[np.float64],
+    solid: NDArray[np.bool_],
+) -> NDArray[np.uint8]: ...
+
 # Layers
 NARROW_RUN: int
 MAX_CODE: int
