@@ -219,3 +219,8 @@ def test_only_text_pays_for_more_looks(is_text):
 )
 def test_what_counts_as_text(text, confidence, least, wanted):
     assert is_text(reading(text, confidence), least) == wanted
+
+
+def test_a_small_part_of_a_page_gets_less_of_an_overview_and_a_large_one_all():
+    overviews = [SIGHT.for_part(share).overview for share in (0, 0.01, 0.2, 0.5, 1)]
+    assert 0 < overviews[0] == overviews[1] < overviews[2] < overviews[3] == overviews[4] == SIGHT.overview

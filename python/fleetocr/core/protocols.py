@@ -110,6 +110,9 @@ class Detector(Protocol):
     def detect(self, pixels: Pixels) -> Found:
         """Find lines, in no order. Each quad starts at its top left as the picture stands."""
 
+    def for_part(self, share: float) -> Self:
+        """For pictures that are this share of a page, and so may be worth less of a search."""
+
 
 class Recognizer(Protocol):
     @property

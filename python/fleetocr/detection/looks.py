@@ -1,7 +1,7 @@
 """A look is one run of a detector over an area at some zoom. This plans looks that cost little."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from operator import itemgetter
 from typing import NamedTuple
 
@@ -14,6 +14,8 @@ from fleetocr.detection.ink import outline
 
 # A look is worth repeating only at this many times the zoom.
 CLOSER = 1.3
+# A part of a page gets this many times its share of an overview, and no less than the second.
+PART_WEIGHT, LEAST_PART = 2, 0.15
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,6 +39,10 @@ class Sight:
 
     def zoom_for(self, size: float) -> float:
         return min(self.glyph / size, self.most_zoom)
+
+    def for_part(self, share: float) -> "Sight":
+        worth = min(max(PART_WEIGHT * share, LEAST_PART), 1)
+        return replace(self, overview=round(worth * self.overview), trifle=round(worth * self.trifle))
 
 
 class Look(NamedTuple):

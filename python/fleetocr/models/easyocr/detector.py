@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 
@@ -61,6 +62,9 @@ class WordDetector:
         level, tilted = Grouping().lines(self.words(pixels, options))
         quads = [box.within(bounds(pixels)).corners for box in level] + tilted
         return Found.of(quads)
+
+    def for_part(self, share: float) -> Self:
+        return self
 
     def words(self, pixels: Pixels, options: Detection) -> list[Corners]:
         """Each word's corners, in whole pixels."""

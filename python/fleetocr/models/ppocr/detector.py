@@ -1,8 +1,10 @@
 """Finding lines with DBNet."""
 
 import math
+from copy import copy
 from dataclasses import replace
 from itertools import pairwise, product
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -45,11 +47,16 @@ def input_side(side: float) -> int:
 class LineDetector:
     def __init__(self, network: Network, config: DetectorConfig, reads: Reads, workers: Workers) -> None:
         self._network, self._config, self._workers = network, config, workers
-        self._reads = reads
+        self._reads, self._sight = reads, SIGHT
         self.path = network.path
 
     def detect(self, pixels: Pixels) -> Found:
-        return find_text(Searcher(SIGHT, self._see, self._reads, self._workers), pixels)
+        return find_text(Searcher(self._sight, self._see, self._reads, self._workers), pixels)
+
+    def for_part(self, share: float) -> Self:
+        part = copy(self)
+        part._sight = SIGHT.for_part(share)
+        return part
 
     def _see(self, pixels: Pixels, area: Box[int], zoom: float) -> Found:
         height, width = input_side(area.height * zoom), input_side(area.width * zoom)
