@@ -23,6 +23,10 @@ class OutOfMemoryError(InputError, MemoryError):
     """One page needs more memory than there is."""
 
 
+class OutputError(Error, OSError):
+    """A result cannot be written."""
+
+
 class ModelError(Error):
     """A model is missing, damaged or unusable."""
 

@@ -226,7 +226,7 @@ def _read_page(read_page: Callable[[PendingPage], Page], pending: PendingPage | 
         with pending.naming_faults():
             raise
     heap.after_page(page.width * page.height)
-    return replace(page, source=pending.path, number=pending.number)
+    return replace(page, source=pending.path, number=pending.number, digest=pending.digest)
 
 
 def _read_pixels(

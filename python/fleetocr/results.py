@@ -65,8 +65,11 @@ class Line(_Placed):
 
     @property
     def words(self) -> tuple[Word, ...]:
+        """Empty if the line was loaded without them, or given a text of another length."""
         if not isinstance(self.detail, bytes):
             return self.detail
+        if not words.fits(self.text, self.detail):
+            return ()
         return tuple(
             Word(*word, tuple(Char(*char) for char in chars))
             for word, chars in words.locate(self.text, self.quad, self.detail)
@@ -149,6 +152,8 @@ class Page:
     rotation: int = 0
     source: str | None = None
     number: int = 1
+    # Of the file at `source` when it was read, so that a change to it is noticed.
+    digest: str | None = field(default=None, repr=False, compare=False, kw_only=True)
     # The resolution that a PDF page was rendered at. None for an image.
     dpi: float | None = None
     timings: Timings = field(default=Timings(), repr=False, compare=False)

@@ -40,6 +40,10 @@ def with_bends(packed: bytes, bends: Floats) -> bytes:
     return packed + bends.tobytes()
 
 
+def fits(text: str, packed: bytes) -> bool:
+    return len(packed) - 8 - 12 * len(text) in (0, curves.STRAIGHT.nbytes)
+
+
 def bends_of(text: str, packed: bytes) -> Floats | None:
     """None for a straight line."""
     start = 8 + 12 * len(text)

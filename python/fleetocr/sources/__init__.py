@@ -17,6 +17,7 @@ from typing import IO, TYPE_CHECKING, Any, TypeAlias, Union, cast
 import numpy as np
 
 from fleetocr.errors import CUT_SHORT, Error, InputError, OutOfMemoryError
+from fleetocr.sources.digest import digest
 from fleetocr.sources.document import Document, OnePicture, Picture
 from fleetocr.sources.document import SourceOptions as SourceOptions
 from fleetocr.sources.ndarrays import array_pixels
@@ -41,6 +42,8 @@ class PendingPage:
     number: int
     path: str | None
     name: str
+    # Of the file at `path`.
+    digest: str | None
 
     def decode(self) -> Picture:
         with self.naming_faults():
@@ -141,24 +144,25 @@ def first_page(source: Any, options: SourceOptions, *, copy: bool = False) -> Pe
     name = path or getattr(source, "filename", None) or getattr(source, "name", None)
     name = name if isinstance(name, str) else f"the given {type(source).__name__}"
     with _naming(name, path):
-        return PendingPage(_open(source, path, options, copy), 1, path, name)
+        document, known_as = _open(source, path, options, copy)
+        return PendingPage(document, 1, path, name, known_as)
 
 
-def _open(source: Any, path: str | None, options: SourceOptions, copy: bool) -> Document:
+def _open(source: Any, path: str | None, options: SourceOptions, copy: bool) -> tuple[Document, str | None]:
     if isinstance(source, np.ndarray):
         array = source.copy() if copy else source
-        return OnePicture(lambda: array_pixels(array, bgr=options.bgr))
+        return OnePicture(lambda: array_pixels(array, bgr=options.bgr)), None
     if _is_pil_image(source):
         from fleetocr.sources.images import open_pil_image
 
-        return open_pil_image(source, options)
+        return open_pil_image(source, options), None
     if path is not None and re.match(r"[A-Za-z][\w+.-]+://|data:\w+/", path):
         raise InputError("URLs are not fetched; download the file and pass its bytes")
     with ExitStack() as on_failure:
         file = on_failure.enter_context(_in_memory(source) if path is None else _from_disk(path))
-        document = _open_file(file, options)
+        opened = _open_file(file, options), path and digest(file)
         on_failure.pop_all()
-        return document
+        return opened
 
 
 def _from_disk(path: str) -> IO[bytes]:

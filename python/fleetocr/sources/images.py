@@ -5,8 +5,8 @@ import math
 import os
 import threading
 import weakref
-from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import IO, Any, TypeAlias
 
 import numpy as np
@@ -101,7 +101,13 @@ class ImageFile:
             return [image.tell()], True
         return range(image.n_frames), True
 
-    def decode(self, index: int) -> Picture:
+    def contents(self) -> bytes:
+        with self._lock:
+            self._file.seek(0)
+            return self._file.read()
+
+    @contextmanager
+    def frame(self, index: int) -> Iterator[Image.Image]:
         with self._lock, muted(), _decoding(self._image):
             image = self._image
             if image.format == "TIFF":
@@ -109,6 +115,10 @@ class ImageFile:
             else:
                 image.seek(self._frames[index])
             check_size(*image.size)
+            yield image
+
+    def decode(self, index: int) -> Picture:
+        with self.frame(index) as image:
             if image.format in ("JPEG", "MPO"):
                 return Picture(self._whole_jpeg())
             # Pillow decodes the next frame into the memory of the last, and turns a TIFF while it loads it.

@@ -43,6 +43,16 @@ class PdfFile:
             answer = ask(open=self._opening(index), render=[{}], close=True)()
         return Picture(answer["pictures"][0], answer["dpi"])
 
+    def contents(self) -> bytes:
+        with self._lock:
+            self._file.seek(0)
+            return self._file.read()
+
+    def survey(self, index: int) -> dict[str, Any]:
+        """A page's `corners`, and the `columns` of its searchable text. Do not render it afterwards."""
+        with self._borrowed() as ask:
+            return ask(survey=index)()
+
     @contextmanager
     def opened(self, index: int) -> Iterator[PdfPage]:
         """The page stays loaded in one renderer, which serves nobody else meanwhile."""

@@ -15,6 +15,7 @@ from fleetocr.errors import CUT_SHORT, InputError
 from fleetocr.sources.pdf import resolution, salvage
 from fleetocr.sources.pdf.listing import Columns, listing
 from fleetocr.sources.pdf.objects import Objects
+from fleetocr.sources.pdf.searchable import searchable_text
 from fleetocr.sources.pdf.structure import PageFacts, open_structure
 
 # A larger page is rendered in bands, so that only the caller holds all of it.
@@ -59,6 +60,11 @@ class OpenPdf:
             on_failure.pop_all()
         return self.page
 
+    def survey(self, index: int) -> tuple[list[tuple[float, float]], Columns]:
+        with closing(self._pdf[index]) as page:
+            corners = _corners(page)
+        return corners, searchable_text(self._pdf, index)
+
     def close_page(self) -> None:
         if self.page:
             self.page.close()
@@ -79,12 +85,7 @@ class OpenPage:
             return listing(self._page, self._objects, self._tiled)
 
     def corners(self) -> list[tuple[float, float]]:
-        """The picture's top left, top right and bottom left, in the page's own units."""
-        found, x, y = [], ctypes.c_double(), ctypes.c_double()
-        for corner in (0, 0), (1, 0), (0, 1):
-            raw.FPDF_DeviceToPage(self._page, 0, 0, 1, 1, 0, *corner, x, y)
-            found.append((x.value, y.value))
-        return found
+        return _corners(self._page)
 
     def render(
         self,
@@ -132,6 +133,15 @@ class OpenPage:
             raw.FPDF_FFLDraw(self._form, *placed)
         raw.FPDFBitmap_Destroy(bitmap)
         return pixels
+
+
+def _corners(page: Any) -> list[tuple[float, float]]:
+    """The picture's top left, top right and bottom left, in the page's own units."""
+    found, x, y = [], ctypes.c_double(), ctypes.c_double()
+    for corner in (0, 0), (1, 0), (0, 1):
+        raw.FPDF_DeviceToPage(page, 0, 0, 1, 1, 0, *corner, x, y)
+        found.append((x.value, y.value))
+    return found
 
 
 def _open(file: IO[bytes], password: str | None) -> Any:

@@ -8,6 +8,7 @@ from typing import IO, Any
 from fleetocr.errors import CUT_SHORT, InputError
 from fleetocr.sources.pdf.channel import Channel
 from fleetocr.sources.pdf.limits import Guard
+from fleetocr.sources.pdf.listing import Columns
 from fleetocr.sources.pdf.rendering import OpenPdf
 
 # A file of up to this many bytes is fetched at once, as each request waits for the caller's GIL.
@@ -68,16 +69,24 @@ def _answer(channel: Channel, pdf: OpenPdf, request: dict[str, Any]) -> None:
         answer |= {"dpi": page.dpi, "page_size": page.size}
         if "list" in request and (listing := page.listing(request["list"])):
             fonts, columns = listing
-            channel.send(columns=[(name, values.typecode, len(values)) for name, values in columns.items()])
-            channel.send_bytes(b"".join(columns.values()))
+            _send_columns(channel, columns)
             answer |= {"fonts": fonts, "corners": page.corners()}
         for view in request.get("render", ()):
             for header, pixels in page.render(**view):
                 channel.send(band=header)
                 channel.send_bytes(pixels)
+    if "survey" in request:
+        answer["corners"], columns = pdf.survey(request["survey"])
+        if columns["codes"]:
+            _send_columns(channel, columns)
     channel.send(**answer)
     if "close" in request:
         pdf.close_page()
+
+
+def _send_columns(channel: Channel, columns: Columns) -> None:
+    channel.send(columns=[(name, values.typecode, len(values)) for name, values in columns.items()])
+    channel.send_bytes(b"".join(columns.values()))
 
 
 class _CallersFile(io.RawIOBase):
