@@ -2,9 +2,11 @@
 #include <pybind11/stl.h>
 
 #include <cmath>
+#include <optional>
 #include <vector>
 
 #include "bindings/pixels.h"
+#include "image/changes.h"
 #include "image/resample.h"
 #include "require.h"
 #include "text/glyphs.h"
@@ -89,6 +91,68 @@ FloatArray measure_type(const ByteArray& pixels, const Quad& quads) {
   return FloatArray(std::vector<size_t>{faces.size(), 2}, reinterpret_cast<const float*>(faces.data()));
 }
 
+using DenseBytes = py::array_t<uint8_t, py::array::c_style>;
+using CellMask = py::array_t<bool, py::array::c_style>;
+
+// `other` is a picture that must have the frame's shape.
+Frame frame_like(const DenseBytes& frame, const py::array& other) {
+  const PixelView view = pixel_view(py::reinterpret_borrow<ByteArray>(frame));
+  require(other.ndim() == 3 && std::equal(frame.shape(), frame.shape() + 3, other.shape()),
+          "the pictures must have one shape");
+  return {const_cast<uint8_t*>(view.data), view.height, view.width, view.channels};
+}
+
+std::vector<py::ssize_t> cells_of(const Frame& frame) {
+  return {(frame.height - 1) / kChangeCellHeight + 1, (frame.width - 1) / kChangeCellWidth + 1};
+}
+
+Shift checked_shift(int x, int y) {
+  require(-kMaxSide <= std::min(x, y) && std::max(x, y) <= kMaxSide, "the shift is too long");
+  return {x, y};
+}
+
+void bind_changes(py::module_& module) {
+  using namespace py::literals;
+  module.attr("CHANGE_CELL") = py::make_tuple(kChangeCellWidth, kChangeCellHeight);
+  module.def(
+      "refresh_frame",
+      [](const ByteArray& pixels, DenseBytes& frame) {
+        const PixelView from = pixel_view(pixels);
+        const Frame to = frame_like(frame, pixels);
+        require(frame.writeable(), "the frame is read-only");
+        const py::gil_scoped_release released;
+        return refresh_frame(from, to);
+      },
+      "pixels"_a.noconvert(), "frame"_a.noconvert());
+  module.def(
+      "measure_cells",
+      [](const DenseBytes& pixels, const std::optional<DenseBytes>& reference, int x, int y) {
+        const Frame frame = frame_like(pixels, reference.value_or(pixels));
+        const Shift shift = checked_shift(x, y);
+        DenseBytes cells(cells_of(frame));
+        const uint8_t* const before = reference ? reference->data() : nullptr;
+        uint8_t* const out = cells.mutable_data();
+        {
+          const py::gil_scoped_release released;
+          measure_cells(frame, before, shift, out);
+        }
+        return cells;
+      },
+      "frame"_a.noconvert(), "reference"_a.noconvert() = py::none(), "x"_a = 0, "y"_a = 0);
+  module.def(
+      "copy_cells",
+      [](const DenseBytes& source, DenseBytes& frame, const CellMask& chosen, int x, int y) {
+        const Frame to = frame_like(frame, source);
+        const Shift shift = checked_shift(x, y);
+        require(frame.writeable(), "the frame is read-only");
+        require(std::vector(chosen.shape(), chosen.shape() + chosen.ndim()) == cells_of(to),
+                "there must be a choice for each cell");
+        const py::gil_scoped_release released;
+        copy_cells(source.data(), shift, chosen.data(), to);
+      },
+      "source"_a.noconvert(), "frame"_a.noconvert(), "chosen"_a.noconvert(), "x"_a = 0, "y"_a = 0);
+}
+
 }  // namespace
 
 PixelView pixel_view(const ByteArray& pixels) {
@@ -99,6 +163,7 @@ PixelView pixel_view(const ByteArray& pixels) {
 
 void bind_image(py::module_& module) {
   using namespace py::literals;
+  bind_changes(module);
   module.attr("CELL_SIDE") = kCellSide;
   module.def("survey_ink", survey_ink, "pixels"_a.noconvert(), "threads"_a);
   module.def("measure_type", measure_type, "pixels"_a.noconvert(), "quads"_a);

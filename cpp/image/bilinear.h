@@ -28,6 +28,16 @@ struct Interpolation {
   const float* fraction;
 };
 
+// A pixel and the next are read as one 64-bit word.
+struct ByteSampling {
+  Interpolation across;
+  // Where each word starts in the row, and the step between them in bytes if the width is halved, else 0.
+  const uint32_t* starts;
+  int whole_words, step;
+  // Where in a word the next pixel lies, and each channel in a pixel, in bits.
+  int channels, next_pixel, channel[4];
+};
+
 // clang-format off
 FLEETOCR_PER_ISA(
   void copy_plane(Plane from, Plane to, int height, int width);
@@ -41,6 +51,17 @@ FLEETOCR_PER_ISA(
                              float* scratch);
   void interpolate_fewer_rows(DenseRows from, DenseRows to, Interpolation across, Interpolation down,
                               float* scratch);
+
+  // Resizes a row across, to a row for each channel. `pairs` holds the words from `whole_words` on, which are
+  // not safe to read from the row.
+  void sample_bytes(const uint8_t* row, const ByteSampling& sampling, uint64_t* pairs, DenseRows to);
+
+  // Multiplies and adds, for a row of kWidestVector bytes or more that keeps its size.
+  void convert_bytes(const uint8_t* bytes, ptrdiff_t stride, float scale, float offset, int count, float* out);
+
+  // Interpolates between two rows of kWidestVector floats or more, then multiplies and adds.
+  void blend_rows(const float* upper, const float* lower, float fraction, float scale, float offset, int count,
+                  float* out);
 )
 // clang-format on
 

@@ -1,9 +1,11 @@
 #include "image/planes.h"
 
 #include <algorithm>
+#include <bit>
 #include <cstdlib>
 #include <cstring>
 #include <memory>
+#include <utility>
 
 #include "image/bilinear.h"
 #include "parallel/pool.h"
@@ -106,7 +108,127 @@ PlaneStack with_neighbours(PlaneStack stack) {
   return stack;
 }
 
+// The rows of a picture, resized across, as floats: a row for each of up to four channels.
+class SampledRows {
+ public:
+  SampledRows(const PixelView& pixels, const ChannelSource* sources, int channels,
+              const Interpolation& across)
+      : pixels_(pixels),
+        stride_((across.count + kWidestVector - 1) / kWidestVector * kWidestVector),
+        pairs_(new uint64_t[across.count]),
+        starts_(new uint32_t[across.count]),
+        floats_(new float[2 * channels * stride_ + kWidestVector]) {
+    static_assert(std::endian::native == std::endian::little);
+    for (int c = 0; c < channels; ++c) offsets_[c] = sources[c].channel * pixels.channel_stride;
+    const auto [low, high] = std::minmax_element(offsets_, offsets_ + channels);
+    const bool fits =
+        0 < pixels.pixel_stride && pixels.pixel_stride <= 4 && *high - *low < pixels.pixel_stride;
+    const int pixel = fits ? static_cast<int>(pixels.pixel_stride) : 4;
+    lowest_ = *low;
+    sampling_ = {across, starts_.get(), 0, 0, channels, 8 * pixel, {}};
+    for (int c = 0; c < channels; ++c)
+      sampling_.channel[c] = 8 * static_cast<int>(fits ? offsets_[c] - lowest_ : c);
+    if (!fits) return;
+    for (int i = 0; i < across.count; ++i) starts_[i] = across.first[i] * pixel;
+    // A word must not reach past the row's last byte.
+    const ptrdiff_t last = (pixels.width - 1) * pixel + *high - *low + 1 - 8;
+    sampling_.whole_words =
+        static_cast<int>(std::upper_bound(&starts_[0], &starts_[0] + across.count, last) - &starts_[0]);
+    if (across.count > kWidestVector && 2 * across.count == across.source_size) sampling_.step = 2 * pixel;
+  }
+
+  // It stays valid while only its neighbour is asked for.
+  DenseRows at(int y) {
+    float* const aligned = floats_.get() + (0 - reinterpret_cast<uintptr_t>(floats_.get())) % 64 / kFloat;
+    const DenseRows rows{aligned + y % 2 * sampling_.channels * stride_, stride_};
+    if (std::exchange(held_[y % 2], y) == y) return rows;
+    const uint8_t* const row = pixels_.data + y * pixels_.row_stride;
+    gather_bytewise(row);
+    FLEETOCR_DISPATCH(sample_bytes)(row + lowest_, sampling_, pairs_.get(), rows);
+    return rows;
+  }
+
+ private:
+  void gather_bytewise(const uint8_t* row) {
+    const ptrdiff_t step = pixels_.pixel_stride;
+    const ByteSampling in = sampling_;
+    for (int i = in.whole_words; i < in.across.count; ++i) {
+      const uint8_t* const pixel = row + in.across.first[i] * step;
+      uint64_t left = 0, right = 0;
+      for (int c = 0; c < in.channels; ++c) {
+        left |= uint64_t{pixel[offsets_[c]]} << in.channel[c];
+        right |= uint64_t{pixel[offsets_[c] + step]} << in.channel[c];
+      }
+      pairs_[i] = left | right << in.next_pixel;
+    }
+  }
+
+  const PixelView pixels_;
+  const ptrdiff_t stride_;
+  const std::unique_ptr<uint64_t[]> pairs_;
+  const std::unique_ptr<uint32_t[]> starts_;
+  const std::unique_ptr<float[]> floats_;
+  ptrdiff_t offsets_[4], lowest_;
+  ByteSampling sampling_;
+  int held_[2] = {-1, -1};
+};
+
 }  // namespace
+
+void prepare_image(const PixelView& original, const ChannelSource* sources, int height, int width,
+                   const PlaneStack& to, int threads) {
+  if (height == 0 || width == 0) height = width = 0;
+  float zero = 0;
+  const Plane zeros{reinterpret_cast<std::byte*>(&zero), 0, 0};
+  PixelView from = original;
+  if (from.height <= 1) from.height = 2, from.row_stride = 0;
+  if (from.width <= 1) from.width = 2, from.pixel_stride = 0;
+  const InterpolationTable columns(from.width, std::max(width, 1)), rows(from.height, std::max(height, 1));
+  const Interpolation across = columns.all(), down = rows.all();
+  const bool keeps_size = original.height == height && original.width == width && width >= kWidestVector;
+  // Four channels at a time count as one plane.
+  PlaneStack groups = to;
+  groups.channels = (to.channels + 3) / 4;
+
+  for_each_run(groups, threads, [&](ptrdiff_t group, int top, int bottom) {
+    const int channels = static_cast<int>(std::min<ptrdiff_t>(4, to.channels - 4 * group));
+    const int drawn = std::clamp(height, top, bottom);
+    Plane targets[4];
+    for (int c = 0; c < channels; ++c) {
+      targets[c] = plane_of(to, 4 * group + c);
+      if (top < drawn && width < to.width)
+        copy(zeros, at(targets[c], top, width), drawn - top, to.width - width);
+      if (drawn < bottom) copy(zeros, at(targets[c], drawn), bottom - drawn, to.width);
+    }
+    if (top == drawn) return;
+    if (keeps_size && std::all_of(targets, targets + channels, is_dense)) {
+      const auto convert = FLEETOCR_DISPATCH(convert_bytes);
+      for (int y = top; y < drawn; ++y) {
+        for (int c = 0; c < channels; ++c) {
+          const ChannelSource& source = sources[4 * group + c];
+          convert(from.data + y * from.row_stride + source.channel * from.channel_stride, from.pixel_stride,
+                  source.scale, source.offset, width, dense(at(targets[c], y)).data);
+        }
+      }
+      return;
+    }
+    SampledRows sampled(from, sources + 4 * group, channels, across);
+    Scratch unpacked;
+    for (int y = top; y < drawn; ++y) {
+      const float fraction = down.fraction[y];
+      const DenseRows upper = sampled.at(down.first[y]),
+                      lower = fraction ? sampled.at(down.first[y] + 1) : upper;
+      for (int c = 0; c < channels; ++c) {
+        const ChannelSource& source = sources[4 * group + c];
+        const bool in_place = is_dense(targets[c]) && width == across.count;
+        const Plane out = in_place ? at(targets[c], y) : unpacked.rows(1, across.count);
+        FLEETOCR_DISPATCH(blend_rows)(upper.data + c * upper.stride, lower.data + c * lower.stride, fraction,
+                                      source.scale, source.offset, across.count, dense(out).data);
+        if (!in_place) copy(out, at(targets[c], y), 1, width);
+      }
+    }
+  });
+}
 
 void pad_hw_end(const PlaneStack& from, const PlaneStack& to, float value, int threads) {
   const Plane filler{reinterpret_cast<std::byte*>(&value), 0, 0};

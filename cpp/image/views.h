@@ -9,7 +9,7 @@ namespace fleetocr {
 // The longest side, which leaves the kernels' index arithmetic room in an int.
 constexpr int kMaxSide = 1 << 28;
 
-// Height x width x 1 or 3 bytes.
+// Height x width x channels bytes. There are 1 or 3 channels, unless a function says otherwise.
 struct PixelView {
   const uint8_t* data;
   int height, width, channels;

@@ -1,5 +1,7 @@
 #include <cmath>
+#include <memory>
 
+#include "image/changes.h"
 #include "image/planes.h"
 #include "image/resample.h"
 #include "parity.h"
@@ -60,6 +62,48 @@ Values warp(Random& random, float reach) {
   return input.values;
 }
 
+// Each side is kept, halved or anything, as those take different paths.
+int other_side(Random& random, int side) {
+  return random.one_of({side, (side + 1) / 2, random.between(1, 220)});
+}
+
+Values prepare(Random& random) {
+  const Picture picture(random);
+  const PixelView& view = picture.view;
+  const bool keeps_size = random.between(0, 4) == 0;
+  const int height = keeps_size ? view.height : other_side(random, view.height);
+  const int width = keeps_size ? view.width : other_side(random, view.width);
+  const Planes to(random, height + random.between(0, 2), width + random.between(0, 20));
+  const ChannelSource sources[] = {{view.channels - 1, 2, -1}, {0, 0.5f, 3}};
+  prepare_image(view, sources, height, width, to.stack, 2);
+  return to.values;
+}
+
+Values follow_changes(Random& random) {
+  const Picture picture(random);
+  const PixelView& view = picture.view;
+  std::vector<uint8_t> pixels(view.height * view.width * view.channels);
+  const Frame frame{pixels.data(), view.height, view.width, view.channels};
+  Values values{static_cast<float>(refresh_frame(view, frame))};
+  std::vector<uint8_t> reference = pixels;
+  reference[random.between(0, static_cast<int>(reference.size()) - 1)] ^= 64;
+
+  const Shift shift{random.one_of({0, random.between(-210, 210)}),
+                    random.one_of({0, random.between(-100, 100)})};
+  std::vector<uint8_t> cells(((view.height - 1) / kChangeCellHeight + 1) *
+                             ((view.width - 1) / kChangeCellWidth + 1));
+  measure_cells(frame, nullptr, {}, cells.data());
+  values.insert(values.end(), cells.begin(), cells.end());
+  measure_cells(frame, reference.data(), shift, cells.data());
+  values.insert(values.end(), cells.begin(), cells.end());
+
+  const auto chosen = std::make_unique<bool[]>(cells.size());
+  for (size_t at = 0; at < cells.size(); ++at) chosen[at] = random.between(0, 2);
+  copy_cells(reference.data(), shift, chosen.get(), frame);
+  values.insert(values.end(), pixels.begin(), pixels.end());
+  return values;
+}
+
 const Trial trials[] = {
     {"pad_hw_end", 0,
      [](Random& random) {
@@ -78,6 +122,8 @@ const Trial trials[] = {
        resize_bilinear(from.stack, to.stack, 2);
        return to.values;
      }},
+    {"prepare_image", 1e-6f, prepare},
+    {"changes between frames", 0, follow_changes},
     {"resize_normalize", 1e-5f,
      [](Random& random) {
        const Picture picture(random);
