@@ -25,6 +25,7 @@ def _record(page: Page, words: bool) -> dict[str, Any]:
     return {
         "version": VERSION,
         "source": page.source,
+        "digest": page.digest,
         "number": page.number,
         "width": page.width,
         "height": page.height,
@@ -107,6 +108,7 @@ def _page(record: Any) -> Page:
         tuple(map(_line, field(record, "lines", list))),
         **{name: field(record, name, int) for name in ("width", "height", "rotation", "number")},
         source=field(record, "source", str, optional=True),
+        digest=field(record, "digest", str, optional=True),
         dpi=field(record, "dpi", float, optional=True),
         unread=tuple(map(quad_of, field(record, "unread", list, optional=True) or ())),
     )
