@@ -3,6 +3,7 @@
 import os
 import sys
 from collections.abc import Callable, Iterable, Iterator
+from itertools import filterfalse
 
 from fleetocr.errors import InputError
 from fleetocr.sources import count_pages, has_signature
@@ -12,12 +13,16 @@ STDIN = "-"
 DRAWING_SUFFIX = ".fleetocr.png"
 
 
-def find_inputs(arguments: Iterable[str], report: Callable[[str], None]) -> list[str]:
+def find_inputs(
+    arguments: Iterable[str],
+    report: Callable[[str], None],
+    is_result: Callable[[str], bool] = lambda path: False,
+) -> list[str]:
     """Each file once, in the order given. A folder stands for its images and PDFs, at any depth, by name."""
     found: dict[str, str] = {}
     for argument in arguments:
         is_folder = argument != STDIN and os.path.isdir(argument)
-        paths = list(_walk(argument, report)) if is_folder else [argument]
+        paths = list(filterfalse(is_result, _walk(argument, report))) if is_folder else [argument]
         if not paths:
             report(f"{argument} holds no image or PDF")
         for path in paths:

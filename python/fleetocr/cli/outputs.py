@@ -19,7 +19,7 @@ from fleetocr.cli.records import Records, fingerprint, stamp
 from fleetocr.core.files import sweep_partials, write_despite_sweeps
 from fleetocr.formats.writers import Writer
 
-STALE_SUFFIX = ".stale"
+INCOMPLETE, STALE_SUFFIX = ".incomplete", ".stale"
 _DRAWING = re.compile(rf"(.+)\.[0-9]+{re.escape(DRAWING_SUFFIX)}", re.DOTALL)
 
 
@@ -75,8 +75,9 @@ class OutputTree:
                 sha256.update(piece)
             if name in failed:
                 return write_despite_sweeps(self._checked(self._incomplete(name)), copy)
+            result = self._checked(self._result(name))
             self._record(name, sha256.hexdigest())
-            write_despite_sweeps(self._checked(self._result(name)), copy)
+            write_despite_sweeps(result, copy)
         self._remove(self._stale(name))
 
     def withdraw(self, name: str) -> None:
@@ -99,7 +100,7 @@ class OutputTree:
         return self._path(name, self._suffix)
 
     def _incomplete(self, name: str) -> Path:
-        return self._path(name, f".incomplete{self._suffix}")
+        return self._path(name, f"{INCOMPLETE}{self._suffix}")
 
     def _stale(self, name: str) -> Path:
         return self._path(name, f"{self._suffix}{STALE_SUFFIX}")
@@ -161,6 +162,16 @@ class OutputTree:
     @cached_property
     def _real_inputs(self) -> set[str]:
         return set(map(os.path.realpath, self._inputs))
+
+
+def is_result(folder: Path | None, writer: Writer, name: str) -> bool:
+    """Whether an earlier run into this folder wrote the file, in a format that could pass for an input."""
+    if not (folder and writer.binary):
+        return False
+    folder, path = folder.resolve(), Path(os.path.realpath(name).removesuffix(STALE_SUFFIX))
+    return path.is_relative_to(folder) and (
+        path.name.endswith(INCOMPLETE + writer.suffix) or Records(folder).path(path).exists()
+    )
 
 
 def _list_drawings(folder: Path) -> dict[str, list[Path]]:

@@ -1,30 +1,30 @@
-"""`fleetocr read`: files and folders to text, JSON or hOCR."""
+"""`fleetocr read`: files and folders to text, JSON, searchable PDFs and the like."""
 
 import errno
 import io
 import os
 import re
 import sys
+from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
+from functools import partial
 from itertools import groupby
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from fleetocr.cli.inputs import STDIN, find_inputs, read_stdin
 from fleetocr.cli.options import raise_pixel_limit, reader_options
+from fleetocr.cli.outputs import OutputTree, is_result
 from fleetocr.cli.progress import Progress
 from fleetocr.errors import Error, InputError, OptionError
 from fleetocr.formats.text import printable
 from fleetocr.formats.writers import WRITERS, Style, Writer
 from fleetocr.reader import Reader
 from fleetocr.results import Page
-
-if TYPE_CHECKING:
-    from fleetocr.cli.outputs import OutputTree
 
 INTERRUPTED = 130
 RESUME_HINT = "--resume finishes the rest"
@@ -80,6 +80,7 @@ def command(
       fleetocr read photo.jpg
       fleetocr read scan.pdf --pages 1-3 --format json --words
       fleetocr read report.pdf --format markdown
+      fleetocr read scan.pdf --format pdf -o out/
       fleetocr read scans/ -o text/ --resume
       cat meter.png | fleetocr read - --allowlist 0123456789
     """
@@ -91,14 +92,18 @@ def command(
     }
     if not output and sys.stdout is None:
         raise Error("Cannot write to standard output: it is closed")
-    raise_pixel_limit()
     progress, writer = Progress(), WRITERS[kind]
+    if writer.binary and not output and sys.stdout.isatty():
+        raise click.UsageError(f"--format {kind} needs -o DIR, or standard output sent to a file")
+    # This fails now if the format needs an extra that is missing.
+    deque(writer.write([], Style()))
+    raise_pixel_limit()
     job = _Job(writer, words and writer.takes_words, draw, progress, reading["password"])
     try:
-        names = find_inputs(files, progress.report)
+        # Or a second run over a folder that holds its results would take those for inputs.
+        names = find_inputs(files, progress.report, partial(is_result, output, writer))
         with Reader(**options) as reader:
             if output:
-                from fleetocr.cli.outputs import OutputTree
                 from fleetocr.cli.recipe import recipe
 
                 job.tree = OutputTree(output, writer, names, recipe(options | reading), job.words)
@@ -129,7 +134,7 @@ class _Job:
     draw: bool
     progress: Progress
     password: str | None
-    tree: "OutputTree | None" = None
+    tree: OutputTree | None = None
     stdin: bytes | None = None
 
     def take_stdin(self, names: Sequence[str]) -> None:
@@ -150,7 +155,7 @@ class _Job:
         self._withdraw(error.source or STDIN)
 
     def print(self, pages: Iterable[Page], headers: bool) -> None:
-        for piece in self.writer.write(pages, Style(self.words, headers)):
+        for piece in self.writer.write(pages, self._style(headers)):
             try:
                 with self.progress.bar_hidden():
                     click.echo(piece, nl=False)
@@ -161,19 +166,22 @@ class _Job:
                     sys.exit(1)
                 raise Error(f"Cannot write to standard output: {error.strerror}") from error
 
-    def save(self, pages: Iterable[Page], tree: "OutputTree") -> None:
+    def save(self, pages: Iterable[Page], tree: OutputTree) -> None:
         for name, group in groupby(_ending_the_run_on_failure(pages), lambda page: page.source or STDIN):
             try:
-                pieces = self.writer.write(self._drawn(group, tree), Style(self.words))
+                pieces = self.writer.write(self._drawn(group, tree), self._style())
                 tree.save(name, pieces, self.progress.failed)
             except (OSError, MemoryError, InputError, OptionError) as error:
-                # The last two come of drawing, which opens the file again and may find it changed.
+                # The last two come of drawings and PDFs, which open the file again and may find it changed.
                 self._withdraw(name)
                 reason = "out of memory" if isinstance(error, MemoryError) else error
                 message = f"Cannot write the result of {name}: {reason}"
                 if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EROFS):
                     raise Error(f"{printable(message)}; {RESUME_HINT}") from error
                 self.progress.report(message)
+
+    def _style(self, headers: bool = False) -> Style:
+        return Style(self.words, headers, self.stdin, self.password)
 
     def _withdraw(self, name: str) -> None:
         try:
@@ -182,7 +190,7 @@ class _Job:
         except OSError as error:
             self.progress.report(f"Cannot remove the old result of {name}: {error}")
 
-    def _drawn(self, pages: Iterable[Page], tree: "OutputTree") -> Iterator[Page]:
+    def _drawn(self, pages: Iterable[Page], tree: OutputTree) -> Iterator[Page]:
         for page in pages:
             if self.draw:
                 png = io.BytesIO()

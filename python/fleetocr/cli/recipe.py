@@ -13,7 +13,7 @@ from fleetocr.models.store.fetch import locate_model
 # Every build of ONNX Runtime is listed, since two of them overwrite each other.
 LIBRARIES = [
     *("onnxruntime", "onnxruntime-gpu", "onnxruntime-directml", "onnxruntime-ep-webgpu"),
-    *("numpy", "onnx", "pikepdf", "pillow", "pillow-heif", "pypdfium2"),
+    *("fonttools", "numpy", "onnx", "pikepdf", "pillow", "pillow-heif", "pypdfium2"),
 ]
 # An option counts unless it is listed here. A password changes no text, and must leave no trace on disk.
 WITHOUT_EFFECT = {"threads", "password", "model_dir"}

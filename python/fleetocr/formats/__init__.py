@@ -1,1 +1,1 @@
-"""Pages as text, JSON, hOCR and pictures."""
+"""Pages as text, JSON, hOCR, PDFs and pictures."""

@@ -6,14 +6,19 @@ from typing import NamedTuple
 
 from fleetocr.formats import hocr
 from fleetocr.formats.markdown import to_markdown
+from fleetocr.formats.pdf import new_document
 from fleetocr.formats.text import each_file, plain_text
 from fleetocr.results import Page
+from fleetocr.sources import Source
 
 
 class Style(NamedTuple):
     words: bool = False
     # Whether several files share the output.
     headers: bool = False
+    # What the pages that have no path were read from, and with which password.
+    source: Source | None = None
+    password: str | None = None
 
 
 class Writer(NamedTuple):
@@ -23,6 +28,8 @@ class Writer(NamedTuple):
     # What a saved result depends on besides its pages: the input's name as it was given, and `Style.words`.
     names_input: bool = False
     takes_words: bool = False
+    # Whether it is itself a kind of file that can be read.
+    binary: bool = False
 
 
 def _by_file(
@@ -45,6 +52,15 @@ def _hocr(pages: Iterable[Page], style: Style) -> Iterator[bytes]:
     return map(str.encode, hocr.document(pages))
 
 
+def _pdf(pages: Iterable[Page], style: Style) -> Iterator[bytes]:
+    """One document, or nothing if there is no page."""
+    document = new_document(style.password)
+    for page in pages:
+        document.add(page, None if page.source else style.source)
+    if document:
+        yield document.finished()
+
+
 WRITERS = {
     "text": Writer(".txt", _by_file(plain_text)),
     "layout": Writer(".layout.txt", _by_file(partial(plain_text, layout=True))),
@@ -52,4 +68,5 @@ WRITERS = {
     "csv": Writer(".csv", _by_file(_csv)),
     "json": Writer(".json", _json, names_input=True, takes_words=True),
     "hocr": Writer(".hocr", _hocr, names_input=True),
+    "pdf": Writer(".pdf", _pdf, binary=True),
 }
