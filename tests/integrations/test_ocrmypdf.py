@@ -5,11 +5,11 @@ from types import SimpleNamespace
 from xml.etree import ElementTree
 
 import numpy as np
-import pypdfium2
 import pytest
 
 from command import run
 from drawing import Sheet, tilt, word_error_rate
+from extraction import inked_shares
 
 pytest.importorskip("ocrmypdf")
 if not (shutil.which("tesseract") and shutil.which("pdftotext")):
@@ -41,22 +41,6 @@ def searchable(model_dir, tmp_path):
 
 def page_texts(pdf):
     return run("pdftotext", "-raw", pdf, "-").split("\f")[:-1]
-
-
-def inked_shares(pdf):
-    """For each page, the share of pdftotext's words that lie on ink, and of the ink that lies under them."""
-    pages = ElementTree.fromstring(run("pdftotext", "-bbox", pdf, "-")).findall(".//{*}page")
-    with pypdfium2.PdfDocument(pdf) as document:
-        inks = [page.render(2, grayscale=True).to_numpy().squeeze() < 160 for page in document]
-    for words, ink in zip(pages, inks, strict=True):
-        covered, on_ink = np.zeros_like(ink), []
-        for word in words:
-            x0, y0, x1, y1 = (
-                max(0, round(2 * float(word.get(key)))) for key in ("xMin", "yMin", "xMax", "yMax")
-            )
-            covered[y0:y1, x0:x1] = True
-            on_ink.append(ink[y0:y1, x0:x1].sum() > 0.03 * (x1 - x0) * (y1 - y0))
-        yield np.mean(on_ink), covered[ink].mean()
 
 
 def test_words_come_back_in_order_and_on_the_ink(searchable, sheet, tmp_path):

@@ -1,9 +1,9 @@
 """An OCRmyPDF engine: `ocrmypdf --plugin fleetocr.integrations.ocrmypdf in.pdf out.pdf`."""
 
+import cmath
 import math
 from argparse import ArgumentParser
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, repeat, starmap
+from collections.abc import Sequence
 from pathlib import Path
 from statistics import median
 from typing import Any
@@ -14,21 +14,14 @@ from ocrmypdf.pdfinfo import PdfInfo
 from ocrmypdf.pluginspec import OcrEngine, OrientationConfidence
 from PIL import Image
 
-from fleetocr import Error, Line, Page, Reader, Word, __version__
+from fleetocr import Error, Line, Page, Reader, __version__
 from fleetocr.concurrency.cores import thread_count
-from fleetocr.core.geometry import Point
 from fleetocr.formats.boxes import direction, enclose
+from fleetocr.formats.placing import FONT_SIZE, Run, Term, runs, terms_of
 from fleetocr.integrations._readers import shared_reader
 from fleetocr.models.languages import TESSERACT_CODES, iso_codes
 from fleetocr.models.registry import DEFAULT_MODEL, MODELS, choose
 from fleetocr.models.store.fetch import locate_model
-
-# The share of a word's box that lies under its baseline.
-DESCENT = 0.2
-# In heights of that box. With a smaller font, PDF readers take each line for a block of its own.
-FONT_SIZE = 1.1
-# How far a level run of words may drift, in line heights.
-STEP = 0.6
 
 
 @hookimpl
@@ -36,6 +29,9 @@ def add_options(parser: ArgumentParser) -> None:
     group = parser.add_argument_group("fleetocr")
     group.add_argument("--fleetocr-model", choices=list(MODELS), help=f"Default: {DEFAULT_MODEL}.")
     group.add_argument("--fleetocr-model-dir", help="A folder of models to use, with no network.")
+    group.add_argument(
+        "--fleetocr-exact", action="store_true", help="Run the unmodified float32 networks, which is slower."
+    )
 
 
 @hookimpl
@@ -127,6 +123,7 @@ def _reader_options(options: OcrOptions) -> dict[str, Any]:
     return {
         "model": options.extra_attrs.get("fleetocr_model") or DEFAULT_MODEL,
         "model_dir": options.extra_attrs.get("fleetocr_model_dir"),
+        "exact": bool(options.extra_attrs.get("fleetocr_exact")),
         "languages": list(iso_codes(options.languages)),
         "threads": options.extra_attrs.get("fleetocr_threads", 1),
     }
@@ -137,45 +134,21 @@ def _reader(options: OcrOptions) -> Reader:
 
 
 def _paragraph(lines: Sequence[Line], page: Page) -> OcrElement:
-    words = [line.words for line in lines]
-    heights = [max(1.0, math.dist(first.quad[0], first.quad[3])) for first, *_ in words]
-    # Detected heights vary a little, and PDF readers start a new block where the font size changes.
-    usual = median(heights)
-    heights = [usual if 0.7 < height / usual < 1.4 else height for height in heights]
-    runs = chain.from_iterable(map(_level_runs, words, heights, repeat(page)))
-    return OcrElement(OcrClass.PARAGRAPH, children=list(runs))
+    return OcrElement(OcrClass.PARAGRAPH, children=[_line(run, page) for run in runs(map(terms_of, lines))])
 
 
-def _level_runs(words: Sequence[Word], height: float, page: Page) -> Iterator[OcrElement]:
-    """A tilted line as level steps. Poppler, behind pdftotext and many viewers, shreds words that slope."""
-    turn, _ = direction(words[0].quad)
-    # Points are complex numbers, divided by this to stand the text upright.
-    heading = 1j ** (turn // 90)
+def _line(run: Run, page: Page) -> OcrElement:
+    def box(first: Term, last: Term) -> BoundingBox:
+        # OCRmyPDF takes the font size from a line's top to its baseline, here its bottom.
+        start, end = (first.start / run.heading).real, (last.end / run.heading).real
+        corners = complex(start, run.baseline - FONT_SIZE * run.height), complex(end, run.baseline)
+        points = (corner * run.heading for corner in corners)
+        return BoundingBox(*enclose(((point.real, point.imag) for point in points), page.width, page.height))
 
-    def middle(word: Word) -> float:
-        return (sum(starmap(complex, word.quad)) / 4 / heading).imag
-
-    runs: list[list[Word]] = []
-    for word in words:
-        if not runs or abs(middle(word) - middle(runs[-1][0])) > STEP * height:
-            runs.append([])
-        runs[-1].append(word)
-    for run in runs:
-        baseline = (middle(run[0]) + middle(run[-1])) / 2 + (0.5 - DESCENT) * height
-        start, end = ((complex(*point) / heading).real for point in (run[0].quad[0], run[-1].quad[1]))
-        # OCRmyPDF takes the font size from the box's top to its baseline, here its bottom.
-        corners = [complex(start, baseline - FONT_SIZE * height) * heading, complex(end, baseline) * heading]
-        yield OcrElement(
-            OcrClass.LINE,
-            _box(((corner.real, corner.imag) for corner in corners), page),
-            baseline=Baseline(0, 0),
-            textangle=-turn % 360,
-            children=[
-                OcrElement(OcrClass.WORD, _box(word.quad, page), text=word.text, confidence=word.confidence)
-                for word in run
-            ],
-        )
-
-
-def _box(points: Iterable[Point], page: Page) -> BoundingBox:
-    return BoundingBox(*enclose(points, page.width, page.height))
+    return OcrElement(
+        OcrClass.LINE,
+        box(run.terms[0], run.terms[-1]),
+        baseline=Baseline(0, 0),
+        textangle=-round(math.degrees(cmath.phase(run.heading))) % 360,
+        children=[OcrElement(OcrClass.WORD, box(term, term), text=term.text) for term in run.terms],
+    )
