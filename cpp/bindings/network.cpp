@@ -25,13 +25,14 @@ std::span<const T> elements(const Dense<T>& array) {
 }
 
 Matrix make_matrix(const py::array& values, const std::optional<Dense<float>>& scales,
-                   const Dense<float>& bias, const std::string& activation, float low, float high) {
+                   const Dense<float>& bias, const std::string& activation, float low, float high, float gain,
+                   float offset) {
   Matrix matrix = scales ? Matrix(elements(Dense<int8_t>(values)), elements(*scales), elements(bias))
                          : Matrix(elements(Dense<float>(values)), elements(bias));
-  constexpr std::array kNames{"none", "clamp", "gelu", "sigmoid"};
+  constexpr std::array kNames{"none", "clamp", "gelu", "sigmoid", "swish", "hard_swish"};
   const auto name = std::ranges::find(kNames, activation);
   require(name != kNames.end(), "unknown activation");
-  matrix.set_activation(static_cast<Activation>(name - kNames.begin()), low, high);
+  matrix.set_activation({static_cast<Activation::Kind>(name - kNames.begin()), low, high, gain, offset});
   return matrix;
 }
 
@@ -58,7 +59,8 @@ Dense<float> run_schedule(const Schedule& schedule, const Dense<float>& input, D
 }
 
 Dense<float> ctc_head(const Matrix& projection, const Dense<float>& features,
-                      const std::optional<Dense<bool>>& allowed, int threads) {
+                      const std::optional<Dense<bool>>& allowed, int threads,
+                      std::tuple<int, int, float> rare) {
   require(features.ndim() == 2 && features.shape(1) == projection.weights().inputs,
           "the features do not fit the head");
   require(!allowed || allowed->size() == projection.weights().outputs, "allowed needs a flag for each class");
@@ -67,8 +69,8 @@ Dense<float> ctc_head(const Matrix& projection, const Dense<float>& features,
   Frame* const summaries = reinterpret_cast<Frame*>(result.mutable_data());
   {
     const py::gil_scoped_release unlocked;
-    run_ctc_head(projection, features.data(), frames, allowed ? allowed->data() : nullptr, threads,
-                 summaries);
+    run_ctc_head(projection, features.data(), frames, allowed ? allowed->data() : nullptr,
+                 {get<0>(rare), get<1>(rare), get<2>(rare)}, threads, summaries);
   }
   return result;
 }
@@ -79,7 +81,8 @@ void bind_network(py::module_& module) {
   module.attr("NARROW_RUN") = kNarrowRun;
   module.attr("MAX_CODE") = kMaxCode;
   py::class_<Matrix>(module, "Matrix")
-      .def(py::init(&make_matrix), "values"_a, "scales"_a, "bias"_a, "activation"_a, "low"_a, "high"_a);
+      .def(py::init(&make_matrix), "values"_a, "scales"_a, "bias"_a, "activation"_a, "low"_a, "high"_a,
+           "gain"_a, "offset"_a);
   py::class_<Window>(module, "Window")
       .def(py::init(&make_window), "size"_a, "stride"_a, "dilation"_a, "pads"_a);
   py::class_<Network>(module, "Network")
@@ -88,6 +91,8 @@ void bind_network(py::module_& module) {
       .def("add_convolution", &Network::add_convolution, "source"_a, "window"_a, "chain"_a, "residual"_a,
            "addend"_a)
       .def("add_depthwise", &Network::add_depthwise, "source"_a, "window"_a, "taps"_a)
+      .def("add_normalize", &Network::add_normalize, "source"_a, "gains"_a, "epsilon"_a)
+      .def("add_attention", &Network::add_attention, "source"_a, "heads"_a)
       .def("add_pool", &Network::add_pool, "source"_a, "window"_a, "average"_a)
       .def("add_global_average", &Network::add_global_average, "source"_a)
       .def("add_merge", &Network::add_merge, "terms"_a)
@@ -98,7 +103,8 @@ void bind_network(py::module_& module) {
            py::keep_alive<1, 2>())
       .def_property_readonly("workspace_bytes", &Schedule::workspace_bytes)
       .def("run", run_schedule, "input"_a, "workspace"_a.noconvert());
-  module.def("ctc_head", ctc_head, "projection"_a, "features"_a, "allowed"_a, "threads"_a);
+  module.def("ctc_head", ctc_head, "projection"_a, "features"_a, "allowed"_a, "threads"_a,
+             "rare"_a = std::tuple(0, 0, 0.0f));
 }
 
 }  // namespace fleetocr

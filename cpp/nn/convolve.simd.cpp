@@ -1,81 +1,48 @@
-#include "nn/multiply.h"
-#include "nn/rows.h"
+#include "nn/activations.h"
+#include "nn/products.h"
 
 namespace fleetocr::FLEETOCR_TARGET {
 namespace {
 
-// Within 1.1e-3 of x * (1 + erf(x / sqrt 2)) / 2: a minimax fit that reaches 0 and 1 at the clamp.
-FLEETOCR_INLINE Floats gelu(Floats x) {
-  const Floats t = clamp(x, -3.42f, 3.42f), square = mul(t, t);
-  Floats series = fma(square, splat(1.03082298e-05f), splat(-0.000408942295f));
-  series = fma(series, square, splat(0.00665955617f));
-  series = fma(series, square, splat(-0.0596375197f));
-  series = fma(series, square, splat(0.394113315f));
-  return mul(x, fma(series, t, splat(0.5f)));
-}
-
-template <Activation Kind>
-FLEETOCR_INLINE Floats activate(Floats x, float low, float high) {
-  if constexpr (Kind == Activation::clamp) return clamp(x, low, high);
-  if constexpr (Kind == Activation::gelu) return gelu(x);
-  if constexpr (Kind == Activation::sigmoid)
-    return div(splat(1.0f), add(splat(1.0f), exp(sub(splat(0.0f), x))));
-  return x;
-}
-
-// Where a matrix's results for a tile go, and what is added to them. Each is a list with a place for each
-// pixel, or null.
-struct Targets {
-  float* const* output;
+// Turns a register tile into a matrix's outputs. Each list has a place for each pixel, or is null.
+struct Finish {
+  const Weights& weights;
+  float* const* outputs;
   const float* const* addend;
   const float* const* residual;
-};
+  // Of a hidden layer.
+  Ranges* ranges;
 
-// Turns a tile's sums into its outputs. A hidden layer is stored in whole vectors, with its ranges.
-template <Activation Kind, bool Quantized, bool Hidden>
-void finish(const Weights weights, const Codes& codes, const float* sums, int count, const Targets targets,
-            Ranges& ranges) {
-  const ptrdiff_t width = weights.width;
-  for (int first = 0; first < count; first += kBlockPixels, sums += kBlockPixels * width) {
-    Floats step[kBlockPixels], minus_zero[kBlockPixels];
-    float* output[kBlockPixels];
+  template <int Count>
+  FLEETOCR_INLINE void operator()(Floats (&x)[Count], int first, int output) const {
+    constexpr int kVectors = Count / kBlockPixels, kLast = (kVectors - 1) * kLanes;
+    const auto add_pixels = [&](const float* const* pixels) FLEETOCR_INLINE_LAMBDA {
+      FLEETOCR_UNROLL for (int i = 0; i < Count; ++i) {
+        x[i] = add(x[i], load(pixels[first + i / kVectors] + output + i % kVectors * kLanes));
+      }
+    };
+    if (addend) add_pixels(addend);
+    activate(x, weights.activation);
+    if (residual) add_pixels(residual);
+    const int lanes = weights.outputs - output - kLast;
     FLEETOCR_UNROLL for (int p = 0; p < kBlockPixels; ++p) {
-      step[p] = splat(codes.step[first + p]);
-      minus_zero[p] = sub(splat(0.0f), splat(codes.zero[first + p]));
-      output[p] = targets.output[first + p];
+      float* const pixel = outputs[first + p] + output;
+      FLEETOCR_UNROLL for (int v = 0; v < kVectors - 1; ++v) store(pixel + v * kLanes, x[p * kVectors + v]);
+      store_up_to(pixel + kLast, x[p * kVectors + kVectors - 1], lanes);
     }
-    Extremes<kBlockPixels> block;
-    for_each_vector(weights.outputs, [&](ptrdiff_t i, int lanes) FLEETOCR_INLINE_LAMBDA {
-      Floats x[kBlockPixels];
-      FLEETOCR_UNROLL for (int p = 0; p < kBlockPixels; ++p) {
-        const float* sum = sums + p * width + i;
-        x[p] = Quantized ? dequantize(sum, step[p], minus_zero[p], weights.scales + i, weights.byte_sums + i,
-                                      weights.bias + i)
-                         : add(load(sum), load(weights.bias + i));
+    if (!ranges) return;
+    FLEETOCR_UNROLL for (int p = 0; p < kBlockPixels; ++p) {
+      Floats low = lanes >= kLanes ? x[p * kVectors + kVectors - 1]
+                                   : load_first(outputs[first + p] + output + kLast, lanes);
+      Floats high = low;
+      FLEETOCR_UNROLL for (int v = 0; v < kVectors - 1; ++v) {
+        low = min(x[p * kVectors + v], low);
+        high = max(x[p * kVectors + v], high);
       }
-      const auto add_pixels = [&](const float* const* pixels) FLEETOCR_INLINE_LAMBDA {
-        FLEETOCR_UNROLL for (int p = 0; p < kBlockPixels; ++p) x[p] = add(x[p], load(pixels[first + p] + i));
-      };
-      if (targets.addend) add_pixels(targets.addend);
-      FLEETOCR_UNROLL for (int p = 0; p < kBlockPixels; ++p) x[p] =
-          activate<Kind>(x[p], weights.low, weights.high);
-      if (!Hidden && targets.residual) add_pixels(targets.residual);
-      FLEETOCR_UNROLL for (int p = 0; p < kBlockPixels; ++p) {
-        store_up_to(output[p] + i, x[p], Hidden ? kLanes : lanes);
-        if constexpr (Hidden) block.take(p, lanes < kLanes ? load_first(output[p] + i, lanes) : x[p]);
-      }
-    });
-    if constexpr (Hidden) block.write(ranges, first);
+      ranges->take(first + p, low, high);
+    }
   }
-}
-
-template <bool Quantized, bool Hidden>
-auto finish_for(Activation kind) {
-  return kind == Activation::gelu      ? finish<Activation::gelu, Quantized, Hidden>
-         : kind == Activation::clamp   ? finish<Activation::clamp, Quantized, Hidden>
-         : kind == Activation::sigmoid ? finish<Activation::sigmoid, Quantized, Hidden>
-                                       : finish<Activation::none, Quantized, Hidden>;
-}
+};
 
 // The pixels that go through a chain together.
 struct Tile {
@@ -148,41 +115,43 @@ int locate(const Convolution& layer, Span span, float* unwanted, Tile& tile) {
 }  // namespace
 
 void convolve(const Convolution& layer, Span span, Scratch scratch) {
-  Tile tile{};
+  Tile tile;
+  tile.addend[0] = tile.residual[0] = nullptr;
   Patches& patches = tile.patches;
-  Ranges ranges{};
+  Ranges ranges;
+  ranges.clear(kTilePixels);
   Codes codes{scratch.codes, 0, 0, {}, {}};
   float* hidden[kTilePixels];
   while (span.begin < span.end) {
-    span.begin += locate(layer, span, scratch.hidden, tile);
+    span.begin += locate(layer, span, scratch.unwanted, tile);
     const int count = patches.count;
-    for (int link = 0; link < layer.chain_length; ++link) {
+    for (int link = 0, half = 0; link < layer.chain_length; ++link) {
       const Weights& weights = layer.chain[link];
+      if (weights.bytes && link == 0 && tile.groups.count > 0) {
+        quantize_groups(patches, tile.groups, layer.groups, codes);
+      } else if (weights.bytes) {
+        if (link == 0) measure(patches, ranges);
+        codes.stride = weights.depth + kSlack;
+        quantize(patches, ranges, codes);
+      }
+      Finish finish{weights, tile.output, link == 0 && layer.addend ? tile.addend : nullptr, nullptr,
+                    nullptr};
+      const bool is_last = link + 1 == layer.chain_length;
+      // A float matrix still reads its input while it writes.
+      if (!weights.bytes) half = 1 - half;
+      if (is_last) {
+        if (layer.residual) finish.residual = tile.residual;
+      } else {
+        for (ptrdiff_t p = 0; p < count; ++p) hidden[p] = scratch.hidden[half] + p * weights.width;
+        ranges.clear(count);
+        finish.outputs = hidden, finish.ranges = &ranges;
+      }
       if (weights.bytes) {
-        if (link == 0 && tile.groups.count > 0) {
-          quantize_groups(patches, tile.groups, layer.groups, codes);
-        } else {
-          if (link == 0) measure(patches, ranges);
-          codes.stride = weights.depth + kSlack;
-          quantize(patches, ranges, codes);
-        }
-        multiply_codes(codes, weights, 0, weights.outputs, scratch.sums, weights.width);
+        multiply_codes(codes, weights, weights.bias, 0, weights.outputs, scratch.sums, finish);
       } else {
-        multiply_floats(patches, weights, scratch.sums, weights.width);
+        multiply_floats(patches, weights, finish);
       }
-      const float* const* addend = link == 0 && layer.addend ? tile.addend : nullptr;
-      if (link + 1 == layer.chain_length) {
-        const auto write = weights.bytes ? finish_for<true, false> : finish_for<false, false>;
-        write(weights.activation)(weights, codes, scratch.sums, count,
-                                  {tile.output, addend, layer.residual ? tile.residual : nullptr}, ranges);
-      } else {
-        // In place where the next matrix is done with its input before it writes its sums.
-        float* rows = layer.chain[link + 1].bytes ? scratch.sums : scratch.hidden;
-        for (ptrdiff_t p = 0; p < count; ++p) hidden[p] = rows + p * weights.width;
-        const auto write = weights.bytes ? finish_for<true, true> : finish_for<false, true>;
-        write(weights.activation)(weights, codes, scratch.sums, count, {hidden, addend, nullptr}, ranges);
-        point_at_rows(rows, weights.width, count, weights.outputs, patches);
-      }
+      if (!is_last) point_at_rows(hidden[0], weights.width, count, weights.outputs, patches);
     }
   }
 }

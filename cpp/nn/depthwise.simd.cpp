@@ -1,3 +1,4 @@
+#include "nn/activations.h"
 #include "nn/rows.h"
 
 namespace fleetocr::FLEETOCR_TARGET {
@@ -37,6 +38,7 @@ FLEETOCR_INLINE void strip(const WindowRows& rows, ptrdiff_t x, ptrdiff_t channe
       }
     }
   }
+  activate(total, weights.activation);
   float* const output = rows.output + x * channels + channel;
   FLEETOCR_UNROLL for (int p = 0; p < Pixels; ++p)
       store_up_to(output + p * channels, total[p], channels - channel);

@@ -25,6 +25,8 @@ constexpr int kNarrowRun = 32;
 constexpr int kDepthStep = 16;
 // The most runs of adjacent inputs that make up one patch.
 constexpr int kMaxRuns = 9;
+// The most channels of one attention head.
+constexpr int kMaxHeadSize = 16;
 // Kernels may read this many floats past a row. What they find there never reaches a result.
 constexpr int kSlack = 64;
 
@@ -50,7 +52,13 @@ struct Window {
   Axis y, x;
 };
 
-enum class Activation { none, clamp, gelu, sigmoid };
+struct Activation {
+  enum Kind { none, clamp, gelu, sigmoid, swish, hard_swish } kind = none;
+  // Of a clamp.
+  float low = 0, high = 0;
+  // A hard swish is multiplied by one, and the other is added.
+  float gain = 1, offset = 0;
+};
 
 // activation(weights * input + bias). Exactly one of `floats` and `bytes` is set.
 struct Weights {
@@ -63,14 +71,18 @@ struct Weights {
   const float* byte_sums;  // of each output, to take the activations' zero point back out
   const float* bias;
   Activation activation;
-  float low, high;  // of a clamp
 };
 
-// Memory of one thread, for one tile. Each pixel has `depth + kSlack` codes and `width` floats.
+// Memory of one thread, for one tile.
 struct Scratch {
+  // `depth + kSlack` for each pixel.
   uint8_t* codes;
+  // `width` for each pixel.
+  float* hidden[2];
+  // For the results of a pixel that only fills up a block.
+  float* unwanted;
+  // For a register tile that AVX2 keeps in memory.
   float* sums;
-  float* hidden;
 };
 
 // A group's codes: each run of its windows is one stretch, and the stretches start `run_bytes` apart.
@@ -102,20 +114,31 @@ struct Placement {
   bool accumulate;
 };
 
-// The CTC head looks at this many classes at a time.
-constexpr int kClassBatch = 256;
+// The CTC head looks at this many classes of this many frames at a time.
+constexpr int kClassBatch = 256, kFrameBatch = 24;
+
+// Classes that most lines have no use for. A batch of frames skips them if, in each frame, another class
+// leads a sample of them by more than `lead` of its standard deviations.
+struct RareClasses {
+  int first = 0, end = 0;
+  float lead = 0;
+};
 
 FLEETOCR_PER_ISA(
     void convolve(const Convolution& layer, Span span, Scratch scratch);
     // `weights` has an input for each tap. Horizontal sizes 3, 5 and 7 at stride 1, and 3 at stride 2.
     void depthwise(Map input, Map output, Window window, const Weights& weights, Span span);
+    // Each pixel's channels get a mean of 0 and a variance of 1, and then `weights`, which has one input.
+    void normalize(Map input, Map output, const Weights& weights, float epsilon, Span span);
+    // Each pixel of `input` holds its queries, keys and values, and attends to its whole row.
+    void attend(Map input, Map output, int heads, Span span);
     void pool(Map input, Map output, Window window, bool average, Span span);
     void average_rows(Map input, Map output, Span rows);
     void place(const Placement& placement, Map output, Span span);
     void enlarge_twice(Map input, Map output, Span span);
     void depth_to_space(Map input, Map output, int zoom, int trim, Span span);
     // `bias` replaces the weights' own, and is -infinity for a barred class and for padding.
-    void project_frames(const float* features, const Weights& weights, const float* bias, Span frames,
-                        Scratch scratch, Frame* summaries);)
+    void project_frames(const float* features, const Weights& weights, const float* bias, RareClasses rare,
+                        Span frames, Scratch scratch, Frame* summaries);)
 
 }  // namespace fleetocr

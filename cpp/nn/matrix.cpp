@@ -91,21 +91,19 @@ Matrix::Matrix(std::span<const int8_t> values, std::span<const float> scales, st
   weights_.byte_sums = byte_sums;
 }
 
-void Matrix::set_activation(Activation activation, float low, float high) {
-  weights_.activation = activation;
-  weights_.low = low;
-  weights_.high = high;
-}
-
 void ScratchLayout::make_room(int depth, int width) {
-  const size_t codes = size_t{kTilePixels} * (depth + kSlack), floats = size_t{kTilePixels} * width + kSlack;
-  code_bytes_ = std::max(code_bytes_, round_up(codes, kCacheLine));
-  float_bytes_ = std::max(float_bytes_, round_up(floats * sizeof(float), kCacheLine));
+  code_bytes_ = std::max(code_bytes_, round_up(size_t{kTilePixels} * (depth + kSlack), kCacheLine));
+  pixel_bytes_ = std::max(pixel_bytes_, round_up((width + kSlack) * sizeof(float), kCacheLine));
 }
 
 Scratch ScratchLayout::at(std::byte* memory) const {
-  return {reinterpret_cast<uint8_t*>(memory), reinterpret_cast<float*>(memory + code_bytes_),
-          reinterpret_cast<float*>(memory + code_bytes_ + float_bytes_)};
+  const auto pixel = [&](int index) {
+    return reinterpret_cast<float*>(memory + code_bytes_ + index * pixel_bytes_);
+  };
+  return {reinterpret_cast<uint8_t*>(memory),
+          {pixel(0), pixel(kTilePixels)},
+          pixel(2 * kTilePixels),
+          pixel(2 * kTilePixels + 1)};
 }
 
 }  // namespace fleetocr

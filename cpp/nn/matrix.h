@@ -23,7 +23,7 @@ class Matrix {
   // The weights are values * scales, with a scale for each output.
   Matrix(std::span<const int8_t> values, std::span<const float> scales, std::span<const float> bias);
 
-  void set_activation(Activation activation, float low, float high);
+  void set_activation(Activation activation) { weights_.activation = activation; }
   const Weights& weights() const { return weights_; }
 
  private:
@@ -38,11 +38,11 @@ class Matrix {
 class ScratchLayout {
  public:
   void make_room(int depth, int width);
-  size_t bytes() const { return code_bytes_ + 2 * float_bytes_; }
+  size_t bytes() const { return code_bytes_ + (2 * kTilePixels + 1 + kBlockPixels) * pixel_bytes_; }
   Scratch at(std::byte* memory) const;
 
  private:
-  size_t code_bytes_ = 0, float_bytes_ = 0;
+  size_t code_bytes_ = 0, pixel_bytes_ = 0;
 };
 
 }  // namespace fleetocr

@@ -119,14 +119,40 @@ int Network::add_depthwise(int source, Window window, Matrix taps) {
   const int size = window.x.size, stride = window.x.stride;
   require((stride == 1 && (size == 3 || size == 5 || size == 7)) || (stride == 2 && size == 3),
           "no depthwise kernel has this size and stride");
-  require(weights.floats && weights.activation == Activation::none &&
-              weights.outputs == channels_of(source) && weights.inputs == window.y.size * size,
+  require(weights.floats && weights.outputs == channels_of(source) && weights.inputs == window.y.size * size,
           "depthwise weights do not fit their layer");
   return add({{{.source = source, .window = window, .reads_margin = true}},
               weights.outputs,
               static_cast<size_t>(weights.outputs) * weights.inputs / 8,
               [=](const Map* in, Map out, Span span, Scratch) {
                 FLEETOCR_DISPATCH(depthwise)(in[0], out, window, taps.weights(), span);
+              }});
+}
+
+int Network::add_normalize(int source, Matrix gains, float epsilon) {
+  const Weights& weights = gains.weights();
+  require(weights.floats && weights.activation.kind == Activation::none && weights.inputs == 1 &&
+              weights.outputs == channels_of(source),
+          "gains do not fit their layer");
+  return add({{{source}},
+              weights.outputs,
+              static_cast<size_t>(weights.outputs),
+              [=](const Map* in, Map out, Span span, Scratch) {
+                FLEETOCR_DISPATCH(normalize)(in[0], out, gains.weights(), epsilon, span);
+              }});
+}
+
+// A step makes whole rows, so the layer may read all of one.
+int Network::add_attention(int source, int heads) {
+  const int channels = channels_of(source) / 3;
+  require(heads >= 1 && 3 * channels == channels_of(source) && channels >= kMaxHeadSize &&
+              channels % heads == 0 && channels / heads <= kMaxHeadSize,
+          "the heads do not fit their layer");
+  return add({{{source}},
+              channels,
+              static_cast<size_t>(8 * channels),
+              [=](const Map* in, Map out, Span span, Scratch) {
+                FLEETOCR_DISPATCH(attend)(in[0], out, heads, span);
               }});
 }
 

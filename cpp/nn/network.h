@@ -48,6 +48,8 @@ class Network {
   int add_convolution(int source, Window window, std::vector<Matrix> chain, std::optional<int> residual,
                       std::optional<int> addend = {});
   int add_depthwise(int source, Window window, Matrix taps);
+  int add_normalize(int source, Matrix gains, float epsilon);
+  int add_attention(int source, int heads);
   int add_pool(int source, Window window, bool average);
   int add_global_average(int source);
   // Copies, gates, nearest-neighbour enlargements, sums and concatenations. A term either starts the next

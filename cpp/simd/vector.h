@@ -11,12 +11,14 @@
 
 #if defined(_MSC_VER)
 #define FLEETOCR_INLINE __forceinline
+#define FLEETOCR_NO_INLINE __declspec(noinline)
 #define FLEETOCR_INLINE_LAMBDA
 #define FLEETOCR_UNROLL
 #else
 #define FLEETOCR_INLINE inline __attribute__((always_inline))
+#define FLEETOCR_NO_INLINE __attribute__((noinline))
 #define FLEETOCR_INLINE_LAMBDA __attribute__((always_inline))
-#define FLEETOCR_UNROLL _Pragma("GCC unroll 16")
+#define FLEETOCR_UNROLL _Pragma("GCC unroll 24")
 #endif
 
 #if defined(FLEETOCR_TARGET_avx512vnni)
@@ -39,6 +41,13 @@ FLEETOCR_INLINE T lesser(T a, T b) {
 template <class T>
 FLEETOCR_INLINE T greater(T a, T b) {
   return a < b ? b : a;
+}
+
+// A hint for the second-level cache. Any address will do.
+FLEETOCR_INLINE void prefetch([[maybe_unused]] uintptr_t address) {
+#if !defined(_MSC_VER)
+  __builtin_prefetch(reinterpret_cast<const void*>(address), 0, 2);
+#endif
 }
 
 FLEETOCR_INLINE Floats clamp(Floats x, float low, float high) { return min(max(x, splat(low)), splat(high)); }

@@ -27,7 +27,7 @@ pytestmark = pytest.mark.skipif(_native.active_isa() == "portable", reason="noth
 
 
 def graph_of(model_dir, name):
-    return model_dir / f"PP-OCRv6_{name}_onnx" / "inference.onnx"
+    return model_dir / f"PP-OCR{'v5' if name == 'mobile_rec' else 'v6'}_{name}_onnx" / "inference.onnx"
 
 
 def line(height, width):
@@ -53,10 +53,12 @@ def test_a_fused_detector_follows_the_graph(model_dir, name, int8, tolerance):
     assert np.linalg.norm(FusedNetwork(plan).run(image, 2) - wanted) < tolerance * np.linalg.norm(wanted)
 
 
-@pytest.mark.parametrize("name", ["small_rec", "tiny_rec"])
+@pytest.mark.parametrize("name", ["small_rec", "tiny_rec", "mobile_rec"])
 def test_a_fused_recogniser_follows_the_graph(model_dir, name):
     path, image = graph_of(model_dir, name), line(48, 411)
-    network = FusedNetwork(make_plan(onnx.load(path), lines_of_text(48, 3)))
+    plan = make_plan(onnx.load(path), lines_of_text(48, 3))
+    assert plan.remainder is None
+    network = FusedNetwork(plan)
     (wanted,), (best, probability, _, _, space) = exactly(path, image), network.run_ctc(image).T
     sure = wanted.max(axis=1) > 0.7
     np.testing.assert_array_equal(best[sure], wanted.argmax(axis=1)[sure])

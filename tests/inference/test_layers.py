@@ -65,6 +65,10 @@ def apply(layer, x, group=1, addend=0):
     y = x @ weights.T + layer.bias + addend
     if layer.activation == "gelu":
         return y * (1 + np.vectorize(math.erf)(y / math.sqrt(2))) / 2, 1.2 * slack + GELU_TOLERANCE
+    if layer.activation == "swish":
+        return y / (1 + np.exp(-y)), 1.2 * slack + FLOAT_TOLERANCE
+    if layer.activation == "hard_swish":
+        return layer.gain * y * (y / 6 + 0.5).clip(0, 1) + layer.offset, 1.5 * slack + FLOAT_TOLERANCE
     y = 1 / (1 + np.exp(-y)) if layer.activation == "sigmoid" else y.clip(layer.low, layer.high)
     return y, slack + FLOAT_TOLERANCE
 
@@ -81,13 +85,17 @@ def apply(layer, x, group=1, addend=0):
         ((14, 15, 20), 50, p.Window([3, 3], dilation=[6, 6], pads=[6, 6, 6, 6]), "none"),
         ((2, 9, 70), 130, p.Window([2, 2]), "none"),
         ((5, 131, 24), 24, replace(SAME, stride=[2, 2]), "clamp"),
+        ((1, 29, 120), 60, p.Window([1, 3], pads=[0, 1, 0, 1]), "swish"),
+        ((4, 17, 32), 70, p.Window(), "hard_swish"),
         ((20, 1, 8), 5, SAME, "none"),
         ((3, 61, 4), 96, p.Window([2, 2], pads=[1, 1, 1, 1]), "gelu"),
     ],
 )
 def test_a_convolution(isa, shape, outputs, window, activation, int8):
     x = noise(*shape)
-    limits = {"low": -0.5, "high": 1.0} if activation == "clamp" else {}
+    limits = {"clamp": {"low": -0.5, "high": 1.0}, "hard_swish": {"gain": -0.7, "offset": 0.3}}.get(
+        activation, {}
+    )
     weights = matrix(outputs, shape[2] * math.prod(window.size), activation, **limits)
     weights = quantize(weights) if int8 else weights
     patches = windows(x, window)
@@ -139,6 +147,32 @@ def test_a_depthwise_convolution(isa, shape, size, stride):
     taps = matrix(shape[2], math.prod(size))
     wanted = (windows(x, window) * taps.values.T).sum(axis=2) + taps.bias
     np.testing.assert_allclose(run(x, p.Depthwise(p.INPUT, window, taps)), wanted, atol=FLOAT_TOLERANCE)
+
+
+def test_a_depthwise_convolution_has_an_activation(isa):
+    x, taps = noise(5, 19, 21), matrix(21, 9, "hard_swish", gain=2.0, offset=-1.0)
+    y = (windows(x, SAME) * taps.values.T).sum(axis=2) + taps.bias
+    wanted = 2 * y * (y / 6 + 0.5).clip(0, 1) - 1
+    np.testing.assert_allclose(run(x, p.Depthwise(p.INPUT, SAME, taps)), wanted, atol=FLOAT_TOLERANCE)
+
+
+@pytest.mark.parametrize("shape", [(1, 1, 3), (1, 40, 120), (3, 7, 37)])
+def test_normalising(isa, shape):
+    x, gains = 3 * noise(*shape) + 20, matrix(shape[2], 1)
+    unit = (x - x.mean(axis=2, keepdims=True)) / np.sqrt(x.var(axis=2, keepdims=True) + 0.01)
+    got = run(x, p.Normalize(p.INPUT, gains, 0.01))
+    np.testing.assert_allclose(got, unit * gains.values.T + gains.bias, atol=FLOAT_TOLERANCE)
+
+
+@pytest.mark.parametrize(("rows", "length", "heads", "size"), [(1, 1, 1, 16), (1, 150, 8, 15), (2, 21, 5, 4)])
+def test_attention(isa, rows, length, heads, size):
+    x = 2 * noise(rows, length, 3 * heads * size)
+    queries, keys, values = x.astype(float).reshape(rows, length, 3, heads, size).transpose(2, 0, 3, 1, 4)
+    weights = np.exp(queries @ keys.swapaxes(2, 3))
+    wanted = (weights / weights.sum(axis=3, keepdims=True) @ values).swapaxes(1, 2).reshape(rows, length, -1)
+    got = run(x, p.Attention(p.INPUT, heads))
+    np.testing.assert_allclose(got, wanted, atol=FLOAT_TOLERANCE)
+    np.testing.assert_array_equal(run(x, p.Attention(p.INPUT, heads), threads=3), got)
 
 
 @pytest.mark.parametrize("window", [SAME, p.Window([2, 2], pads=[0, 0, 1, 1]), p.Window([3, 2], [3, 2])])
@@ -205,6 +239,25 @@ def test_the_ctc_head(isa, frames, classes, threads, masked):
     assert ((runner_up != best) | (second == 0)).all()
 
 
+@pytest.mark.parametrize("threads", [1, 3])
+def test_rare_classes_are_skipped_only_in_batches_of_frames_that_are_all_far_ahead_of_them(isa, threads):
+    # Class 1 leads by about 30 deviations. A feature of its own puts rare class 700 further ahead.
+    head = p.Matrix(0.1 * noise(1200, 16), np.zeros(1200, np.float32))
+    head.values[:, :2] = 0
+    head.values[1, 0] = head.values[700, 1] = 1
+    features = noise(72, 16)
+    features[:, :2] = 12, 15
+    features[30, 0] = 1
+
+    def best(*rare):
+        return _native.ctc_head(native_matrix(quantize(head)), features, None, threads, *rare)[:, 0].tolist()
+
+    assert best() == best((100, 1100, 1000)) == [700] * 72
+    assert best((100, 1100, 8)) == [1] * 24 + [700] * 24 + [1] * 24
+    with pytest.raises(ValueError, match="rare"):
+        best((100, 1200, 8))
+
+
 STREAMED = [
     p.Convolution(p.INPUT, SAME, [matrix(200, 27, "gelu")]),
     p.Depthwise(0, replace(SAME, stride=[2, 2]), matrix(200, 9)),
@@ -249,6 +302,8 @@ def test_one_bad_input_leaves_no_trace_in_the_next_run(isa, poison):
         (p.Convolution(p.INPUT, p.Window([9, 1]), [matrix(4, 36)]), "too small"),
         (p.Convolution(p.INPUT, p.Window(pads=[0, 2, 0, 0]), [matrix(4, 4)]), "padding"),
         (p.Depthwise(p.INPUT, p.Window([2, 2]), matrix(4, 4)), "no depthwise kernel"),
+        (p.Normalize(p.INPUT, matrix(5, 1), 0.1), "gains"),
+        (p.Attention(p.INPUT, 1), "heads"),
         (p.Merge([p.Term(p.INPUT), p.Term(p.INPUT, zoom=2)]), "disagree"),
         (p.Merge([p.Term(p.INPUT, gate=p.INPUT)]), "one pixel"),
         (p.Merge([p.Term(p.INPUT, first_channel=1)]), "outside"),

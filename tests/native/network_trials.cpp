@@ -61,7 +61,7 @@ AddLayers convolution(bool int8) {
     for (int left = random.between(1, 2), inputs = channels * shape.y.size * shape.x.size; left > 0; --left) {
       const int outputs = residual && left == 1 ? channels : channel_count(random);
       chain.push_back(matrix(random, inputs, outputs, int8));
-      chain.back().set_activation(static_cast<Activation>(random.between(0, 3)), 0, 2);
+      chain.back().set_activation({static_cast<Activation::Kind>(random.between(0, 5)), 0, 2, 0.5f, -0.2f});
       inputs = outputs;
     }
     network.add_convolution(Network::kInput, shape, chain,
@@ -80,6 +80,13 @@ void depthwise(Random& random, Network& network, int channels) {
   const int size = random.one_of({3, 3, 5, 7});
   const Window shape = window(random, size, size == 3 ? random.between(1, 2) : 1);
   network.add_depthwise(Network::kInput, shape, matrix(random, shape.y.size * size, channels, false));
+}
+
+void transformer(Random& random, Network& network, int channels) {
+  const int normal = network.add_normalize(Network::kInput, matrix(random, 1, channels, false), 0.1f);
+  const int heads = random.between(4, 8), size = random.between(4, kMaxHeadSize);
+  const Matrix spread = matrix(random, channels, 3 * heads * size, false);
+  network.add_attention(network.add_convolution(normal, {}, {spread}, std::nullopt), heads);
 }
 
 void pool(Random& random, Network& network, int) {
@@ -112,7 +119,7 @@ Values head(Random& random, bool negative, bool spoil) {
   std::vector<Frame> summaries(frames);
   Values result;
   run_ctc_head(projection, (spoil ? random.spoiled(features) : features).data(), frames,
-               masked ? allowed.get() : nullptr, 2, summaries.data());
+               masked ? allowed.get() : nullptr, {classes / 8, classes - 1, 2}, 2, summaries.data());
   for (const Frame& frame : summaries) {
     const int label = static_cast<int>(frame.best);
     result.insert(result.end(), {frame.probability, frame.runner_up_probability, frame.space});
@@ -128,6 +135,8 @@ const Trial trials[] = {
     {"int8 convolution of NaN", kAnyResult, network_of(convolution(true), true)},
     {"int8 convolution with an addend", kInt8Error, network_of(addend)},
     {"depthwise", kFloatError, network_of(depthwise)},
+    {"normalise and attend", kFloatError, network_of(transformer)},
+    {"attention of NaN", kAnyResult, network_of(transformer, true)},
     {"pool", kFloatError, network_of(pool)},
     {"gate, enlarge and merge", kFloatError, network_of(merge)},
     {"depth to space", kFloatError, network_of(depth_to_space)},

@@ -6,6 +6,7 @@ from functools import cache
 from unicodedata import bidirectional
 
 CJK = "\u3001-\u30ff\u3400-\u9fff\uf900-\ufaff\uff01-\uff60\U00020000-\U0003ffff"
+IDEOGRAPHS = range(0x3400, 0xA000)
 
 
 def is_cjk(text: str) -> bool:

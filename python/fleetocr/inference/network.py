@@ -8,7 +8,7 @@ import numpy as np
 from fleetocr import _native
 from fleetocr.core.arrays import Floats, Mask
 from fleetocr.inference.fusion import fuse
-from fleetocr.inference.signature import Shape, check_signature
+from fleetocr.inference.signature import NONE_RARE, RareClasses, Shape, check_signature
 from fleetocr.runtime import Session
 from fleetocr.runtime.devices import Device
 
@@ -24,7 +24,9 @@ class Network(Protocol):
     def run(self, image: Floats, threads: int = 1) -> Floats:
         """The graph's output for a batch of this one image."""
 
-    def run_ctc(self, image: Floats, allowed: Mask | None = None, threads: int = 1) -> Floats:
+    def run_ctc(
+        self, image: Floats, allowed: Mask | None = None, threads: int = 1, rare: RareClasses = NONE_RARE
+    ) -> Floats:
         """Its `ctc.Frames`, for a graph that ends in a softmax whose last class is the space."""
 
 
@@ -43,7 +45,9 @@ class OrtNetwork:
         output: Floats = self.session.run(image.transpose(2, 0, 1)[None])[0]
         return output
 
-    def run_ctc(self, image: Floats, allowed: Mask | None = None, threads: int = 1) -> Floats:
+    def run_ctc(
+        self, image: Floats, allowed: Mask | None = None, threads: int = 1, rare: RareClasses = NONE_RARE
+    ) -> Floats:
         probabilities = self.run(image)[0]
         return _native.summarize_frames(probabilities, allowed, probabilities.shape[1] - 1)
 

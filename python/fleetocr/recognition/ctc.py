@@ -22,17 +22,17 @@ def summarize(probabilities: Floats, allowed: Mask | None, space_class: int) -> 
 class Decoder:
     def __init__(self, alphabet: Sequence[str]) -> None:
         self._alphabet = alphabet
-        self._code_points = np.array(alphabet, "U1").view(np.uint32)
+        self.code_points = np.array(alphabet, "U1").view(np.uint32)
 
     def spell(self, frames: Frames) -> str:
         """The text alone, with its outer spaces."""
-        labels = _native.collapse_frames(frames, self._code_points, 0)[0]
+        labels = _native.collapse_frames(frames, self.code_points, 0)[0]
         return "".join([self._alphabet[label] for label in labels])
 
     def decode(self, frames: Frames, frame_width: float) -> Reading:
         """Merge repeats, and drop blanks and outer spaces. `frame_width` is a share of the quad's length."""
         alphabet = self._alphabet
-        labels, missed_at_end, *columns = _native.collapse_frames(frames, self._code_points, frame_width)
+        labels, missed_at_end, *columns = _native.collapse_frames(frames, self.code_points, frame_width)
         columns[3], columns[5] = columns[3].view("U1"), columns[5].view("U1")
         text = "".join([alphabet[label] for label in labels])
         if len(text) != len(labels):  # A class may be several code points, as a flag emoji is.

@@ -29,7 +29,7 @@ def drop_dead_units(hidden: Matrix, reader: Matrix) -> NDArray[np.bool_]:
     sizes = np.maximum(np.abs(hidden.values).max(axis=1), np.abs(hidden.bias)) * np.abs(reader.values).max(
         axis=0
     )
-    keeps_zero = hidden.activation != "sigmoid" and hidden.low <= 0 <= hidden.high
+    keeps_zero = hidden.activation != "sigmoid" and hidden.low <= 0 <= hidden.high and not hidden.offset
     alive: NDArray[np.bool_] = sizes >= DEAD * sizes.max() * keeps_zero
     hidden.values, hidden.bias, reader.values = (
         hidden.values[alive],

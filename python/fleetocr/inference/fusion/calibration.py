@@ -8,7 +8,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from fleetocr.core.arrays import Floats
-from fleetocr.inference.fusion.graph import Graph, Node
+from fleetocr.inference.fusion.graph import Graph
 from fleetocr.inference.fusion.plan import Window
 from fleetocr.runtime import Session
 
@@ -24,20 +24,20 @@ class Read(NamedTuple):
     channels: slice | NDArray[np.bool_]
 
 
-def second_moments(
-    graph: Graph, nodes: list[Node], reads: Sequence[Read], samples: Sequence[Floats]
-) -> list[Floats]:
+def second_moments(graph: Graph, reads: Sequence[Read], samples: Sequence[Floats]) -> list[Floats]:
     """The mean of x x^T over the patches x that each window takes from its value. Samples are H x W x C."""
     names = list(dict.fromkeys(read.value for read in reads))
     if not names:
         return []
-    session = Session(graph.extract(nodes, graph.input, names).SerializeToString(), threads=1)
+    session = Session(graph.extract(graph.input, names).SerializeToString(), threads=1)
     totals: list[Floats] = [np.zeros((), np.float32)] * len(reads)
     random = np.random.default_rng(0)
     for sample in samples:
         values = dict(zip(names, session.run(sample[None]), strict=True))
         for index, (name, window, channels) in enumerate(reads):
-            rows = patches(values[name][0, channels], window, random)
+            # A matrix product takes a sequence, with its channels last.
+            maps = values[name][0] if values[name].ndim == 4 else values[name][0].T[:, None]
+            rows = patches(maps[channels], window, random)
             totals[index] = totals[index] + rows.T @ rows / (len(rows) * len(samples))
     return totals
 

@@ -1,24 +1,17 @@
-"""Reads an ONNX graph into one spelling: no Identity or constant nodes, and GELU as one node."""
+"""Reads an ONNX graph into one spelling: no Identity, constant or shape nodes, and one for each idiom."""
 
-import math
 from collections import Counter
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, TypeVar
 
 import numpy as np
 import onnx
 from numpy.typing import NDArray
 from onnx import helper, numpy_helper
 
+from fleetocr.inference.fusion.idioms import Node, joined
 
-@dataclass
-class Node:
-    op: str
-    inputs: list[str]
-    outputs: list[str]
-    attributes: dict[str, Any]
-    # The nodes of the file that this one stands for.
-    protos: list[onnx.NodeProto]
+Step = TypeVar("Step")
 
 
 class Graph:
@@ -29,14 +22,14 @@ class Graph:
         self.constants: dict[str, NDArray[Any]] = {
             tensor.name: numpy_helper.to_array(tensor) for tensor in model.graph.initializer
         }
+        self.constants["doubling"] = np.array([1, 1, 2, 2], np.float32)
         (source,) = (value for value in model.graph.input if value.name not in self.constants)
         self.input = source.name
         self.input_channels = source.type.tensor_type.shape.dim[1].dim_value
-        self.nodes: list[Node] = []
-        aliases: dict[str, str] = {}
+        self._protos: list[onnx.NodeProto] = []
+        nodes, aliases = [], dict[str, str]()
         for proto in model.graph.node:
-            inputs = [aliases.get(name, name) for name in proto.input]
-            proto.input[:] = inputs
+            inputs = proto.input[:] = [aliases.get(name, name) for name in proto.input]
             attributes = {item.name: helper.get_attribute_value(item) for item in proto.attribute}
             if proto.op_type == "Identity":
                 aliases[proto.output[0]] = inputs[0]
@@ -46,54 +39,36 @@ class Graph:
                 values, shape = (self.constants[name] for name in inputs)
                 self.constants[proto.output[0]] = values.reshape(shape)
             else:
-                self.nodes.append(Node(proto.op_type, inputs, list(proto.output), attributes, [proto]))
-                self._join_gelu()
+                self._protos.append(proto)
+                nodes.append(self._without_shapes(proto, attributes))
         (result,) = model.graph.output
         self.output = aliases.get(result.name, result.name)
-        self._fix_enlargements()
+        nodes = _leading_to([self.output], nodes, lambda node: (node.inputs, node.outputs))
+        self.nodes = joined(nodes, self.constants)
         self.readers = Counter([self.output, *(name for node in self.nodes for name in node.inputs)])
 
-    def _fix_enlargements(self) -> None:
-        """Take a bilinear Resize to a computed size, as torch exports a U-net's, for a doubling.
+    def _without_shapes(self, proto: onnx.NodeProto, attributes: dict[str, Any]) -> Node:
+        """Native layers work out their own sizes. If they err, the plan fails its check.
 
-        It is one for inputs that the network's stride divides. If not, the plan fails its check.
+        A bilinear Resize to a computed size, as torch exports a U-net's, is a doubling for inputs that the
+        network's stride divides.
         """
-        self.constants["doubling"] = np.array([1, 1, 2, 2], np.float32)
-        needed, kept = {self.output}, []
-        for node in reversed(self.nodes):
-            is_bilinear = node.op == "Resize" and node.attributes.get("mode") == b"linear"
-            if is_bilinear and len(node.inputs) == 4 and node.inputs[3] not in self.constants:
-                node.inputs = node.protos[0].input[:] = [node.inputs[0], "", "doubling"]
-            if needed.intersection(node.outputs):
-                needed.update(filter(None, node.inputs))
-                kept.append(node)
-        self.nodes = kept[::-1]
+        inputs = list(proto.input)
+        is_computed = bool(inputs) and inputs[-1] not in self.constants
+        if proto.op_type == "Resize" and attributes.get("mode") == b"linear" and is_computed:
+            inputs = proto.input[:] = [inputs[0], "", "doubling"]
+        if proto.op_type == "Reshape" and is_computed:
+            del inputs[1:]
+        return Node(proto.op_type, inputs, list(proto.output), attributes)
 
-    def _join_gelu(self) -> None:
-        """Replace the last nodes if they spell x * (erf(x / sqrt 2) + 1) * 0.5."""
-        tail = self.nodes[-5:]
-        if [node.op for node in tail] != ["Div", "Erf", "Add", "Mul", "Mul"]:
-            return
-        divide, erf, add, product, halve = tail
-        x = divide.inputs[0]
-        if (
-            self._applies(divide, x, math.sqrt(2))
-            and erf.inputs == divide.outputs
-            and self._applies(add, erf.outputs[0], 1)
-            and set(product.inputs) == {x, add.outputs[0]}
-            and self._applies(halve, product.outputs[0], 0.5)
-        ):
-            self.nodes[-5:] = [Node("Gelu", [x], halve.outputs, {}, [node.protos[0] for node in tail])]
-
-    def _applies(self, node: Node, operand: str, number: float) -> bool:
-        constant = self.constants.get(node.inputs[1])
-        return node.inputs[0] == operand and constant is not None and np.allclose(constant, number)
-
-    def extract(self, nodes: list[Node], source: str, results: list[str]) -> onnx.ModelProto:
-        """The model that runs `nodes` from `source`, which it takes channels last, to `results`."""
-        protos = [helper.make_node("Transpose", ["channels_last"], [source], perm=[0, 3, 1, 2])]
-        protos += [proto for node in nodes for proto in node.protos]
+    def extract(self, source: str, results: list[str]) -> onnx.ModelProto:
+        """The part of the file that leads from `source`, which it takes channels last, to `results`."""
+        start = helper.make_node("Transpose", ["channels_last"], [source], perm=[0, 3, 1, 2])
+        others = [proto for proto in self._protos if source not in proto.output]
+        protos = _leading_to(results, [start, *others], lambda proto: (proto.input, proto.output))
         read = {name for proto in protos for name in proto.input}
+        if source != self.input and self.input in read:
+            raise ValueError("it reads sizes from before the cut")
         graph = helper.make_graph(
             protos,
             "remainder",
@@ -104,3 +79,16 @@ class Graph:
         return helper.make_model(
             graph, opset_imports=self._model.opset_import, ir_version=self._model.ir_version
         )
+
+
+def _leading_to(
+    results: list[str], steps: Sequence[Step], ends: Callable[[Step], tuple[Iterable[str], Iterable[str]]]
+) -> list[Step]:
+    """The steps that the results need. `ends` gives the inputs and the outputs of one."""
+    needed, kept = set(results), []
+    for step in reversed(steps):
+        inputs, outputs = ends(step)
+        if needed.intersection(outputs):
+            needed.update(filter(None, inputs))
+            kept.append(step)
+    return kept[::-1]

@@ -11,9 +11,11 @@ from numpy.typing import NDArray
 
 from fleetocr.inference.fusion.algebra import CORNERS, SAME_3X3, before_doubling, drop_dead_units
 from fleetocr.inference.fusion.calibration import Read
-from fleetocr.inference.fusion.graph import Graph, Node
+from fleetocr.inference.fusion.graph import Graph
+from fleetocr.inference.fusion.idioms import Node
 from fleetocr.inference.fusion.plan import (
     INPUT,
+    Attention,
     Convolution,
     DepthToSpace,
     Depthwise,
@@ -22,6 +24,7 @@ from fleetocr.inference.fusion.plan import (
     Layer,
     Matrix,
     Merge,
+    Normalize,
     Pool,
     Term,
     Window,
@@ -64,6 +67,10 @@ class Lowering:
         self._packed_zoom: dict[str, int] = {}
         # For each layer that is an addend, the matrix behind it.
         self._addends: dict[int, Matrix] = {}
+        # The values that several nodes read, under any of their names.
+        self._shared = {name for name, count in graph.readers.items() if count > 1}
+        # Whether the graph has moved axes, so that its values may no longer be NCHW.
+        self.has_rearranged = False
 
     def take(self, node: Node) -> None:
         rule: Callable[[Node], list[Term]] | None = getattr(self, f"_lower_{node.op}", None)
@@ -72,7 +79,7 @@ class Lowering:
         need(any(name in self._terms for name in node.inputs))
         result = node.outputs[0]
         self._terms[result] = rule(node)
-        if self._graph.readers[result] > 1:
+        if result in self._shared:
             self.map_of(result)
 
     def map_of(self, name: str) -> int:
@@ -116,23 +123,27 @@ class Lowering:
         """The layer that makes this value, if nothing else reads it and so it may still change."""
         terms = self._terms.get(name, [Term(INPUT)])
         index = terms[0].source
-        if self._graph.readers[name] > 1 or terms != [Term(index)] or index == INPUT:
+        if name in self._shared or terms != [Term(index)] or index == INPUT:
             return None
         layer = self.layers[index]
         return None if isinstance(layer, Convolution) and layer.residual is not None else layer
+
+    def _open_matrix(self, name: str) -> Matrix:
+        match self._open_layer(name):
+            case Convolution(chain=[*_, matrix]) | Depthwise(taps=matrix) | Normalize(gains=matrix):
+                return matrix
+        raise NoPattern
 
     def _fold(
         self, node: Node, scale: NDArray[Any] | float, shift: NDArray[Any] | float, **activation: Any
     ) -> list[Term]:
         """Fold activation(x * scale + shift) into the matrix that makes x."""
-        name = node.inputs[0]
-        layer = self._open_layer(name)
-        if isinstance(layer, Convolution):
-            matrix = layer.chain[-1]
-        elif isinstance(layer, Depthwise) and not activation:
-            matrix = layer.taps
-        else:
-            raise NoPattern
+        name = next(name for name in node.inputs if name in self._terms)
+        layer, matrix = self._open_layer(name), self._open_matrix(name)
+        if matrix.activation == "hard_swish" and not activation and np.size(scale) == np.size(shift) == 1:
+            gain, offset = np.ravel(scale).item(), np.ravel(shift).item()
+            matrix.gain, matrix.offset = matrix.gain * gain, matrix.offset * gain + offset
+            return self._terms[name]
         need(matrix.activation == "none")
         scales, shifts = (np.resize(term, len(matrix.bias)).astype(np.float32) for term in (scale, shift))
         values, bias = matrix.values * scales[:, None], matrix.bias * scales + shifts
@@ -226,6 +237,34 @@ class Lowering:
         matrix = Matrix(values, np.resize(self._bias(node, outputs), len(values)))
         return self._convolve(node.inputs[0], Window(), matrix)
 
+    def _renamed(self, node: Node) -> list[Term]:
+        if node.inputs[0] in self._shared:
+            self._shared.add(node.outputs[0])
+        return self._terms_of(node.inputs[0])
+
+    def _rearrange(self, node: Node) -> list[Term]:
+        """A map of one row is a sequence already. If more than that was meant, the plan fails its check."""
+        self.has_rearranged = True
+        return self._renamed(node)
+
+    _lower_Reshape = _lower_Squeeze = _lower_Transpose = _lower_Unsqueeze = _rearrange
+
+    def _lower_MatMul(self, node: Node) -> list[Term]:
+        values = self._constant(node.inputs[1]).T
+        need(self.has_rearranged and values.ndim == 2)
+        return self._convolve(node.inputs[0], Window(), Matrix(values, np.zeros(len(values), np.float32)))
+
+    def _lower_Normalize(self, node: Node) -> list[Term]:
+        source = self.map_of(node.inputs[0])
+        channels = self._channels[source]
+        gains = Matrix(np.ones((channels, 1), np.float32), np.zeros(channels, np.float32))
+        return self._add(Normalize(source, gains, node.attributes["epsilon"]), channels)
+
+    def _lower_Attention(self, node: Node) -> list[Term]:
+        channels = len(self._open_matrix(node.inputs[0]).bias) // 3
+        (term,) = self._fold(node, np.repeat([node.attributes["scale"], 1, 1], channels), 0)
+        return self._add(Attention(term.source, node.attributes["heads"]), channels)
+
     def _lower_BatchNormalization(self, node: Node) -> list[Term]:
         gain, bias, mean, variance = map(self._constant, node.inputs[1:])
         scale = gain / np.sqrt(variance + node.attributes.get("epsilon", 1e-5))
@@ -237,6 +276,12 @@ class Lowering:
     def _lower_Gelu(self, node: Node) -> list[Term]:
         return self._fold(node, 1, 0, activation="gelu")
 
+    def _lower_Swish(self, node: Node) -> list[Term]:
+        return self._fold(node, 1, 0, activation="swish")
+
+    def _lower_HardSwish(self, node: Node) -> list[Term]:
+        return self._fold(node, 1, 0, activation="hard_swish")
+
     def _lower_Sigmoid(self, node: Node) -> list[Term]:
         return self._fold(node, 1, 0, activation="sigmoid")
 
@@ -244,16 +289,26 @@ class Lowering:
         slope, shift = node.attributes.get("alpha", 0.2), node.attributes.get("beta", 0.5)
         return self._fold(node, slope, shift, activation="clamp", low=0.0, high=1.0)
 
+    def _for_each_channel(self, node: Node) -> NDArray[Any] | None:
+        """A node's constant operand, if it has one."""
+        for name in node.inputs:
+            if (values := self._graph.constants.get(name)) is not None:
+                in_sequence = self.has_rearranged and values.ndim == 1
+                need(values.size == 1 or values.shape[-3:] == (values.size, 1, 1) or in_sequence)
+                return values
+        return None
+
     def _lower_Mul(self, node: Node) -> list[Term]:
+        if (scale := self._for_each_channel(node)) is not None:
+            return self._fold(node, scale, 0)
         source, gate = map(self.map_of, node.inputs)
         need(gate in self.one_pixel and source not in self.one_pixel)
         return [Term(source, gate)]
 
     def _lower_Add(self, node: Node) -> list[Term]:
-        if node.inputs[1] in self._graph.constants:
-            bias = self._constant(node.inputs[1])
-            need(bias.size == 1 or bias.shape[-3:] == (bias.size, 1, 1))
-            return self._fold(node, 1, bias)
+        if (bias := self._for_each_channel(node)) is not None:
+            is_zero = node.inputs[0] not in self._packed_zoom and not bias.any()
+            return self._renamed(node) if is_zero else self._fold(node, 1, bias)
         left, right = map(self._terms_of, node.inputs)
         need(self._width(left) == self._width(right))
         layer = self._open_layer(node.inputs[1])
@@ -307,7 +362,7 @@ class Lowering:
     def _lower_AveragePool(self, node: Node) -> list[Term]:
         name = node.inputs[0]
         source = self.map_of(name)
-        match self.layers[source] if source != INPUT and self._graph.readers[name] == 1 else None:
+        match self.layers[source] if source != INPUT and name not in self._shared else None:
             # A linear layer commutes with the average, and has fewer pixels to make after it.
             case Convolution(chain=[*_, hidden, Matrix(activation="none") as last]) as layer if (
                 source,

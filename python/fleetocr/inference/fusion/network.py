@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from fleetocr import _native
 from fleetocr.core.arrays import Floats
 from fleetocr.inference.fusion import plan as plans
+from fleetocr.inference.signature import NONE_RARE, RareClasses
 from fleetocr.runtime import Session
 
 # Fresh pages cost as much as a layer, so workspaces are reused. A larger one than this is given back.
@@ -42,6 +43,10 @@ def native_layers(plan: plans.Plan) -> _native.Network:
                 )
             case plans.Depthwise(source, window, taps):
                 made = network.add_depthwise(at[source], _native.Window(**vars(window)), native_matrix(taps))
+            case plans.Normalize(source, gains, epsilon):
+                made = network.add_normalize(at[source], native_matrix(gains), epsilon)
+            case plans.Attention(source, heads):
+                made = network.add_attention(at[source], heads)
             case plans.Pool(source, window, average):
                 made = network.add_pool(at[source], _native.Window(**vars(window)), average)
             case plans.GlobalAverage(source):
@@ -91,14 +96,20 @@ class FusedNetwork:
             self._workspaces.append(workspace)
             self._largest_kept = max(self._largest_kept, schedule.workspace_bytes)
         if self._remainder is None:
-            return maps.transpose(0, 3, 1, 2)
+            return maps.transpose(0, 3, 1, 2) if self._head is None else maps[:, 0]
         output: Floats = self._remainder.run(maps)[0]
         return output
 
-    def run_ctc(self, image: Floats, allowed: NDArray[np.bool_] | None = None, threads: int = 1) -> Floats:
+    def run_ctc(
+        self,
+        image: Floats,
+        allowed: NDArray[np.bool_] | None = None,
+        threads: int = 1,
+        rare: RareClasses = NONE_RARE,
+    ) -> Floats:
         """The rows of `ctc.Frames`."""
         assert self._head is not None
-        return _native.ctc_head(self._head, self.run(image, threads)[0], allowed, threads)
+        return _native.ctc_head(self._head, self.run(image, threads)[0], allowed, threads, rare)
 
     def _take_workspace(self, size: int) -> NDArray[np.uint8]:
         try:

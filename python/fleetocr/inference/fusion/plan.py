@@ -23,9 +23,13 @@ class Matrix:
     bias: Floats
     # For int8 values, what one step is worth in each row.
     scales: Floats | None = None
-    activation: Literal["none", "clamp", "gelu", "sigmoid"] = "none"
+    activation: Literal["none", "clamp", "gelu", "sigmoid", "swish", "hard_swish"] = "none"
+    # Of a clamp.
     low: float = -math.inf
     high: float = math.inf
+    # A hard swish is multiplied by one, and the other is added.
+    gain: float = 1.0
+    offset: float = 0.0
 
 
 @dataclass
@@ -55,6 +59,23 @@ class Depthwise:
     source: int
     window: Window
     taps: Matrix
+
+
+@dataclass
+class Normalize:
+    """Each pixel's channels get a mean of 0 and a variance of 1, and then `gains`, which has one input."""
+
+    source: int
+    gains: Matrix
+    epsilon: float
+
+
+@dataclass
+class Attention:
+    """Each pixel holds its scaled queries, its keys and its values, and attends to its whole row."""
+
+    source: int
+    heads: int
 
 
 @dataclass
@@ -101,7 +122,17 @@ class DepthToSpace:
     trim: int = 0
 
 
-Layer: TypeAlias = Convolution | Depthwise | Pool | GlobalAverage | Merge | EnlargeTwice | DepthToSpace
+Layer: TypeAlias = (
+    Convolution
+    | Depthwise
+    | Normalize
+    | Attention
+    | Pool
+    | GlobalAverage
+    | Merge
+    | EnlargeTwice
+    | DepthToSpace
+)
 
 
 @dataclass

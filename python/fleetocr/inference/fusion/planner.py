@@ -10,7 +10,8 @@ import onnx
 
 from fleetocr.core.arrays import Floats
 from fleetocr.inference.fusion.calibration import second_moments
-from fleetocr.inference.fusion.graph import Graph, Node
+from fleetocr.inference.fusion.graph import Graph
+from fleetocr.inference.fusion.idioms import Node
 from fleetocr.inference.fusion.lowering import Lowering, NoPattern
 from fleetocr.inference.fusion.plan import Convolution, Matrix, Plan, Window
 from fleetocr.inference.fusion.quantize import quantize
@@ -28,29 +29,27 @@ def make_plan(model: onnx.ModelProto, samples: Sequence[Floats] | None) -> Plan:
     Raises NoPattern if the model does not even start with layers that run natively.
     """
     graph = Graph(model)
-    cut = last_cut(graph)
+    nodes, result = graph.nodes, graph.output
+    if head := projection_before_softmax(graph, nodes[-3:]):
+        nodes, result = nodes[:-3], nodes[-3].inputs[0]
+    cut = last_cut(graph, nodes)
     lowering = Lowering(graph)
-    for node in graph.nodes[:cut]:
+    for node in nodes[:cut]:
         lowering.take(node)
-    crossing = graph.nodes[cut - 1].outputs[0]
+    crossing = nodes[cut - 1].outputs[0]
     lowering.map_of(crossing)
     if samples is not None:
-        quantize_layers(graph, cut, lowering, samples)
-    plan = Plan(graph.input_channels, lowering.layers)
-
-    rest, result = graph.nodes[cut:], graph.output
-    if head := projection_before_softmax(graph, rest[-3:]):
-        plan.head, result = quantize(head), rest[-3].inputs[0]
-        del rest[-3:]
-    if rest:
-        remainder = graph.extract(rest, crossing, [result])
-        if samples is not None:
-            quantize_lstms(remainder)
-        return replace(plan, remainder=np.frombuffer(remainder.SerializeToString(), np.uint8))
-    return plan
+        quantize_layers(graph, lowering, samples)
+    plan = Plan(graph.input_channels, lowering.layers, head=head and quantize(head))
+    if crossing == result:
+        return plan
+    remainder = graph.extract(crossing, [result])
+    if samples is not None:
+        quantize_lstms(remainder)
+    return replace(plan, remainder=np.frombuffer(remainder.SerializeToString(), np.uint8))
 
 
-def quantize_layers(graph: Graph, cut: int, lowering: Lowering, samples: Sequence[Floats]) -> None:
+def quantize_layers(graph: Graph, lowering: Lowering, samples: Sequence[Floats]) -> None:
     chains = {
         index: layer
         for index, layer in enumerate(lowering.layers)
@@ -67,23 +66,22 @@ def quantize_layers(graph: Graph, cut: int, lowering: Lowering, samples: Sequenc
         for key, read in lowering.reads.items()
         if key in matrices and matrices[key].values.shape[1] <= MOST_CALIBRATED_INPUTS
     }
-    moments = dict(
-        zip(reads, second_moments(graph, graph.nodes[:cut], [*reads.values()], samples), strict=True)
-    )
+    moments = dict(zip(reads, second_moments(graph, [*reads.values()], samples), strict=True))
     for (index, place), matrix in matrices.items():
         chains[index].chain[place] = quantize(matrix, moments.get((index, place)))
 
 
-def last_cut(graph: Graph) -> int:
-    """The most nodes that run natively and leave just one value for the others to read."""
+def last_cut(graph: Graph, nodes: list[Node]) -> int:
+    """The most nodes that run natively and leave just one map for the others, or all that the head needs."""
     trial, cut = Lowering(graph), 0
     unread = Counter({graph.input: graph.readers[graph.input]})
     with suppress(NoPattern):
-        for count, node in enumerate(graph.nodes, 1):
+        for count, node in enumerate(nodes, 1):
             trial.take(node)
             unread += Counter({name: graph.readers[name] for name in node.outputs})
             unread -= Counter(node.inputs)
-            if list(unread) == node.outputs:
+            is_before_head = count == len(nodes) < len(graph.nodes)
+            if list(unread) == node.outputs and (is_before_head or not trial.has_rearranged):
                 cut = count
     if not cut:
         raise NoPattern

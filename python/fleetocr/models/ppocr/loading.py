@@ -1,6 +1,7 @@
 """From this family's files to a detector and a recogniser."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
 from fleetocr.core.protocols import Recognizer
@@ -9,7 +10,7 @@ from fleetocr.models.ppocr.config import alphabet_of, detector_config_of
 from fleetocr.models.ppocr.detector import LineDetector
 from fleetocr.models.ppocr.drafting import DRAFT_STRETCH, DraftingRecognizer
 from fleetocr.models.ppocr.recognizer import HEIGHT, LineRecognizer
-from fleetocr.models.specs import ModelSpec
+from fleetocr.models.specs import ModelSpec, Shortcuts
 from fleetocr.models.store.fetch import NetworkFiles
 from fleetocr.recognition.legibility import reads_as_text
 
@@ -22,14 +23,15 @@ def load(spec: ModelSpec, files: Sequence[NetworkFiles], host: Host) -> tuple[Li
         return gpu.load(detector, recognizer, device=host.device, workers=host.workers)
     config = detector_config_of(detector)
     heat = host.open(detector, (1, 3, None, None), (1, 1, None, None), host.workers.threads)
-    verifier = _open_recognizer(recognizer, host, host.shortcuts(recognizer).stretch)
+    verifier = _open_recognizer(recognizer, host, host.shortcuts(recognizer))
     lines: Recognizer = verifier
     if drafts and host.shortcuts(recognizer).fused:
-        lines = DraftingRecognizer(_open_recognizer(drafts[0], host, DRAFT_STRETCH), verifier, host.workers)
+        shortcuts = replace(host.shortcuts(drafts[0]), stretch=DRAFT_STRETCH)
+        lines = DraftingRecognizer(_open_recognizer(drafts[0], host, shortcuts), verifier, host.workers)
     return LineDetector(heat, config, partial(reads_as_text, lines), host.workers), lines
 
 
-def _open_recognizer(files: NetworkFiles, host: Host, stretch: float) -> LineRecognizer:
+def _open_recognizer(files: NetworkFiles, host: Host, shortcuts: Shortcuts) -> LineRecognizer:
     alphabet = alphabet_of(files)
     network = host.open(files, (1, 3, HEIGHT, None), (1, None, len(alphabet)))
-    return LineRecognizer(network, alphabet, stretch, host.workers)
+    return LineRecognizer(network, alphabet, shortcuts, host.workers)

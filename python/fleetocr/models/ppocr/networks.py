@@ -22,7 +22,7 @@ TINY_RECOGNIZER = _official(
     revision="2612ab37152ae0a677521bae4e1e3d4fb4cf7c30",
     onnx="9ef676d6ed3c88256a2d92c640c44f25b0c40947e111b14b8be8f594091563e6",
     config="66170210bad538e83fff3c4a3867e547d6bf20b50d64b20347c4b913f3034ea1",
-    shortcuts=Shortcuts(fused=True, stretch=0.8),
+    shortcuts=Shortcuts(fused=True, stretch=0.8, lead_over_ideographs=6.2),
 )
 SMALL_DETECTOR = _official(
     "PP-OCRv6_small_det",
@@ -36,7 +36,7 @@ SMALL_RECOGNIZER = _official(
     revision="b8f84f0b80c529de40b4fbb3544b84fa7233a513",
     onnx="5435fd747c9e0efe15a96d0b378d5bd157e9492ed8fd80edf08f30d02fa24634",
     config="ab078671bb49f06228eadccd34f1bb501e157f7a047095ffb943ba81512c77d1",
-    shortcuts=Shortcuts(fused=True),
+    shortcuts=Shortcuts(fused=True, lead_over_ideographs=8.5),
 )
 MEDIUM_DETECTOR = _official(
     "PP-OCRv6_medium_det",

@@ -5,14 +5,20 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
+
 from fleetocr import _native
 from fleetocr.concurrency.workers import Workers
 from fleetocr.core import geometry
 from fleetocr.core.arrays import Floats, Mask, Pixels, Quads
 from fleetocr.core.geometry import aspect
 from fleetocr.core.protocols import Reading
+from fleetocr.core.scripts import IDEOGRAPHS
 from fleetocr.inference.network import Network
+from fleetocr.inference.signature import NONE_RARE, RareClasses
 from fleetocr.models.ppocr.headroom import with_headroom
+from fleetocr.models.specs import Shortcuts
 from fleetocr.recognition import ctc
 from fleetocr.recognition.splicing import placed, splice, widest_gap
 
@@ -62,9 +68,12 @@ class Strip:
 
 
 class LineRecognizer:
-    def __init__(self, network: Network, alphabet: Sequence[str], stretch: float, workers: Workers) -> None:
+    def __init__(
+        self, network: Network, alphabet: Sequence[str], shortcuts: Shortcuts, workers: Workers
+    ) -> None:
         self._network, self._decoder, self._workers = network, ctc.Decoder(alphabet), workers
-        self.alphabet, self.stretch, self.path = alphabet, stretch, network.path
+        self.alphabet, self.stretch, self.path = alphabet, shortcuts.stretch, network.path
+        self._rare = rare_ideographs(self._decoder.code_points, shortcuts.lead_over_ideographs)
 
     def recognize(self, pixels: Pixels, quads: Quads, allowed: Mask | None = None) -> list[Reading]:
         def read(quad: Floats, threads: int) -> Reading:
@@ -86,7 +95,15 @@ class LineRecognizer:
     def _frames(self, crop: Crop, allowed: Mask | None, threads: int) -> ctc.Frames:
         canvas = self._network.canvas(HEIGHT, max(crop.width, LEAST_WIDTH))
         crop.draw(canvas)
-        return self._network.run_ctc(canvas, allowed, threads)
+        return self._network.run_ctc(canvas, allowed, threads, self._rare)
+
+
+def rare_ideographs(code_points: NDArray[np.uint32], lead: float | None) -> RareClasses:
+    """They are five in six of an alphabet's classes, and stand together in it."""
+    classes = np.flatnonzero((code_points >= IDEOGRAPHS.start) & (code_points < IDEOGRAPHS.stop))
+    if lead is None or not len(classes) or np.ptp(classes) >= len(classes):
+        return NONE_RARE
+    return RareClasses(int(classes[0]), int(classes[-1]) + 1, lead)
 
 
 def pieces_of(width: int) -> list[tuple[float, float]]:

@@ -1,4 +1,4 @@
-// Matrix products of one tile of pixels, in int8 and in float32.
+// The inputs of one tile of pixels, and their rounding to 7 bits.
 #pragma once
 
 #include "nn/kernels.h"
@@ -19,13 +19,13 @@ struct Groups {
   int first[kTilePixels / kBlockPixels], pixels[kTilePixels / kBlockPixels];
 };
 
-// input = (code - zero) * step, with a step and a zero for each pixel.
+// input = (code + minus_zero) * step, with a step and a zero for each pixel.
 struct Codes {
   uint8_t* data;
   // From one pixel of a block to the next.
   ptrdiff_t stride;
   int count;
-  float step[kTilePixels], zero[kTilePixels];
+  float step[kTilePixels], minus_zero[kTilePixels];
   const uint8_t* blocks[kTilePixels / kBlockPixels]{};
   // As in GroupLayout, or null if a pixel's codes are adjacent.
   const int32_t* offsets = nullptr;
@@ -34,7 +34,15 @@ struct Codes {
 // The extremes of each pixel's inputs, lane by lane. The range always holds 0, so padding and ReLU's zeros
 // stay exact.
 struct Ranges {
-  Floats below[kTilePixels], above[kTilePixels];
+  Floats low[kTilePixels], high[kTilePixels];
+
+  FLEETOCR_INLINE void clear(int count) {
+    for (int p = 0; p < count; ++p) low[p] = high[p] = splat(0.0f);
+  }
+  FLEETOCR_INLINE void take(int p, Floats least, Floats most) {
+    low[p] = min(least, low[p]);
+    high[p] = max(most, high[p]);
+  }
 };
 
 // Ranges while they are being measured, in registers.
@@ -51,8 +59,8 @@ struct Extremes {
   }
   FLEETOCR_INLINE void write(Ranges& ranges, int first) const {
     FLEETOCR_UNROLL for (int p = 0; p < Count; ++p) {
-      ranges.below[first + p] = sub(splat(0.0f), low[p]);
-      ranges.above[first + p] = high[p];
+      ranges.low[first + p] = low[p];
+      ranges.high[first + p] = high[p];
     }
   }
 };
@@ -68,17 +76,5 @@ void measure(const Patches& patches, Ranges& ranges);
 void quantize(const Patches& patches, const Ranges& ranges, Codes& codes);
 // Measures and quantises, with one range for each group.
 void quantize_groups(const Patches& patches, const Groups& groups, GroupLayout layout, Codes& codes);
-
-// Both write a row of `stride` sums for each pixel: here int32, of the outputs from `first` to `last`.
-void multiply_codes(const Codes& codes, const Weights& weights, int first, int last, float* sums,
-                    ptrdiff_t stride);
-void multiply_floats(const Patches& patches, const Weights& weights, float* sums, ptrdiff_t stride);
-
-// What the int32 sums of a vector of outputs stand for, with the bias added.
-FLEETOCR_INLINE Floats dequantize(const float* sums, Floats step, Floats minus_zero, const float* scales,
-                                  const float* byte_sums, const float* bias) {
-  const Floats centred = fma(minus_zero, load(byte_sums), to_floats(load_ints(sums)));
-  return fma(centred, mul(step, load(scales)), load(bias));
-}
 
 }  // namespace fleetocr::FLEETOCR_TARGET
