@@ -4,8 +4,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "bindings/pixels.h"
+#include "parallel/pool.h"
 #include "text/comb.h"
 
 namespace py = pybind11;
@@ -46,11 +48,12 @@ py::tuple proofread_lines(const ByteArray& pixels, const Dense<float>& quads,
                           const Dense<float>& spans, const Dense<float>& spaces,
                           const Dense<uint32_t>& missed, const Dense<float>& missed_probabilities,
                           const Dense<uint32_t>& rivals, const Dense<float>& rival_probabilities,
-                          const std::u32string& barred) {
+                          const std::u32string& barred, int threads) {
   const PixelView view = pixel_view(pixels);
   const py::ssize_t lines = std::ssize(texts);
   py::ssize_t count = 0;
-  for (const auto& text : texts) count += std::ssize(text);
+  std::vector<py::ssize_t> firsts;
+  for (const auto& text : texts) firsts.push_back(std::exchange(count, count + std::ssize(text)));
   require(quads.size() == 8 * lines, "each text needs a quad");
   require(std::all_of(spans.data(), spans.data() + spans.size(),
                       [](float place) { return std::abs(place) <= 2; }),
@@ -62,8 +65,9 @@ py::tuple proofread_lines(const ByteArray& pixels, const Dense<float>& quads,
   std::vector<Proof> proofs(lines);
   {
     py::gil_scoped_release released;
-    std::vector<Letter> letters;
-    for (py::ssize_t line = 0, at = 0; line < lines; ++line, letters.clear()) {
+    parallel_for(static_cast<int>(lines), threads, [&](int line, int) {
+      std::vector<Letter> letters;
+      py::ssize_t at = firsts[line];
       for (const char32_t code : texts[line]) {
         letters.push_back({code, confidences.data()[at], spans.data()[2 * at], spans.data()[2 * at + 1],
                            spaces.data()[at], missed.data()[at], missed_probabilities.data()[at],
@@ -73,7 +77,7 @@ py::tuple proofread_lines(const ByteArray& pixels, const Dense<float>& quads,
       float quad[4][2];
       copy_quad(quads.data() + 8 * line, quad);
       proofs[line] = proofread(view, quad, letters, barred);
-    }
+    });
   }
   py::dict corrected;
   Dense<float> unread(lines), overhang({lines, py::ssize_t{2}});
@@ -112,7 +116,7 @@ void bind_proof(py::module_& module) {
   using namespace py::literals;
   module.def("proofread", proofread_lines, "pixels"_a.noconvert(), "quads"_a, "texts"_a, "confidences"_a,
              "spans"_a, "spaces"_a, "missed"_a, "missed_probabilities"_a, "rivals"_a, "rival_probabilities"_a,
-             "barred"_a);
+             "barred"_a, "threads"_a);
   module.def("comb_cells", comb_cells, "pixels"_a.noconvert(), "quad"_a);
 }
 

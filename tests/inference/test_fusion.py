@@ -128,7 +128,8 @@ def test_an_entry_that_cannot_be_used_is_made_again(plans):
 def test_a_plan_that_fails_its_check_is_not_used(fuse, monkeypatch):
     def miswired(model, samples):
         plan = make_plan(model, samples)
-        next(layer for layer in reversed(plan.layers) if isinstance(layer, Convolution)).residual = None
+        convolutions = (layer for layer in reversed(plan.layers) if isinstance(layer, Convolution))
+        next(layer for layer in convolutions if layer.residual is not None).residual = None
         return plan
 
     monkeypatch.setattr(checking, "make_plan", miswired)

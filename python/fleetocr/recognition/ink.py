@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fleetocr import _native
+from fleetocr.concurrency.workers import idle_threads
 from fleetocr.core.arrays import Floats, Mask, Pixels, Quads
 from fleetocr.core.protocols import Reading
 
@@ -33,19 +34,21 @@ def check_ink(
         np.concatenate(column) for column in zip(*[reading.columns for reading in readings], strict=True)
     )
     texts = [reading.text for reading in readings]
-    corrected, unread, overhang, boxed = _native.proofread(
-        pixels,
-        quads,
-        texts,
-        confidences,
-        spans,
-        spaces,
-        missed.view(np.uint32),
-        chances,
-        rivals.view(np.uint32),
-        rivalry,
-        barred,
-    )
+    with idle_threads() as threads:
+        corrected, unread, overhang, boxed = _native.proofread(
+            pixels,
+            quads,
+            texts,
+            confidences,
+            spans,
+            spaces,
+            missed.view(np.uint32),
+            chances,
+            rivals.view(np.uint32),
+            rivalry,
+            barred,
+            threads,
+        )
     checked = readings.copy()
     for at, correction in corrected.items():
         checked[at] = _corrected(readings[at], *correction)
