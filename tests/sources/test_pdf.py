@@ -165,3 +165,11 @@ def test_a_large_file_is_fetched_in_pieces(tmp_path):
     pdf.save(tmp_path / "large.pdf")
     for page in each_page(tmp_path / "large.pdf", SourceOptions(), None):
         assert np.array_equal(page.decode().pixels[:, :, 0], np.asarray(noise))
+
+
+@pytest.mark.parametrize(("side", "dpi"), [(20, 200), (300, 300)])
+def test_a_fine_icon_does_not_make_its_page_finer(side, dpi):
+    pdf = pikepdf.new()
+    icon = picture(pdf, Image.new("L", (1500, 1500), 99))
+    add_page(pdf, (612, 792), f"0 0 9 9 re f {side} 0 0 {side} 50 50 cm /I Do", I=icon)
+    assert render(saved(pdf)).dpi == dpi

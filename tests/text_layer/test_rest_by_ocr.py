@@ -1,6 +1,7 @@
 """What a PDF's own text leaves to OCR, and what it does not."""
 
 import codecs
+import zlib
 
 import numpy as np
 import pytest
@@ -9,7 +10,8 @@ from matplotlib.textpath import TextPath
 from pikepdf import Array, Dictionary, Name
 from PIL import Image, ImageDraw, ImageFont
 
-from pdfs import DEJAVU, form, one_page, picture, text
+from fleetocr import InputError
+from pdfs import DEJAVU, embedded_font, form, one_page, picture, text
 
 TITLE = text("Levels of N2O", y=260)
 OWN = ("Levels of N2O", "pdf")
@@ -184,3 +186,22 @@ def test_a_picture_full_of_print_gives_its_rules_and_is_no_figure(reader):
     page = reader.read(one_page(TITLE + "q 300 0 0 80 30 100 cm /Scan Do Q", change=change), dpi=216)
     assert np.allclose(page.graphics.rules, [[100, 480, 980, 480]], atol=12)
     assert not len(page.graphics.pictures)
+
+
+def test_a_large_picture_that_is_cut_short_fails_its_page(reader):
+    def change(pdf, page):
+        noise = Image.fromarray(np.random.default_rng(0).integers(0, 256, (400, 400), np.uint8))
+        page.Resources.XObject.Scan = picture(pdf, noise, zlib.compress(noise.tobytes())[:-900])
+
+    for text_layer in True, False:
+        with pytest.raises(InputError, match="a picture on it is damaged"):
+            reader.read(one_page(TITLE + SCAN, change=change), text_layer=text_layer)
+
+
+def test_false_fonts_far_apart_are_each_caught(reader):
+    def change(pdf, page):
+        page.Resources.Font.G = embedded_font(pdf, WORDS, NONSENSE["shifted"])
+
+    content = TITLE + text(WORDS, y=230, font="E") + text(WORDS, 120, 20, font="E").replace("/E ", "/G ")
+    page = reader.read(one_page(content, WORDS, NONSENSE["other letters"], change))
+    assert " ".join(line.text for line in page.lines[1:]) == f"{WORDS} {WORDS}"

@@ -12,18 +12,21 @@ from fleetocr.core.geometry import Box
 from fleetocr.core.protocols import Padding, Reading, Recognizer
 from fleetocr.recognition.alphabet import Alphabet
 from fleetocr.results import Line
+from fleetocr.sources.pdf.contents import Characters, Contents
 from fleetocr.sources.pdf.page import PdfPage, View
-from fleetocr.text_layer import visibility
 from fleetocr.text_layer.fonts import in_false_fonts, is_unmapped
 from fleetocr.text_layer.graphics import graphics
 from fleetocr.text_layer.letters import measure, on_a_curve
 from fleetocr.text_layer.lines import as_lines, frames
 from fleetocr.text_layer.rest import area_for_ocr, left_out
 from fleetocr.text_layer.setting import Setting, set_lines
-from fleetocr.text_layer.styles import faces
+from fleetocr.text_layer.styles import Faces, faces
+from fleetocr.text_layer.visibility import Look
 
 # Where the Symbol and Wingdings fonts keep the dots, squares and arrows that word processors list with.
 SYMBOL_BULLETS = 0xF06C, 0xF06E, 0xF076, 0xF09F, 0xF0A7, 0xF0B7, 0xF0D8
+# Each rendering goes through all the page's objects.
+MOST_CUT_OUTS = 8
 
 
 class Crop(NamedTuple):
@@ -58,31 +61,25 @@ def own_text(
     """None if the page shows no text of its own that can be trusted."""
     if not (contents := page.contents):
         return None
-    sight = visibility.look(page, contents)
-    if not len(sight.shown.codes):
+    look, looks = Look(page, contents, contents.characters), faces(contents)
+    # Nearly always all of them show, so they are set while the renderer finds out.
+    setting, curved = _set(contents, look.characters, None, looks)
+    sight = look.sight()
+    if sight.shown is not look.characters or sight.doubtful.any():
+        setting, curved = _set(contents, sight.shown, sight.doubtful, looks)
+    if not setting:
         return None
-    letters = measure(contents, sight.shown, sight.doubtful)
-    curved = on_a_curve(letters)
-    taken = sight.judged.copy()
-    taken[letters.objects[curved]] = False
-    if not len(letters := letters[~curved]):
-        return None
-    looks, whole, point = faces(contents), Box(0, 0, page.width, page.height), page.dpi / 72
+    letters, taken = setting.letters, sight.judged.copy()
+    taken[curved] = False
+    whole, point = Box(0, 0, page.width, page.height), page.dpi / 72
     if area := area_for_ocr(contents, sight, taken, whole, point):
         rest = page.start_rendering(View(area=area, without=left_out(sight, taken)))
-    setting = set_lines(letters, looks.monospace)
-    letters = setting.letters
-
-    def around(quads: Quads) -> Crop:
-        area = Box.around(quads.reshape(-1, 2).tolist()).outwards().within(whole)
-        return Crop(area, *page.render(View(area=area)))
 
     def glance(quads: Quads) -> list[Reading]:
         return recognizer.skim(sight.whole, quads * np.float32(sight.scale))
 
     def look_closely(quads: Quads) -> list[Reading]:
-        crop = around(quads)
-        return recognizer.recognize(crop.pixels, crop.inside(quads))
+        return recognizer.recognize(*_cut_out(page, quads))
 
     _name_bullets(setting)
     fonts = contents.objects.fonts[letters.objects]
@@ -102,9 +99,46 @@ def own_text(
         list(lines),
         graphics(contents, sight, point),
         np.bincount(quarters, minlength=4),
-        None if quads is None else (around(quads), quads),
+        None if quads is None else (_around(page, quads), quads),
         Crop(area, *rest()) if area else None,
     )
+
+
+def _set(
+    contents: Contents, characters: Characters, doubtful: Mask | None, looks: Faces
+) -> tuple[Setting | None, Indices]:
+    """The straight lines if there are any, and the objects that lie on curves."""
+    if not (count := len(characters.codes)):
+        return None, characters.objects
+    letters = measure(contents, characters, np.zeros(count, bool) if doubtful is None else doubtful)
+    curved = on_a_curve(letters)
+    straight = letters[~curved] if curved.any() else letters
+    return set_lines(straight, looks.monospace) if len(straight) else None, letters.objects[curved]
+
+
+def _area_of(page: PdfPage, quads: Quads) -> Box[int]:
+    return Box.around(quads.reshape(-1, 2).tolist()).outwards().within(Box(0, 0, page.width, page.height))
+
+
+def _around(page: PdfPage, quads: Quads) -> Crop:
+    area = _area_of(page, quads)
+    return Crop(area, *page.render(View(area=area)))
+
+
+def _cut_out(page: PdfPage, quads: Quads) -> tuple[Pixels, Quads]:
+    """A few quads that may lie far apart, rendered one under another without the page between them."""
+    groups = np.split(quads, len(quads) if len(quads) <= MOST_CUT_OUTS else 1)
+    areas = [_area_of(page, group) for group in groups]
+    crops = list(map(Crop, areas, page.render(*(View(area=area) for area in areas))))
+    tops = np.cumsum([0, *(area.height for area in areas)]).tolist()
+    sheet = np.full((tops[-1], max(area.width for area in areas), 3), 255, np.uint8)
+    for (area, pixels), top in zip(crops, tops, strict=False):
+        sheet[top : top + area.height, : area.width] = pixels
+    moved = (
+        crop.inside(group) + np.array([0, top], np.float32)
+        for crop, group, top in zip(crops, groups, tops, strict=False)
+    )
+    return sheet, np.concatenate(list(moved))
 
 
 def _name_bullets(setting: Setting) -> None:

@@ -16,7 +16,7 @@ from fleetocr.results import Line, Page, Timings
 from fleetocr.sources import PendingPage
 from fleetocr.sources.pdf.page import View
 from fleetocr.text_layer.own import Crop, OwnText, own_text
-from fleetocr.text_layer.rest import not_repeating, with_printed_pictures
+from fleetocr.text_layer.rest import not_repeating, unless_only_marks, with_printed_pictures
 
 
 def read_pdf_page(
@@ -53,9 +53,10 @@ def _joined(
         with watch.stage("recognize"):
             lines += _on_page(pipeline.recognize(crop.pixels, crop.inside(quads), allowed), crop, 0)
     if own.rest:
-        quarters, read = pipeline.read_lines(own.rest.pixels, allowed, watch)
+        detector = pipeline.detector.for_part(own.rest.area.area / (width * height))
+        quarters, read = replace(pipeline, detector=detector).read_lines(own.rest.pixels, allowed, watch)
         with watch.stage("order"):
-            read, seen = observed(np.rot90(own.rest.pixels, quarters), read)
+            read, seen = observed(np.rot90(own.rest.pixels, quarters), unless_only_marks(read))
             read = not_repeating(_on_page(read, own.rest, quarters), lines)
             graphics = with_printed_pictures(graphics, _graphics_on_page(seen, own.rest, quarters), read)
         turns[quarters] += sum(len(line.text) for line in read if line.confidence >= min_confidence)

@@ -48,6 +48,11 @@ def left_out(sight: Sight, taken: Mask) -> list[int]:
     return places
 
 
+def unless_only_marks(read: Sequence[Line]) -> Sequence[Line]:
+    """Dashes and dots with no letter or figure anywhere near are the edges of a picture."""
+    return read if any(character.isalnum() for line in read for character in line.text) else []
+
+
 def not_repeating(read: Sequence[Line], own: Sequence[Line]) -> list[Line]:
     """A picture may show the very words that are also set as text over it, as their shadow or their scan."""
     if not read:

@@ -1,5 +1,6 @@
 """What a PDF page draws, placed on its picture. A point is a complex number, and a box a row of four."""
 
+import sys
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -140,6 +141,7 @@ def _outer_matrices(own: Reals, kinds: Indices, forms: Indices, to_pixels: Reals
 
 def _characters(columns: dict[str, Any], to_pixels: Reals) -> Characters:
     codes, handles, owners = columns["codes"].astype(np.intp), columns["handles"], columns["owners"]
+    codes[(codes < 0) | (codes > sys.maxunicode)] = ord("\ufffd")
     order = np.argsort(handles)
     objects = order[np.searchsorted(handles, owners, sorter=order).clip(max=len(order) - 1)]
     inks = _boxes(columns["inks"].reshape(-1, 4)[:, [0, 2, 1, 3]], to_pixels)

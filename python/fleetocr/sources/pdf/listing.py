@@ -55,23 +55,20 @@ def _characters(page: Any) -> Columns:
     with closing(page.get_textpage()) as text:
         if not 0 < (count := text.count_chars()) <= MOST_CHARACTERS:
             return {}
-        each = repeat(address(text.raw)), range(count)
+        each = address(text.raw), range(count)
         return {
-            "codes": array("I", returned(raw.FPDFText_GetUnicode, *each)),
+            "codes": array("i", returned(raw.FPDFText_GetUnicode, *each)),
             "owners": array("Q", returned(raw.FPDFText_GetTextObject, *each)),
-            "origins": written(raw.FPDFText_GetCharOrigin, "d", [1] * 2, count, *each),
-            "inks": written(raw.FPDFText_GetCharBox, "d", [1] * 4, count, *each),
-            "cells": written(raw.FPDFText_GetLooseCharBox, "f", [4], count, *each),
+            "origins": written(raw.FPDFText_GetCharOrigin, "d", [1] * 2, *each),
+            "inks": written(raw.FPDFText_GetCharBox, "d", [1] * 4, *each),
+            "cells": written(raw.FPDFText_GetLooseCharBox, "f", [4], *each),
         }
 
 
 def _drop_replacements(texts: list[int]) -> None:
     key, size = ctypes.create_string_buffer(b"ActualText"), ctypes.c_ulong()
-    marks = {
-        plain(raw.FPDFPageObj_GetMark)(text, at): text
-        for text, count in zip(texts, returned(raw.FPDFPageObj_CountMarks, texts), strict=True)
-        for at in range(count)
-    }
+    holders, places = _numbered(texts, returned(raw.FPDFPageObj_CountMarks, texts))
+    marks = dict(zip(returned(raw.FPDFPageObj_GetMark, holders, places), holders, strict=True))
     for mark, text in marks.items():
         found = plain(raw.FPDFPageObjMark_GetParamBlobValue)(
             mark, ctypes.addressof(key), 0, 0, ctypes.addressof(size)
@@ -79,6 +76,11 @@ def _drop_replacements(texts: list[int]) -> None:
         # In UTF-16, after a byte order mark.
         if found and size.value > 2 + 2 * LONGEST_CLUSTER:
             plain(raw.FPDFPageObjMark_RemoveParam)(text, mark, ctypes.addressof(key))
+
+
+def _numbered(holders: list[int], counts: list[int]) -> tuple[list[int], list[int]]:
+    """For each part of each holder, that holder and the part's number."""
+    return list(chain(*map(repeat, holders, counts))), list(chain(*map(range, counts)))
 
 
 def _describe(font: int) -> dict[str, Any]:
@@ -98,12 +100,11 @@ def _segments(paths: list[int]) -> Columns:
     for at, count in enumerate(counts):
         counts[at] = count if 0 < count <= min(left, LONGEST_PATH) else 0
         left -= counts[at]
-    owners = chain.from_iterable(map(repeat, paths, counts))
-    segments = returned(raw.FPDFPath_GetPathSegment, owners, chain.from_iterable(map(range, counts)))
+    segments = returned(raw.FPDFPath_GetPathSegment, *_numbered(paths, counts))
     return {
         "segment_counts": array("i", counts),
         "segment_kinds": array("i", returned(raw.FPDFPathSegment_GetType, segments)),
-        "segment_points": written(raw.FPDFPathSegment_GetPoint, "f", [1] * 2, len(segments), segments),
+        "segment_points": written(raw.FPDFPathSegment_GetPoint, "f", [1] * 2, segments),
     }
 
 
@@ -112,8 +113,8 @@ def _clip(picture: int) -> list[float]:
     box = [-1e9, -1e9, 1e9, 1e9]
     for clip, path, count in clip_paths(picture):
         if 0 < count <= LONGEST_PATH:
-            segments = returned(raw.FPDFClipPath_GetPathSegment, repeat(clip), repeat(path), range(count))
-            points = written(raw.FPDFPathSegment_GetPoint, "f", [1] * 2, count, segments)
+            segments = returned(raw.FPDFClipPath_GetPathSegment, clip, path, range(count))
+            points = written(raw.FPDFPathSegment_GetPoint, "f", [1] * 2, segments)
             xs, ys = points[::2], points[1::2]
             box = [max(box[0], min(xs)), max(box[1], min(ys)), min(box[2], max(xs)), min(box[3], max(ys))]
     return [*box[:2], *map(max, box[:2], box[2:])]

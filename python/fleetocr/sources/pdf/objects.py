@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from itertools import compress, repeat
+from itertools import compress
 from typing import Any
 
 import pypdfium2.raw as raw
@@ -20,14 +20,14 @@ class Objects:
         self.forms: list[int] = []
         self._add(-1, address(page.raw), raw.FPDFPage_CountObjects, raw.FPDFPage_GetObject)
         # In the space of that form.
-        self.bounds = written(raw.FPDFPageObj_GetBounds, "f", [1] * 4, len(self.handles), self.handles)
-        self.matrices = written(raw.FPDFPageObj_GetMatrix, "f", [6], len(self.handles), self.handles)
+        self.bounds = written(raw.FPDFPageObj_GetBounds, "f", [1] * 4, self.handles)
+        self.matrices = written(raw.FPDFPageObj_GetMatrix, "f", [6], self.handles)
         self.texts = self.of_kind(raw.FPDF_PAGEOBJ_TEXT)
         self.text_modes = returned(raw.FPDFTextObj_GetTextRenderMode, self.texts)
-        self.text_sizes = written(raw.FPDFTextObj_GetFontSize, "f", [1], len(self.texts), self.texts)
+        self.text_sizes = written(raw.FPDFTextObj_GetFontSize, "f", [1], self.texts)
 
     def _add(self, form: int, holder: int, count: Any, get: Any) -> None:
-        first, handles = len(self.handles), returned(get, repeat(holder), range(plain(count)(holder)))
+        first, handles = len(self.handles), returned(get, holder, range(plain(count)(holder)))
         kinds = returned(raw.FPDFPageObj_GetType, handles)
         self.handles += handles
         self.kinds += kinds
@@ -42,11 +42,11 @@ class Objects:
     @contextmanager
     def leaving_out(self, places: Sequence[int]) -> Iterator[None]:
         handles = [self.handles[at] for at in places]
-        returned(raw.FPDFPageObj_SetIsActive, handles, repeat(False))
+        returned(raw.FPDFPageObj_SetIsActive, handles, False)
         try:
             yield
         finally:
-            returned(raw.FPDFPageObj_SetIsActive, handles, repeat(True))
+            returned(raw.FPDFPageObj_SetIsActive, handles, True)
 
 
 def clip_paths(handle: int) -> list[tuple[int, int, int]]:

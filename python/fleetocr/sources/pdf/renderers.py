@@ -11,6 +11,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TypeAlias
 
+from fleetocr import _native
 from fleetocr.concurrency.cores import thread_count
 from fleetocr.errors import InputError
 from fleetocr.sources.pdf.channel import Channel
@@ -18,10 +19,10 @@ from fleetocr.sources.pdf.channel import Channel
 # The two packages are left empty, as their own imports would double the time to start.
 _START = """
 import sys, types
-folder, *sys.path = sys.argv[1:]
-for name, path in ("fleetocr", folder), ("fleetocr.sources", folder + "/sources"):
+folder, built, *sys.path = sys.argv[1:]
+for name, paths in ("fleetocr", [folder, built]), ("fleetocr.sources", [folder + "/sources"]):
     sys.modules[name] = types.ModuleType(name)
-    sys.modules[name].__path__ = [path]
+    sys.modules[name].__path__ = paths
 try:
     from fleetocr.sources.pdf.server import main
 except Exception as error:
@@ -35,8 +36,10 @@ else:
 
 class _Process:
     def __init__(self, python: str) -> None:
+        # An editable install keeps the extension apart from the source.
+        folders = Path(__file__).parents[2], Path(_native.__file__).parent
         self._process = subprocess.Popen(
-            [python, "-S", "-c", _START, Path(__file__).parents[2], *map(os.path.abspath, sys.path)],
+            [python, "-S", "-c", _START, *folders, *map(os.path.abspath, sys.path)],
             bufsize=0,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,

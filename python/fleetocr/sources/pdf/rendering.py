@@ -73,7 +73,7 @@ class OpenPdf:
 
 class OpenPage:
     def __init__(self, page: Any, form: Any, facts: PageFacts, dpi: float | None, pixel_limit: float) -> None:
-        self._page, self._form, self._tiled, self._objects = page, form, facts.tiled, Objects(page)
+        self._page, self._form, self.facts, self._objects = page, form, facts, Objects(page)
         dpi, self._grey = resolution.choose(page, self._objects, facts, dpi, pixel_limit)
         self.dpi, self.size = round(dpi, 4), resolution.size_at(page, facts, dpi)
 
@@ -82,7 +82,7 @@ class OpenPage:
 
     def listing(self, without: Sequence[int]) -> tuple[list[dict[str, Any]], Columns] | None:
         with self._objects.leaving_out(without):
-            return listing(self._page, self._objects, self._tiled)
+            return listing(self._page, self._objects, self.facts.tiled)
 
     def corners(self) -> list[tuple[float, float]]:
         return _corners(self._page)

@@ -2,7 +2,7 @@
 
 import ctypes
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import pypdfium2.raw as raw
@@ -20,30 +20,27 @@ USUAL_PIXELS = 64_000_000
 # A finer picture shows no more text. But no scanner gives four times this, so such a page's size is false.
 FINEST_PICTURE_DPI, MOST_REDUCTION = 300.0, 4
 COARSEST_SCAN_DPI = 72.0
-# A picture of fewer pixels along its longer side is an icon or a logo.
-LEAST_PICTURE_SIDE = 500
+# A picture is an icon or a logo if its longer side has fewer pixels, or spans a smaller share of the page's.
+LEAST_PICTURE_SIDE, LEAST_PICTURE_SHARE = 500, 0.04
 
 # Small type gets this many pixels to the em, up to the greater of a resolution and a count of pixels.
 PIXELS_PER_EM = 16
 FINEST_TYPE_DPI, FINEST_TYPE_PIXELS = 600.0, 4_000_000
 
 
-class Content(NamedTuple):
-    """Something visible. `across` and `down` are how many of the page's units one of its own spans."""
+class _Placed(NamedTuple):
+    """A picture. `across` and `down` are how many of the page's units it spans."""
 
     handle: int
-    kind: int
     across: float
     down: float
-    # The em of a run of text in the page's units.
-    type_size: float = math.inf
 
 
 def choose(
     page: Any, objects: Objects, facts: PageFacts, asked: float | None, pixel_limit: float
 ) -> tuple[float, bool]:
     """The dots per inch, and whether the page is all grey."""
-    contents = list(_visible(objects))
+    contents, smallest, count = _visible(objects)
     annotated = raw.FPDFPage_GetAnnotCount(page) > 0
     units_per_inch = POINTS_PER_INCH / facts.user_unit
     square_inches = math.prod(page.get_size()) / units_per_inch**2
@@ -51,24 +48,23 @@ def choose(
     def dpi_for(pixels: float) -> float:
         return math.sqrt(pixels / square_inches)
 
-    pictures = [
-        _picture(item, facts, pixel_limit) for item in contents if item.kind == raw.FPDF_PAGEOBJ_IMAGE
-    ]
-    if len(contents) == len(pictures) == 1 and not annotated and is_plain(contents[0].handle):
+    pictures = [_picture(item, facts, pixel_limit) for item in contents]
+    if count == len(pictures) == 1 and not annotated and is_plain(contents[0].handle):
         dpi = _enough_for_picture(round(pictures[0].per_unit * units_per_inch, 2))
         dpi, grey = (
             max(dpi, min(COARSEST_SCAN_DPI, dpi_for(USUAL_PIXELS))),
             _is_grey(contents[0].handle, page),
         )
     else:
-        finest = max((one.per_unit for one in pictures if one.side >= LEAST_PICTURE_SIDE), default=0)
-        smallest = min((item.type_size for item in contents), default=math.inf)
+        least = LEAST_PICTURE_SHARE * max(page.get_size())
+        large = (one for one in pictures if one.side >= max(LEAST_PICTURE_SIDE, least * one.per_unit))
+        finest = max((one.per_unit for one in large), default=0)
         dpi = max(
             min(USUAL_DPI, dpi_for(USUAL_PIXELS)),
             _enough_for_picture(round(finest * units_per_inch, 2)),
             min(PIXELS_PER_EM / smallest * units_per_inch, max(FINEST_TYPE_DPI, dpi_for(FINEST_TYPE_PIXELS))),
         )
-        grey = not contents and not annotated
+        grey = not count and not annotated
     dpi = min(asked or dpi, dpi_for(pixel_limit))
     while math.prod(size_at(page, facts, dpi)) > pixel_limit:
         dpi *= 0.999
@@ -82,26 +78,28 @@ def size_at(page: Any, facts: PageFacts, dpi: float) -> tuple[int, int]:
     return width, height
 
 
-def _visible(objects: Objects) -> Iterator[Content]:
+def _visible(objects: Objects) -> tuple[list[_Placed], float, int]:
+    """The pictures, the smallest em in the page's units, and how many objects may show."""
+    pictures, smallest, count = [], math.inf, len(objects.kinds)
     insides = {-1: (1.0, 0.0, 0.0, 1.0)}
     texts = zip(objects.text_modes, objects.text_sizes, strict=True)
     matrices, bounds = objects.matrices.tolist(), objects.bounds.tolist()
-    for at, (handle, kind, form) in enumerate(
-        zip(objects.handles, objects.kinds, objects.forms, strict=True)
-    ):
+    for at, (kind, form) in enumerate(zip(objects.kinds, objects.forms, strict=True)):
         if kind in (raw.FPDF_PAGEOBJ_PATH, raw.FPDF_PAGEOBJ_SHADING):
-            yield Content(handle, kind, 0, 0)
             continue
         (a, b, c, d), (e, f, g, h) = matrices[6 * at : 6 * at + 4], insides[form]
         whole = a * e + b * g, a * f + b * h, c * e + d * g, c * f + d * h
-        across, down = math.hypot(*whole[:2]), math.hypot(*whole[2:])
+        down = math.hypot(whole[2], whole[3])
         if kind == raw.FPDF_PAGEOBJ_FORM:
             insides[at] = whole
-        if kind != raw.FPDF_PAGEOBJ_TEXT:
-            yield Content(handle, kind, across, down)
-        elif (text := next(texts))[0] != raw.FPDF_TEXTRENDERMODE_INVISIBLE:
+        elif kind == raw.FPDF_PAGEOBJ_IMAGE:
+            pictures.append(_Placed(objects.handles[at], math.hypot(whole[0], whole[1]), down))
+        elif (text := next(texts))[0] == raw.FPDF_TEXTRENDERMODE_INVISIBLE:
+            count -= 1
+        elif abs(text[1]) * down < smallest:
             size = _type_size(text[1], bounds[4 * at : 4 * at + 4], math.hypot(c, d))
-            yield Content(handle, kind, across, down, size * down if size and down else math.inf)
+            smallest = min(smallest, size * down or math.inf)
+    return pictures, smallest, count
 
 
 class _Picture(NamedTuple):
@@ -109,7 +107,7 @@ class _Picture(NamedTuple):
     per_unit: float
 
 
-def _picture(item: Content, facts: PageFacts, pixel_limit: float) -> _Picture:
+def _picture(item: _Placed, facts: PageFacts, pixel_limit: float) -> _Picture:
     """Its longer side in pixels, and how many go to a unit of the page. Its mask may be finer."""
     stored = ctypes.c_uint(), ctypes.c_uint()
     plain(raw.FPDFImageObj_GetImagePixelSize)(item.handle, *map(ctypes.addressof, stored))

@@ -2,7 +2,6 @@
 
 from array import array
 from contextlib import closing
-from itertools import repeat
 from typing import Any
 
 import pypdfium2.raw as raw
@@ -18,8 +17,8 @@ def searchable_text(pdf: Any, index: int) -> Columns:
             raw.FPDFPage_Flatten(page, raw.FLAT_NORMALDISPLAY)
     with closing(pdf[index]) as page, closing(page.get_textpage()) as text:
         count = text.count_chars()
-        each = repeat(address(text.raw)), range(count)
+        each = address(text.raw), range(count)
         return {
-            "codes": array("I", returned(raw.FPDFText_GetUnicode, *each)),
-            "cells": written(raw.FPDFText_GetLooseCharBox, "f", [4], count, *each),
+            "codes": array("i", returned(raw.FPDFText_GetUnicode, *each)),
+            "cells": written(raw.FPDFText_GetLooseCharBox, "f", [4], *each),
         }

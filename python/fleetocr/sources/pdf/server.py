@@ -75,6 +75,8 @@ def _answer(channel: Channel, pdf: OpenPdf, request: dict[str, Any]) -> None:
             for header, pixels in page.render(**view):
                 channel.send(band=header)
                 channel.send_bytes(pixels)
+        if "close" in request:
+            page.facts.finish_checks()
     if "survey" in request:
         answer["corners"], columns = pdf.survey(request["survey"])
         if columns["codes"]:

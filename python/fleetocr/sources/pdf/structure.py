@@ -4,6 +4,7 @@ PDFium draws as much of a damaged stream as it can, and reports nothing.
 """
 
 import zlib
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import Any
@@ -17,6 +18,9 @@ from fleetocr.sources import jpeg
 # Forms that draw each other many times over. PDFium keeps about a kilobyte for each.
 MOST_DRAWN_FORMS = 500_000
 SYNC_FLUSH = b"\0\0\xff\xff"
+# A picture of more deflated bytes is checked on another thread, while PDFium draws it.
+LARGE_PICTURE = 1 << 16
+PICTURE, DAMAGED = "a picture on it is", "damaged or cut short"
 
 
 @dataclass
@@ -29,6 +33,12 @@ class PageFacts:
     suspect: bool = False
     # It may fill shapes with a pattern of tiles, which can hold a picture or text.
     tiled: bool = False
+    # Whether each of its large pictures is whole.
+    pending: list[Future[bool]] = field(default_factory=list)
+
+    def finish_checks(self) -> None:
+        if not all(check.result() for check in self.pending):
+            raise InputError(f"{PICTURE} {DAMAGED}")
 
 
 def check_image_size(width: int, height: int, pixel_limit: float) -> None:
@@ -43,8 +53,11 @@ class Structure:
         self._pages: list[Any] = [page.obj for page in pdf.pages]
         self.page_count = len(self._pages)
         self._whole: set[tuple[int, int]] = set()
+        self._inflating: dict[tuple[int, int], Future[bool]] = {}
+        self._inflater = ThreadPoolExecutor(1)
 
     def close(self) -> None:
+        self._inflater.shutdown(cancel_futures=True)
         self._pdf.close()
 
     def check_page(self, index: int, pixel_limit: float) -> PageFacts:
@@ -86,14 +99,20 @@ class Structure:
             return
         for layer, (width, height) in zip(layers, sizes, strict=True):
             check_image_size(width, height, pixel_limit)
-            self._check_stream(layer, "a picture on it is")
+            if _filters(layer)[:1] == [Name.FlateDecode] and _length(layer) > LARGE_PICTURE:
+                if layer.objgen not in self._inflating:
+                    check = self._inflater.submit(_inflates_to_its_end, layer.read_raw_bytes())
+                    self._inflating[layer.objgen] = check
+                facts.pending.append(self._inflating[layer.objgen])
+            else:
+                self._check_stream(layer, PICTURE)
         widths, heights = zip(*sizes, facts.masked_sizes.get(sizes[0], (0, 0)), strict=True)
         facts.masked_sizes[sizes[0]] = max(widths), max(heights)
 
     def _check_stream(self, stream: Any, subject: str) -> None:
         if isinstance(stream, Stream) and stream.objgen not in self._whole:
             if not _is_whole(stream):
-                raise InputError(f"{subject} damaged or cut short")
+                raise InputError(f"{subject} {DAMAGED}")
             self._whole.add(stream.objgen)
 
 
@@ -124,9 +143,17 @@ def _has_tiles(resources: Any) -> bool:
     return isinstance(patterns, Dictionary) and any(isinstance(one, Stream) for _, one in patterns.items())
 
 
-def _is_whole(stream: Any) -> bool:
+def _filters(stream: Any) -> list[Any]:
     filters = stream.get("/Filter")
-    filters = list(filters) if isinstance(filters, Array) else [filters]
+    return list(filters) if isinstance(filters, Array) else [filters]
+
+
+def _length(stream: Any) -> int:
+    return length if isinstance(length := stream.get("/Length"), int) else 0
+
+
+def _is_whole(stream: Any) -> bool:
+    filters = _filters(stream)
     if filters[:1] == [Name.FlateDecode]:
         return _inflates_to_its_end(stream.read_raw_bytes())
     if filters == [Name.DCTDecode]:
