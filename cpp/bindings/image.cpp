@@ -7,10 +7,12 @@
 
 #include "bindings/pixels.h"
 #include "image/changes.h"
+#include "image/png.h"
 #include "image/resample.h"
 #include "require.h"
-#include "text/glyphs.h"
+#include "simd/dispatch.h"
 #include "text/rules.h"
+#include "text/survey.h"
 #include "text/typeface.h"
 
 namespace py = pybind11;
@@ -51,16 +53,32 @@ NetworkInput network_input(py::array& out, const std::vector<float>& scale, cons
   return input;
 }
 
-py::tuple survey_ink(const ByteArray& pixels, int threads) {
-  const PixelView view = pixel_view(pixels);
-  Contrast contrast;
-  std::vector<Glyph> glyphs;
-  {
-    const py::gil_scoped_release unlocked;
-    const PackedPixels packed(view, threads);
-    contrast = measure_contrast(packed, threads);
-    glyphs = find_glyphs(find_edges(packed, contrast, threads), contrast);
+void unfilter_rows(const py::buffer& filtered, ByteArray& out, int first, int count) {
+  const py::buffer_info bytes = filtered.request();
+  require(out.ndim() == 3 && bytes.ndim == 1 && bytes.strides[0] == 1, "expected bytes and a picture");
+  const int channels = side(out, 2);
+  const ptrdiff_t width = side(out, 1), row_bytes = 1 + width * channels, stride = channels == 1 ? 1 : 4;
+  require((channels == 1 || channels == 3 || channels == 4) && out.strides(1) == stride &&
+              out.strides(0) == width * stride && out.strides(2) == 1,
+          "the picture must be laid out as in Pillow");
+  require(first >= 0 && count >= 0 && count <= side(out, 0) - first && count * row_bytes <= bytes.size,
+          "there are not so many rows");
+  const uint8_t* from = static_cast<const uint8_t*>(bytes.ptr);
+  uint8_t* to = out.mutable_data() + first * width * stride;
+  const py::gil_scoped_release unlocked;
+  const std::vector<uint8_t> black(first == 0 && count > 0 ? width * stride : 0);
+  for (int y = first; y < first + count; ++y, from += row_bytes, to += width * stride) {
+    require(*from < kPngFilters, "a row has an unknown filter");
+    FLEETOCR_DISPATCH(unfilter_row)(from, y ? to - width * stride : black.data(), channels, width, to);
   }
+}
+
+py::tuple survey(const ByteArray& pixels, int threads, bool blurred) {
+  const PixelView view = pixel_view(pixels);
+  const auto [contrast, glyphs] = [&] {
+    const py::gil_scoped_release unlocked;
+    return survey_ink(view, blurred, threads);
+  }();
   const std::vector<size_t> shape{glyphs.size(), sizeof(Glyph) / sizeof(float)};
   return py::make_tuple(ByteArray({contrast.rows, contrast.columns}, contrast.levels.data()),
                         FloatArray(shape, reinterpret_cast<const float*>(glyphs.data())));
@@ -165,7 +183,8 @@ void bind_image(py::module_& module) {
   using namespace py::literals;
   bind_changes(module);
   module.attr("CELL_SIDE") = kCellSide;
-  module.def("survey_ink", survey_ink, "pixels"_a.noconvert(), "threads"_a);
+  module.def("unfilter_rows", unfilter_rows, "filtered"_a, "out"_a.noconvert(), "first"_a, "count"_a);
+  module.def("survey_ink", survey, "pixels"_a.noconvert(), "threads"_a, py::kw_only(), "blurred"_a = false);
   module.def("measure_type", measure_type, "pixels"_a.noconvert(), "quads"_a);
   module.def("find_rules", find_rules, "pixels"_a.noconvert(), py::kw_only(), "spacing"_a, "contrast"_a,
              "across"_a, "down"_a, "slope"_a);

@@ -2,13 +2,20 @@
 #include <pybind11/stl.h>
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
 #include <optional>
 
+#include "bindings/pixels.h"
+#include "image/grey.h"
+#include "parallel/pool.h"
 #include "require.h"
 #include "simd/dispatch.h"
 #include "text/boxes.h"
+#include "text/covering.h"
 #include "text/ctc.h"
+#include "text/leaders.h"
+#include "text/looks.h"
 
 namespace py = pybind11;
 
@@ -52,9 +59,14 @@ py::tuple quads_and_scores(const std::vector<Kind>& boxes) {
 }
 
 template <class Level>
-py::tuple find_lines(const Dense<Level>& heat, float threshold, float min_score) {
+py::tuple find_lines(const Dense<Level>& heat, float threshold, float min_score, std::optional<float> unclip,
+                     int threads) {
   const Levels<Level> map = heat_map(heat);
-  const std::vector<LineBox> boxes = without_gil([&] { return line_boxes(map, threshold, min_score); });
+  const std::vector<LineBox> boxes = without_gil([&] {
+    std::vector<LineBox> cores = line_boxes(map, threshold, min_score, threads);
+    for (size_t at = 0; unclip && at < cores.size(); ++at) grow_core(cores[at], map, threshold, *unclip);
+    return cores;
+  });
   Dense<float> bends({std::ssize(boxes), py::ssize_t{kBends}});
   float* bend = bends.mutable_data();
   for (const LineBox& box : boxes) bend = std::copy(box.bends.begin(), box.bends.end(), bend);
@@ -65,6 +77,101 @@ py::tuple find_words(const Dense<float>& heat, float threshold, float link_thres
   require(extent(heat, 3, 2) == 2, "expected two scores for each pixel");
   const HeatMap map{heat.data(), extent(heat, 3, 0), extent(heat, 3, 1), 2 * heat.shape(1)};
   return quads_and_scores(without_gil([&] { return word_boxes(map, threshold, link_threshold, min_score); }));
+}
+
+using Numbers = py::array_t<float, py::array::c_style | py::array::forcecast>;
+
+bool is_finite(const Numbers& numbers) {
+  return std::all_of(numbers.data(), numbers.data() + numbers.size(),
+                     [](float at) { return std::abs(at) < 1e30f; });
+}
+
+std::span<const Corners> corners_of(const Numbers& quads) {
+  require(extent(quads, 3, 1) == 4 && quads.shape(2) == 2, "a quad must be 4 x 2");
+  return {reinterpret_cast<const Corners*>(quads.data()), static_cast<size_t>(quads.shape(0))};
+}
+
+// Quads to sample, each in so many columns.
+std::span<const Corners> lines_of(const Numbers& quads, const std::vector<int>& widths) {
+  const auto lines = corners_of(quads);
+  require(lines.size() == widths.size(), "expected a width for each quad");
+  require(std::ranges::all_of(widths, [](int width) { return width > 0 && width <= kMaxSide; }),
+          "a width is out of range");
+  require(is_finite(quads), "a quad's corners must be finite");
+  return lines;
+}
+
+py::tuple cover(const Numbers& quads, const Numbers& points) {
+  require(extent(points, 2, 1) == 2, "a point must have two coordinates");
+  const std::vector<Cover> covers =
+      covering(corners_of(quads),
+               {reinterpret_cast<const Position*>(points.data()), static_cast<size_t>(points.shape(0))});
+  Dense<py::ssize_t> inner(std::ssize(covers)), outer(std::ssize(covers));
+  std::ranges::transform(covers, inner.mutable_data(), &Cover::point);
+  std::ranges::transform(covers, outer.mutable_data(), &Cover::quad);
+  return py::make_tuple(inner, outer);
+}
+
+py::tuple quad_sizes(const Numbers& quads) {
+  const auto all = corners_of(quads);
+  Dense<float> lengths(std::ssize(all)), heights(std::ssize(all));
+  float *length = lengths.mutable_data(), *height = heights.mutable_data();
+  for (const auto& [a, b, c, d] : all) {
+    const auto side = [](const float* from, const float* to, const float* also_from, const float* also_to) {
+      const auto mean = [&](int axis) {
+        return (to[axis] - from[axis] + also_to[axis] - also_from[axis]) / 2;
+      };
+      return std::max(std::hypot(mean(0), mean(1)), 1.0f);
+    };
+    *length++ = side(a, b, d, c), *height++ = side(a, d, b, c);
+  }
+  return py::make_tuple(lengths, heights);
+}
+
+Dense<float> plan(const Numbers& boxes, float overhead) {
+  require(extent(boxes, 2, 1) == 5, "expected four sides and a zoom");
+  require(is_finite(boxes), "a box must be finite");
+  const Look* const first = reinterpret_cast<const Look*>(boxes.data());
+  const std::vector<Look> looks =
+      without_gil([&] { return plan_looks({first, first + boxes.shape(0)}, overhead); });
+  return Dense<float>({std::ssize(looks), py::ssize_t{5}}, reinterpret_cast<const float*>(looks.data()));
+}
+
+py::list leaders_of(const ByteArray& pixels, const Numbers& quads, const std::vector<int>& widths,
+                    int threads) {
+  const PixelView view = pixel_view(pixels);
+  const auto lines = lines_of(quads, widths);
+  std::vector<Leaders> found(lines.size());
+  without_gil([&] {
+    parallel_for(static_cast<int>(lines.size()), threads,
+                 [&](int at, int) { found[at] = find_leaders(view, lines[at], widths[at]); });
+  });
+  py::list rows;
+  for (size_t at = 0; at < found.size(); ++at) {
+    const auto& [leaders, letters] = found[at];
+    if (leaders.empty()) continue;
+    py::list spans, slopes;
+    for (const auto [begin, end, slope] : leaders)
+      spans.append(py::make_tuple(begin, end)), slopes.append(slope);
+    rows.append(py::make_tuple(at, spans, Dense<int>(std::ssize(letters), letters.data()), slopes));
+  }
+  return rows;
+}
+
+Dense<float> sample_lines(const ByteArray& pixels, const Numbers& quads, const std::vector<int>& widths,
+                          int rows, int threads) {
+  const PixelView view = pixel_view(pixels);
+  const auto lines = lines_of(quads, widths);
+  std::vector<py::ssize_t> starts{0};
+  for (const int width : widths) starts.push_back(starts.back() + width);
+  Dense<float> strips({py::ssize_t{rows}, starts.back()});
+  float* const levels = strips.mutable_data();
+  without_gil([&] {
+    parallel_for(static_cast<int>(lines.size()), threads, [&](int at, int) {
+      warp_grey(view, lines[at], rows, widths[at], levels + starts[at], starts.back());
+    });
+  });
+  return strips;
 }
 
 Dense<float> summarize(const Dense<float>& probabilities, const std::optional<Dense<bool>>& allowed,
@@ -115,10 +222,19 @@ py::tuple collapse(const Dense<float>& frames, const Dense<uint32_t>& code_point
 void bind_text(py::module_& module) {
   using namespace py::literals;
   module.attr("BENDS") = kBends;
-  module.def("line_boxes", find_lines<float>, "heat"_a, py::kw_only(), "threshold"_a, "min_score"_a);
-  module.def("line_boxes", find_lines<uint8_t>, "heat"_a, py::kw_only(), "threshold"_a, "min_score"_a);
+  module.def("line_boxes", find_lines<float>, "heat"_a, py::kw_only(), "threshold"_a, "min_score"_a,
+             "unclip"_a = py::none(), "threads"_a = 1);
+  module.def("line_boxes", find_lines<uint8_t>, "heat"_a, py::kw_only(), "threshold"_a, "min_score"_a,
+             "unclip"_a = py::none(), "threads"_a = 1);
   module.def("word_boxes", find_words, "heat"_a, py::kw_only(), "threshold"_a, "link_threshold"_a,
              "min_score"_a);
+  module.def("covering", cover, "quads"_a, "points"_a);
+  module.def("quad_sizes", quad_sizes, "quads"_a);
+  module.def("plan_looks", plan, "boxes"_a, "overhead"_a);
+  module.attr("LEADER_COLUMNS_PER_HEIGHT") = kLeaderColumnsPerHeight;
+  module.def("find_leaders", leaders_of, "pixels"_a.noconvert(), "quads"_a, "widths"_a, "threads"_a);
+  module.def("sample_lines", sample_lines, "pixels"_a.noconvert(), "quads"_a, "widths"_a, "rows"_a,
+             "threads"_a);
   module.def("summarize_frames", summarize, "probabilities"_a, "allowed"_a, "space_class"_a);
   module.def("collapse_frames", collapse, "frames"_a, "code_points"_a, "frame_width"_a);
 }

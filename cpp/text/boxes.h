@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <type_traits>
 #include <vector>
 
 #include "text/band.h"
@@ -17,6 +18,8 @@ struct Levels {
   ptrdiff_t row_stride;
 
   const Level* row(int y) const { return values + y * row_stride; }
+  // From 0 to 1.
+  float at(int y, int x) const { return std::is_integral_v<Level> ? row(y)[x] * (1.0f / 255) : row(y)[x]; }
 };
 using HeatMap = Levels<float>;
 
@@ -33,7 +36,11 @@ struct LineBox : Box {
 // band that it fills, scored by the mean heat of its own pixels. Pixel (0, 0) spans 0 to 1.
 // The levels are floats, or bytes where a map is huge. Either way, thresholds and scores run from 0 to 1.
 template <class Level>
-std::vector<LineBox> line_boxes(const Levels<Level>& heat, float threshold, float min_score);
+std::vector<LineBox> line_boxes(const Levels<Level>& heat, float threshold, float min_score, int threads = 1);
+
+// From such a core to the box of its text.
+template <class Level>
+void grow_core(LineBox& box, const Levels<Level>& heat, float threshold, float unclip);
 
 // For CRAFT's map, which holds a character score and then a link score for each pixel, so `heat.width` counts
 // pairs. Each group of linked characters gives a rectangle, scored by its highest character score.

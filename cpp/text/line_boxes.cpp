@@ -4,6 +4,7 @@
 #include <type_traits>
 #include <utility>
 
+#include "parallel/pool.h"
 #include "text/boxes.h"
 
 namespace fleetocr {
@@ -40,11 +41,6 @@ class Curl {
   double length_ = 0, bent_length_ = 0;
 };
 
-template <class Level>
-float heat_at(const Levels<Level>& heat, int y, int x) {
-  return std::is_integral_v<Level> ? heat.row(y)[x] * (1.0f / 255) : heat.row(y)[x];
-}
-
 bool is_speck(const Runs& blob) {
   const Rectangle upright = upright_rectangle(blob);
   return std::max(upright.width, upright.height) < kLargestSpeck;
@@ -56,41 +52,59 @@ std::vector<Runs> sure_parts(const Levels<Level>& heat, const Runs& blob) {
   std::vector<uint8_t> row;
   for (const auto [y, begin, end] : blob) {
     row.resize(end - begin);
-    for (int x = begin; x < end; ++x) row[x - begin] = heat_at(heat, y, x) > kSure;
+    for (int x = begin; x < end; ++x) row[x - begin] = heat.at(y, x) > kSure;
     append_runs(row, y, runs, begin);
   }
   return connected_components(runs, Touching::kBySideOrCorner);
 }
 
+struct Core {
+  Band band;
+  float score;
+};
+
 template <class Level>
-std::pair<std::vector<LineBox>, Curl> boxes_of(const Levels<Level>& heat, const std::vector<Runs>& blobs,
-                                               float min_score, double least_bend) {
-  std::vector<LineBox> boxes;
-  Curl curl;
+std::vector<Core> cores_of(const Levels<Level>& heat, const Runs& whole, float min_score, double least_bend) {
+  std::vector<Core> cores;
   std::vector<Spot> spots;
   const auto keep = [&](const Runs& blob, bool may_part) {
     if (is_speck(blob)) return false;
-    spots.clear();
+    size_t area = 0;
+    for (const Run& run : blob) area += run.end - run.begin;
+    spots.resize(area);
+    Spot* spot = spots.data();
     double sum = 0;
     for (const auto [y, begin, end] : blob) {
-      for (int x = begin; x < end; ++x) {
-        spots.push_back({x + 0.5f, y + 0.5f, std::min(heat_at(heat, y, x), 1.0f)});
-        sum += spots.back().weight;
+      for (int x = begin; x < end; sum += spot++->weight, ++x) {
+        *spot = {x + 0.5f, y + 0.5f, std::min(heat.at(y, x), 1.0f)};
       }
     }
-    const float score = static_cast<float>(sum / spots.size());
+    const float score = static_cast<float>(sum / area);
     if (score < min_score) return false;
     const Band band = fit_band(spots, least_bend);
-    const bool hollow = spots.size() < kLeastFill * band.rectangle.width * band.rectangle.height;
+    const bool hollow = area < kLeastFill * band.rectangle.width * band.rectangle.height;
     if (may_part && hollow && std::ranges::count_if(sure_parts(heat, blob), std::not_fn(is_speck)) > 1)
       return false;
-    boxes.push_back({{band.rectangle, score}, band.bends});
-    curl.add(band);
+    cores.push_back({band, score});
     return true;
   };
-  for (const Runs& blob : blobs) {
-    if (keep(blob, true)) continue;
-    for (const Runs& part : sure_parts(heat, blob)) keep(part, false);
+  if (!keep(whole, true)) {
+    for (const Runs& part : sure_parts(heat, whole)) keep(part, false);
+  }
+  return cores;
+}
+
+template <class Level>
+std::pair<std::vector<LineBox>, Curl> boxes_of(const Levels<Level>& heat, const std::vector<Runs>& blobs,
+                                               float min_score, double least_bend, int threads) {
+  std::vector<std::vector<Core>> cores(blobs.size());
+  parallel_for(static_cast<int>(blobs.size()), threads,
+               [&](int at, int) { cores[at] = cores_of(heat, blobs[at], min_score, least_bend); });
+  std::vector<LineBox> boxes;
+  Curl curl;
+  for (const std::vector<Core>& of_blob : cores) {
+    for (const auto& [band, score] : of_blob)
+      boxes.push_back({{band.rectangle, score}, band.bends}), curl.add(band);
   }
   return {std::move(boxes), curl};
 }
@@ -98,15 +112,15 @@ std::pair<std::vector<LineBox>, Curl> boxes_of(const Levels<Level>& heat, const 
 }  // namespace
 
 template <class Level>
-std::vector<LineBox> line_boxes(const Levels<Level>& heat, float threshold, float min_score) {
+std::vector<LineBox> line_boxes(const Levels<Level>& heat, float threshold, float min_score, int threads) {
   const float least = std::max(threshold, 0.0f) * (std::is_integral_v<Level> ? 255 : 1);
   const Runs runs = find_runs(heat.height, heat.width, [=](int y, int x) { return heat.row(y)[x] > least; });
   const std::vector<Runs> blobs = connected_components(runs, Touching::kBySideOrCorner);
-  const auto [boxes, curl] = boxes_of(heat, blobs, min_score, kLeastBend);
-  return curl.shows() ? boxes_of(heat, blobs, min_score, kLeastBendIfCurled).first : boxes;
+  const auto [boxes, curl] = boxes_of(heat, blobs, min_score, kLeastBend, threads);
+  return curl.shows() ? boxes_of(heat, blobs, min_score, kLeastBendIfCurled, threads).first : boxes;
 }
 
-template std::vector<LineBox> line_boxes(const Levels<float>&, float, float);
-template std::vector<LineBox> line_boxes(const Levels<uint8_t>&, float, float);
+template std::vector<LineBox> line_boxes(const Levels<float>&, float, float, int);
+template std::vector<LineBox> line_boxes(const Levels<uint8_t>&, float, float, int);
 
 }  // namespace fleetocr

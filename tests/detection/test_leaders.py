@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from drawing import Sheet, corners, draw, font, tilt
+from fleetocr import _native
 from fleetocr.detection.leaders import without_leaders
 
 ENTRIES = {
@@ -75,3 +76,26 @@ def test_small_letters_in_a_loose_box_are_not_dots(margin):
     image = draw("a nervous summer was over soon", 14, mode="L", margin=margin)
     quads = np.float32([corners((0, 0, *image.size))])
     np.testing.assert_array_equal(without_leaders(np.asarray(image)[..., None], quads), quads)
+
+
+@pytest.mark.parametrize("size", [48, 110])
+def test_large_dots_are_not_lost_between_samples(size):
+    sheet = contents(size)
+    pixels = np.asarray(sheet.image.convert("RGB"))
+    title, dots, number = sheet.boxes[:3]
+    for lift in range(6):
+        top, bottom = title[1] - size // 4 - lift, title[3] + size // 4 - lift
+        left, right = without_leaders(pixels, np.float32([corners((title[0], top, number[2], bottom))]))
+        assert title[2] <= left[1, 0] < dots[0] + size / 8
+        assert dots[2] - size / 8 < right[0, 0] <= number[0] + size / 12
+
+
+@pytest.mark.parametrize("quarters", range(4))
+@pytest.mark.parametrize("height", [4, 20, 35])
+def test_lines_are_sampled_in_place_and_repeat_the_pictures_edge(quarters, height):
+    upright = np.uint8(np.add.outer(2 * np.arange(60), np.arange(130)))
+    pixels = np.rot90(np.rot90(np.dstack([upright] * 3), quarters).copy(), -quarters)
+    quad = np.float32([corners((-20.3, 10.6, 159.7, 10.6 + height))])
+    xs, ys = -20.8 + 3 * (np.arange(60) + 0.5), 10.1 + height / 5 * (np.arange(5) + 0.5)
+    levels = _native.sample_lines(pixels, quad, [60], 5, 2)
+    np.testing.assert_allclose(levels, np.add.outer(2 * ys, xs.clip(0, 129)), atol=1.5)

@@ -6,13 +6,15 @@ import pytest
 from drawing import corners
 from fleetocr import _native
 from fleetocr.core import curves
-from fleetocr.core.found import Found
-from fleetocr.models.ppocr.boxes import grown
 from geometry import blobs, sides
 
 
 def cores(heat, min_score=0.45):
     return _native.line_boxes(np.asarray(heat, np.float32), threshold=0.2, min_score=min_score)
+
+
+def grown(heat):
+    return _native.line_boxes(np.asarray(heat, np.float32), threshold=0.2, min_score=0.45, unclip=1.4)
 
 
 def boxes(heat, min_score=0.45):
@@ -41,11 +43,22 @@ def test_an_even_blob_gives_its_own_rectangle_and_heat():
     np.testing.assert_allclose([*as_bytes[0].flat, *as_bytes[1]], [*quad.flat, 1], atol=1e-3)
 
 
-def test_a_core_grows_by_area_over_perimeter_and_its_curve_stays_put():
-    core = Found(np.float32([corners((20.35, 10.35, 79.65, 19.65))]), np.float32([curves.KNOTS]))
-    box = grown(core, 1.4)
-    np.testing.assert_allclose(box.quads[0], corners((14.9, 4, 85.1, 26)), atol=1e-3)
-    np.testing.assert_allclose(box.bends * 22, core.bends * 9.3, atol=1e-3)
+def test_a_core_grows_by_area_over_perimeter_and_runs_on_unless_another_follows():
+    heat = np.zeros((40, 140))
+    heat[10:20, 20:80] = 1
+    growth = 1.4 * 60.7 * 10.7 / 71.4
+    across, down = (60.7 + 0.85 * growth) / 2, (10.7 + growth) / 2
+    box = corners((50 - across, 15 - down, 50 + across + 0.4 * down, 15 + down))
+    np.testing.assert_allclose(grown(heat)[0], [box], atol=1e-3)
+    heat[10:20, 95:130] = 1
+    assert grown(heat)[0][0, 1, 0] == pytest.approx(50 + across, abs=1e-3)
+
+
+def test_a_curve_stays_put_as_its_core_grows():
+    heat = band(lambda along: 40 + 80 * (along - 0.5) ** 2)
+    core, box = (bends[0] * sides(quads[0])[1] for quads, _, bends in (cores(heat), grown(heat)))
+    assert np.ptp(core) > 15
+    np.testing.assert_allclose(box, core, atol=1e-2)
 
 
 @pytest.mark.parametrize("shift", np.arange(0, 1, 0.125))
@@ -128,7 +141,7 @@ def test_a_thin_stroke_is_kept_but_not_a_speck_or_a_faint_blob():
     heat = np.zeros((30, 60))
     heat[5:15, 7] = heat[20:22, 20:22] = 0.9
     heat[5:15, 30:50] = 0.3
-    (quad,) = grown(Found.of(boxes(heat)[0]), 1.4).quads
+    (quad,) = grown(heat)[0]
     assert quad.mean(axis=0) == pytest.approx([7.5, 10])
     assert min(sides(quad)) > 3
 

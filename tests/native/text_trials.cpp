@@ -1,12 +1,14 @@
 #include <cmath>
 #include <stdexcept>
 
+#include "image/grey.h"
+#include "image/png.h"
 #include "parity.h"
 #include "simd/dispatch.h"
 #include "text/boxes.h"
 #include "text/ctc.h"
-#include "text/glyphs.h"
 #include "text/rules.h"
+#include "text/survey.h"
 #include "text/typeface.h"
 
 namespace fleetocr::test {
@@ -46,12 +48,9 @@ Values find_boxes(Random& random) {
 
 Values find_ink(Random& random) {
   const Picture picture(random);
-  const PackedPixels packed(picture.view, 2);
-  const Contrast contrast = measure_contrast(packed, 2);
+  const auto [contrast, glyphs] = survey_ink(picture.view, true, 2);
   Values result(contrast.levels.begin(), contrast.levels.end());
-  const Runs edges = find_edges(packed, contrast, 2);
-  for (const Glyph& glyph : find_glyphs(edges, contrast))
-    result.insert(result.end(), {glyph.left, glyph.group});
+  for (const Glyph& glyph : glyphs) result.insert(result.end(), {glyph.left, glyph.group});
   return result;
 }
 
@@ -73,7 +72,36 @@ Values measure_type(Random& random) {
   return {face.band, face.stem};
 }
 
+Values sample_grey(Random& random) {
+  const Picture picture(random);
+  const float x = random.uniform(-50, 150), y = random.uniform(-50, 150);
+  const float along[] = {random.uniform(-300, 300), random.uniform(-30, 30)},
+              down[] = {random.uniform(-5, 5), random.uniform(-30, 30)};
+  const float quad[4][2] = {{x, y},
+                            {x + along[0], y + along[1]},
+                            {x + along[0] + down[0], y + along[1] + down[1]},
+                            {x + down[0], y + down[1]}};
+  const int rows = random.between(1, 10), columns = random.between(1, 100);
+  Values levels(rows * columns);
+  warp_grey(picture.view, quad, rows, columns, levels.data(), columns);
+  for (float& level : levels) level /= 255;
+  return levels;
+}
+
+Values unfilter(Random& random) {
+  const int channels = random.one_of({1, 3, 4}), width = random.between(1, 200);
+  std::vector<uint8_t> filtered(1 + width * channels), above(width * (channels == 1 ? 1 : 4)), out(above);
+  for (std::vector<uint8_t>* bytes : {&filtered, &above}) {
+    for (uint8_t& byte : *bytes) byte = static_cast<uint8_t>(random.between(0, 255));
+  }
+  filtered[0] %= kPngFilters;
+  FLEETOCR_DISPATCH(unfilter_row)(filtered.data(), above.data(), channels, width, out.data());
+  return Values(out.begin(), out.end());
+}
+
 const Trial trials[] = {
+    {"grey lines", 1e-4f, sample_grey},
+    {"PNG filters", 0, unfilter},
     {"type", 0, measure_type},
     {"rules", 0, find_rules},
     {"ink", 0, find_ink},

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from fleetocr.core.arrays import Mask, Quads
 from fleetocr.core.covering import covering
 from fleetocr.core.geometry import Box, union
-from fleetocr.detection.ink import CELL, Ink, outline
+from fleetocr.detection.ink import CELL, Ink, outlines
 from fleetocr.detection.looks import CLOSER, Look, Sight
 from fleetocr.detection.overlap import sides
 
@@ -84,19 +84,29 @@ def accounted_for(ink: Ink, glyphs: NDArray[np.intp], quads: Quads) -> NDArray[n
 
 def gather(ink: Ink, glyphs: NDArray[np.intp], most: int, huge: Mask | None = None) -> list[Clue]:
     """A clue for each group, the likeliest first. A lone huge glyph is mostly a frame, and comes last."""
-    glyphs = glyphs[np.argsort(ink.groups[glyphs], kind="stable")]
+    if not len(glyphs):
+        return []
+    glyphs = glyphs[np.lexsort((ink.sizes[glyphs], ink.groups[glyphs]))]
     starts = np.flatnonzero(np.diff(ink.groups[glyphs], prepend=-1))
     ends = np.append(starts[1:], len(glyphs))
     worded = ink.in_words[glyphs[starts]]
     alone = worded if huge is None else worded | huge[glyphs[starts]]
-    strengths = np.add.reduceat((ink.letters * ink.contrasts**2)[glyphs], starts) if len(starts) else starts
-    clues = []
-    for at in np.lexsort([-strengths, alone & ~worded, ~worded])[:most].tolist():
-        group = glyphs[starts[at] : ends[at]]
-        contrast = float(ink.contrasts[group].mean())
-        size = max(ink.size_of(group), SMALLEST_TEXT)
-        clues.append(Clue(group, outline(ink.boxes[group]), size, contrast, bool(alone[at])))
-    return clues
+    contrasts = ink.contrasts[glyphs]
+    strengths = np.add.reduceat(ink.letters[glyphs] * contrasts**2, starts)
+    order = np.lexsort([-strengths, alone & ~worded, ~worded])[:most]
+    boxes = outlines(ink.boxes[glyphs], starts)
+    fields = (
+        starts,
+        ends,
+        np.hstack([np.floor(boxes[:, :2]), np.ceil(boxes[:, 2:])]).astype(int),
+        np.maximum(ink.sizes_of(glyphs, starts), SMALLEST_TEXT),
+        np.add.reduceat(contrasts, starts) / (ends - starts),
+        alone,
+    )
+    return [
+        Clue(glyphs[start:end], Box(*box), *rest)
+        for start, end, box, *rest in zip(*(field[order].tolist() for field in fields), strict=True)
+    ]
 
 
 def is_clutter(ink: Ink, clue: Clue) -> bool:
@@ -111,8 +121,8 @@ def with_neighbours(seed: Clue, others: Sequence[Clue]) -> tuple[NDArray[np.intp
     while True:
         reach, far = area.grown(round(NEAR * seed.size)), []
         for clue in left:
-            shared, grown = clue.box.within(reach), union([area, clue.box])
-            near = shared.width > 0 and shared.height > 0 and clue.is_like(seed)
+            near = _overlap(clue.box, reach) and clue.is_like(seed)
+            grown = union([area, clue.box]) if near else area
             if near and grown.area <= max(area.area, MOST_SPREAD * (filled + clue.box.area)):
                 glyphs.append(clue.glyphs)
                 area, filled = grown, filled + clue.box.area
@@ -121,3 +131,12 @@ def with_neighbours(seed: Clue, others: Sequence[Clue]) -> tuple[NDArray[np.intp
         if len(far) == len(left):
             return np.concatenate(glyphs), left
         left = far
+
+
+def _overlap(one: Box[int], other: Box[int]) -> bool:
+    return (
+        one.left < other.right
+        and other.left < one.right
+        and one.top < other.bottom
+        and other.top < one.bottom
+    )

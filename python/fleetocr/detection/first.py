@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from fleetocr.core.arrays import Mask
-from fleetocr.detection.ink import CELL, Ink, quantile
+from fleetocr.detection.ink import CELL, Ink, outlines, quantile
 from fleetocr.detection.looks import Look, Sight, plan_looks
 
 # A picture is print if this share of its ink stands in words.
@@ -43,10 +43,7 @@ def looks_at_print(ink: Ink, sight: Sight) -> list[Look]:
     # A group goes as one, as there are far fewer of them.
     order = np.flatnonzero(seen)[np.argsort(ink.groups[seen], kind="stable")]
     starts = np.flatnonzero(np.diff(ink.groups[order], prepend=-1))
-    outlines = np.hstack(
-        [np.minimum.reduceat(boxes[order, :2], starts), np.maximum.reduceat(boxes[order, 2:], starts)]
-    )
-    looks = list(plan_looks(outlines, np.maximum.reduceat(zooms[order], starts), sight))
+    looks = plan_looks(outlines(boxes[order], starts), np.maximum.reduceat(zooms[order], starts), sight)
     cost = sum(look.cost for look in looks)
     words = (ink.lengths * ink.thicknesses)[body].sum() * zoom**2
     if not looks or cost > sight.overview + MOST_PAPER * words:

@@ -12,8 +12,6 @@ from fleetocr.core.geometry import Box, bounds
 CELL = _native.CELL_SIDE
 # A step in brightness no larger than this is taken for blank paper.
 BLANK = 8
-# Blurred edges show only between pixels this far apart, where they are this much steeper.
-SOFT_STEP, STEEPER = 4, 1.7
 # In pixels. A thinner glyph is a dot, a dash or one stroke, and a smaller one cannot be read at any zoom.
 THINNEST_LETTER = 4
 # In thicknesses.
@@ -22,6 +20,8 @@ LONGEST_WORD = 16
 SIZE_BY_SHAPE = (1, 1.6, 2.2, 3.5), (1, 1.45, 1.4, 1)
 # A group with fewer letters may be chance.
 LEAST_LETTERS = 4
+# Text is sized by this quantile of its ink, as being seen too small harms it more than too large.
+SMALLER_LETTERS = 1 / 3
 
 
 class Ink:
@@ -32,8 +32,7 @@ class Ink:
 
     def __init__(self, pixels: Pixels, threads: int) -> None:
         self.whole = bounds(pixels)
-        self._cells, glyphs = _native.survey_ink(pixels, threads)
-        glyphs = np.concatenate([glyphs, self._soft_glyphs(pixels, threads, len(glyphs))])
+        self._cells, glyphs = _native.survey_ink(pixels, threads, blurred=True)
         self.boxes: Floats = glyphs[:, :4]
         self.thicknesses, self.lengths, self.angles, self.contrasts = glyphs[:, 4:8].T
         # Tables, underlined words and huge letters. What hangs on their level edges is listed as well.
@@ -54,25 +53,20 @@ class Ink:
         self.letters: Floats = lettered * self.lengths / self.thicknesses
         self.in_words: Mask = (self.group_totals(self.letters) >= LEAST_LETTERS) & (self.group_totals() > 1)
 
-    def _soft_glyphs(self, pixels: Pixels, threads: int, first_group: int) -> Floats:
-        glyphs = _native.survey_ink(pixels[::SOFT_STEP, ::SOFT_STEP], threads)[1]
-        glyphs[:, :6] *= SOFT_STEP
-        glyphs[:, 9] += first_group
-        # An outline has an edge at the middle of each side of its box, or near it.
-        left, top, right, bottom = (glyphs[:, :4].T - SOFT_STEP / 2).astype(int) // CELL
-        columns = np.minimum([left, (left + right) // 2, right], self._cells.shape[1] - 1)
-        rows = np.minimum([top, (top + bottom) // 2, bottom], self._cells.shape[0] - 1)
-        sharpest = self._cells[rows[:, None], columns].max(axis=(0, 1), initial=0)
-        soft: Floats = glyphs[glyphs[:, 7] > STEEPER * sharpest]
-        return soft
-
     def group_totals(self, amounts: NDArray[Any] | None = None) -> NDArray[Any]:
         """For each glyph, the sum over its group of these amounts, or else the count."""
         return np.bincount(self.groups, amounts)[self.groups]
 
     def size_of(self, glyphs: NDArray[Any]) -> float:
-        """Of the smaller letters among these, as it harms text more to be seen too small than too large."""
-        return quantile(self.sizes[glyphs], self.weights[glyphs], 1 / 3)
+        return quantile(self.sizes[glyphs], self.weights[glyphs], SMALLER_LETTERS)
+
+    def sizes_of(self, glyphs: NDArray[np.intp], starts: NDArray[np.intp]) -> Floats:
+        """`size_of` each run of these glyphs. Within a run they are in order of size."""
+        weights = self.weights[glyphs].astype(float)
+        totals = np.add.reduceat(weights, starts)
+        wanted = totals.cumsum() - (1 - SMALLER_LETTERS) * totals
+        sizes: Floats = self.sizes[glyphs[np.searchsorted(weights.cumsum(), wanted)]]
+        return sizes
 
     def contrast_around(self, box: Box[int]) -> float:
         """The usual contrast of the cells that border on a box."""
@@ -101,3 +95,8 @@ def quantile(values: NDArray[Any], weights: NDArray[Any], share: float) -> float
 
 def outline(boxes: NDArray[Any]) -> Box[int]:
     return Box(*boxes[:, :2].min(axis=0).tolist(), *boxes[:, 2:4].max(axis=0).tolist()).outwards()
+
+
+def outlines(boxes: NDArray[Any], starts: NDArray[np.intp]) -> Floats:
+    """The box around each run of boxes."""
+    return np.hstack([np.minimum.reduceat(boxes[:, :2], starts), np.maximum.reduceat(boxes[:, 2:], starts)])

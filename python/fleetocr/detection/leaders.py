@@ -8,29 +8,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fleetocr import _native
+from fleetocr.concurrency.workers import idle_threads
 from fleetocr.core import geometry
-from fleetocr.core.arrays import Floats, Mask, Pixels, Quads
+from fleetocr.core.arrays import Floats, Pixels, Quads
 from fleetocr.detection.overlap import shares_covered
 
-Columns = NDArray[np.intp]
-
-# A line is sampled between these fractions of its height, clear of the tails of the line above.
-TOP, BOTTOM = 0.2, 0.95
-ROWS, COLUMNS_PER_HEIGHT = 10, 20
-# The rest are in those rows and columns. A box may hold only a leader's last dots, so more is seen beyond it.
-BEYOND = 80
-# A dot is at most half as tall as its line's letters, within these bounds.
-TALLEST_DOT = 2, 4
-# This far from its middle a dot has faded to this share. A hyphen has not.
-DOT_REACH, FADED = 2, 0.7
-# This share of a leader's steps are even, to within a column.
-EVEN = 0.8
-# A leader is longer than any ellipsis, has this many dots, and no wider step between two of them.
-SHORTEST_LEADER, LEAST_DOTS, WIDEST_STEP = 45, 6, 20
+# Lengths are in columns, of which a line's height has this many.
+COLUMNS_PER_HEIGHT = _native.LEADER_COLUMNS_PER_HEIGHT
 # The paper that text keeps beside a cut, unless a dot is nearer.
 CLEARANCE = 6
-# Paper varies by less than this share of its line's contrast.
-GRAIN = 1 / 10
 # A leader is followed this far. A page number starts this near to its end, and is no longer than this.
 LONGEST_LEADER, WIDEST_SPACE, LONGEST_NUMBER = 1600, 24, 50
 
@@ -41,7 +27,7 @@ class Row(NamedTuple):
     line: int
     width: int
     leaders: list[tuple[int, int]]
-    letters: Columns
+    letters: NDArray[np.intc]
     # For each leader, how many heights its dots sink from one column to the next.
     slopes: list[float]
 
@@ -93,66 +79,10 @@ def _rows_with_leaders(pixels: Pixels, quads: Quads) -> list[Row]:
     lengths, heights = geometry.sizes(quads)
     # A lone digit's box may be a little taller than it is wide.
     lines = np.flatnonzero(2 * lengths > heights)
-    if not len(lines):
-        return []
-    widths = np.ceil(COLUMNS_PER_HEIGHT * lengths / heights).astype(int)[lines]
-    bounds = np.concatenate([[0], np.cumsum(widths + 2 * BEYOND)])
-    strips = _sampled(pixels, quads[lines], widths, bounds)
-    strips -= strips[0].copy()
-    ink = np.abs(strips, out=strips)
-    dots, letters = _marks(ink, bounds)
-    rows: dict[int, Row] = {}
-    for run in _leaders(dots, letters):
-        first, last = run[[0, -1]].tolist()
-        at = int(np.searchsorted(bounds, first, side="right")) - 1
-        if at not in rows:
-            inked = np.flatnonzero(letters[bounds[at] : bounds[at + 1]]) - BEYOND
-            rows[at] = Row(lines[at], widths[at], [], inked, [])
-        origin = bounds[at] + BEYOND
-        rows[at].leaders.append((first - DOT_REACH - origin, last + 1 + DOT_REACH - origin))
-        depths = np.arange(ROWS) @ ink[:, run] ** 2 / (ink[:, run] ** 2).sum(axis=0) * (BOTTOM - TOP) / ROWS
-        rows[at].slopes.append(np.polyfit(run - first, depths, 1)[0])
-    return list(rows.values())
-
-
-def _sampled(pixels: Pixels, quads: Quads, widths: Columns, bounds: Columns) -> Floats:
-    """All the lines end to end, in grey."""
-    seen = quads + np.array([[TOP], [TOP], [1 - BOTTOM], [1 - BOTTOM]]) * (quads[:, ::-1] - quads)
-    seen += (BEYOND / widths)[:, None, None] * (seen - seen[:, [1, 0, 3, 2]])
-    strips = np.empty((ROWS, bounds[-1], 1), np.float32)
-    for quad, (start, end) in zip(seen.astype(np.float32), pairwise(bounds.tolist()), strict=True):
-        _native.warp_normalize(pixels, quad, strips[:, start:end], (1,), (0,))
-    return strips[:, :, 0]
-
-
-def _marks(ink: Floats, bounds: Columns) -> tuple[Columns, Mask]:
-    """The middle column of each dot, and the columns that hold taller ink, on any colour of paper."""
-    strength = ink.max(axis=0)
-    inked = strength > np.repeat(GRAIN * np.maximum.reduceat(strength, bounds[:-1]), np.diff(bounds))
-    rows = ink > strength / 2
-    numbers = np.arange(1, ROWS + 1, dtype=np.int8)[:, None]
-    spans = inked * ((rows * numbers).max(axis=0) + (rows * numbers[::-1]).max(axis=0) - ROWS)
-    tallest = (np.maximum.reduceat(spans, bounds[:-1]) // 2).clip(*TALLEST_DOT)
-    letters = inked & (rows[-1] | (spans > np.repeat(tallest, np.diff(bounds))))
-    # No leader runs from one line into the next.
-    letters[bounds[:-1]] = True
-    around = np.lib.stride_tricks.sliding_window_view(np.pad(strength, DOT_REACH), len(strength))
-    before, after = around[:DOT_REACH], around[DOT_REACH + 1 :]
-    peaks = (strength > before[-1]) & (strength >= after[0])
-    narrow = np.maximum(before.min(axis=0), after.min(axis=0)) < FADED * strength
-    # The end of a small letter may be as low as a dot.
-    joined = letters | np.roll(letters, 1)
-    return np.flatnonzero(inked & ~joined & peaks & narrow), letters
-
-
-def _leaders(dots: Columns, letters: Mask) -> Iterator[Columns]:
-    """Each run of dots that is long and even enough."""
-    apart = (np.diff(dots) > WIDEST_STEP) | (np.diff(np.cumsum(letters)[dots]) > 0)
-    bounds = np.concatenate([[0], np.flatnonzero(apart) + 1, [len(dots)]])
-    for at in np.flatnonzero(np.diff(bounds) >= LEAST_DOTS):
-        steps = np.diff(run := dots[bounds[at] : bounds[at + 1]])
-        if steps.sum() >= SHORTEST_LEADER and np.mean(np.abs(steps - np.median(steps)) <= 1) >= EVEN:
-            yield run
+    widths = np.ceil(COLUMNS_PER_HEIGHT * lengths / heights).astype(int)[lines].tolist()
+    with idle_threads() as threads:
+        found = _native.find_leaders(pixels, quads[lines], widths, threads)
+    return [Row(lines[at], widths[at], spans, letters, slopes) for at, spans, letters, slopes in found]
 
 
 def _text_between(row: Row) -> Iterator[tuple[int, int]]:

@@ -1,16 +1,13 @@
 """A look is one run of a detector over an area at some zoom. This plans looks that cost little."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from fleetocr import _native
 from fleetocr.core.arrays import Floats
 from fleetocr.core.geometry import Box
-from fleetocr.detection.ink import outline
 
 # A look is worth repeating only at this many times the zoom.
 CLOSER = 1.3
@@ -56,32 +53,7 @@ class Look(NamedTuple):
         return self.area.area * self.zoom**2
 
 
-def plan_looks(boxes: Floats, zooms: Floats, sight: Sight) -> Iterator[Look]:
-    """Cover boxes that each need some zoom, cutting between them while that saves work: an XY-cut."""
-    waiting = [np.arange(len(boxes))] if len(boxes) else []
-    while waiting:
-        members = waiting.pop()
-        zoom = float(zooms[members].max())
-        look = Look(outline(boxes[members]), zoom)
-        if look.cost > sight.overhead:
-            cost, parts = min((_best_cut(boxes, zooms, members, axis) for axis in (0, 1)), key=itemgetter(0))
-            if cost + sight.overhead < look.cost:
-                waiting += parts
-                continue
-        yield look
-
-
-def _best_cut(
-    boxes: Floats, zooms: Floats, members: NDArray[np.intp], axis: int
-) -> tuple[float, list[NDArray[np.intp]]]:
-    members = members[np.argsort(boxes[members, axis], kind="stable")]
-    # With the left and top negated, one running maximum gives an outline and its zoom.
-    sides = np.column_stack([-boxes[members, :2], boxes[members, 2:], zooms[members]])
-    before, after = np.maximum.accumulate(sides)[:-1], np.maximum.accumulate(sides[::-1])[-2::-1]
-    gaps = np.flatnonzero(before[:, axis + 2] <= -after[:, axis])
-    if not len(gaps):
-        return np.inf, []
-    costs = sum(
-        (part[:, :2] + part[:, 2:4]).prod(axis=1) * part[:, 4] ** 2 for part in (before[gaps], after[gaps])
-    )
-    return float(np.min(costs)), np.split(members, [gaps[np.argmin(costs)] + 1])
+def plan_looks(boxes: Floats, zooms: Floats, sight: Sight) -> list[Look]:
+    """Cover boxes that each need some zoom, cutting between them while that saves work."""
+    looks = _native.plan_looks(np.column_stack([boxes, zooms]), sight.overhead)
+    return [Look(Box(*map(int, sides)), zoom) for *sides, zoom in looks.tolist()]

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from fleetocr.core.arrays import Mask, Pixels
 from fleetocr.core.geometry import Box
 from fleetocr.detection.body import LEVEL, NONE, Body, Changes
-from fleetocr.detection.ink import BLANK
+from fleetocr.detection.ink import BLANK, outlines
 
 # These are all in line heights. The least and the most of a dash's length, a bullet's and a figure's height.
 DASH, BULLET, FIGURE = (0.2, 1.3), (0.22, 0.55), (0.5, 1.25)
@@ -91,10 +91,7 @@ def runs(glyphs: NDArray[np.float32], height: float) -> tuple[NDArray[np.float32
     glyphs, spans = glyphs[order[along]], spans[along]
     gaps = np.append(np.inf, spans[1:, 0] - np.maximum.accumulate(spans[:-1, 1]))
     starts = np.flatnonzero(gaps > NEAR * height)
-    boxes = np.hstack(
-        [np.minimum.reduceat(glyphs[:, :2], starts), np.maximum.reduceat(glyphs[:, 2:], starts)]
-    )
-    return boxes, np.add.reduceat(gaps >= 0, starts, dtype=np.intp)
+    return outlines(glyphs, starts), np.add.reduceat(gaps >= 0, starts, dtype=np.intp)
 
 
 def _take_in(marks: NDArray[np.float32], body: Body, changes: Changes, pixels: Pixels) -> None:

@@ -5,6 +5,7 @@ import numpy as np
 from fleetocr.core.arrays import Floats
 from fleetocr.core.geometry import Box
 from fleetocr.detection.body import Body, Changes
+from fleetocr.detection.ink import outlines
 
 # In line heights: the least height of a box over two rows, the least of a figure, and the paper around one.
 TWO_ROWS, LOWEST_FIGURE, MARGIN = 1.4, 0.4, 0.2
@@ -34,7 +35,7 @@ def cut_stacks(body: Body, changes: Changes) -> None:
 def bands(glyphs: Floats) -> Floats:
     """The boxes of the runs of glyphs that paper parts. The glyphs are in order from the top."""
     starts = np.flatnonzero(np.append(True, glyphs[1:, 1] >= np.maximum.accumulate(glyphs[:-1, 3])))
-    return np.hstack([np.minimum.reduceat(glyphs[:, :2], starts), np.maximum.reduceat(glyphs[:, 2:], starts)])
+    return outlines(glyphs, starts)
 
 
 def are_figures(rows: Floats, glyphs: Floats, line_height: float) -> bool:

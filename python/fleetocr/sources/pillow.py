@@ -12,6 +12,7 @@ import numpy as np
 from PIL import Image
 
 from fleetocr.core.arrays import Pixels
+from fleetocr.sources import png
 from fleetocr.sources.document import check_size
 from fleetocr.sources.ndarrays import array_pixels, to_8_bits
 from fleetocr.sources.pillow_memory import LAYOUTS, copied, shared_memory
@@ -53,6 +54,7 @@ def _stored_pixels(image: Image.Image, decode_in_place: bool) -> Pixels:
     if decode_in_place and image.mode in LAYOUTS:
         decoded, memory = shared_memory(image)
         image.im = memory
+        png.hasten_decoding(image, decoded)
     image.load()
     orientation = orientation_of(image)
     if image.mode.startswith(("I", "F")):

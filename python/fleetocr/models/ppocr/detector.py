@@ -2,7 +2,6 @@
 
 import math
 from copy import copy
-from dataclasses import replace
 from itertools import pairwise, product
 from typing import Self
 
@@ -18,7 +17,6 @@ from fleetocr.detection.finding import find_text
 from fleetocr.detection.looks import Sight
 from fleetocr.detection.search import Reads, Searcher
 from fleetocr.inference.network import Network
-from fleetocr.models.ppocr.boxes import lines_in
 from fleetocr.models.ppocr.config import DetectorConfig
 
 SIGHT = Sight(
@@ -38,6 +36,8 @@ LARGEST_INPUT = 1_800_000
 TILE_SIDE = 1216
 # What a tile sees beyond the part that it answers for.
 TILE_MARGIN = 2 * STRIDE
+# A network's least score is meant for a blob's rectangle, which is cooler than the blob itself.
+OWN_PIXELS = 1.35
 
 
 def input_side(side: float) -> int:
@@ -61,11 +61,16 @@ class LineDetector:
     def _see(self, pixels: Pixels, area: Box[int], zoom: float) -> Found:
         height, width = input_side(area.height * zoom), input_side(area.width * zoom)
         find = self._heat if height * width <= LARGEST_INPUT else self._tiled_heat
-        found = lines_in(find(area.of(pixels), height, width), self._config)
-        quads = found.quads * np.array([area.width / width, area.height / height], np.float32) + np.array(
-            area[:2], np.float32
+        config, heat = self._config, find(area.of(pixels), height, width)
+        min_score = min(OWN_PIXELS * config.min_score, (1 + config.min_score) / 2)
+        with self._workers.borrow() as threads:
+            quads, _, bends = _native.line_boxes(
+                heat, threshold=config.threshold, min_score=min_score, unclip=config.unclip, threads=threads
+            )
+        steps, origin, size = np.array(
+            [(area.width / width, area.height / height), area[:2], bounds(pixels)[2:]], np.float32
         )
-        return replace(found, quads=quads.clip(0, np.array(bounds(pixels)[2:], np.float32)))
+        return Found((quads * steps + origin).clip(0, size), bends)
 
     def _heat(self, pixels: Pixels, height: int, width: int) -> Floats:
         config, image = self._config, self._network.canvas(height, width)
