@@ -6,6 +6,7 @@ from typing import Generic, NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 
+from fleetocr import _native
 from fleetocr.core.arrays import Floats, Pixels, Quads
 from fleetocr.errors import OptionError
 
@@ -96,8 +97,7 @@ def directions(quads: Quads) -> Floats:
 
 def sizes(quads: Quads) -> tuple[Floats, Floats]:
     """Each quad's length and height, taken as at least a pixel."""
-    down = (quads[:, 3] - quads[:, 0] + quads[:, 2] - quads[:, 1]) / 2
-    return np.maximum(np.hypot(*directions(quads).T), 1), np.maximum(np.hypot(*down.T), 1)
+    return _native.quad_sizes(quads)
 
 
 def check_proportions(quads: Quads) -> None:

@@ -7,6 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from fleetocr import _native
+from fleetocr.concurrency.workers import idle_threads
 from fleetocr.core import geometry
 from fleetocr.core.arrays import Floats, Pixels, Quads
 from fleetocr.core.protocols import Padding
@@ -59,13 +60,12 @@ def _spaces(pixels: Pixels, quads: Quads, lengths: Floats, padding: Padding) -> 
     """The blank stretches inside each line, from its start, in the units of `lengths`."""
     widths = (COLUMNS * np.divide(*geometry.sizes(quads))).astype(int)
     bounds = np.concatenate([[0], np.cumsum(widths)])
-    strips = np.empty((ROWS, bounds[-1], 1), np.float32)
     middles = quads + (padding.edges + TAILS) * (quads[:, ::-1] - quads)
-    for quad, (start, end) in zip(middles, pairwise(bounds.tolist()), strict=True):
-        _native.warp_normalize(pixels, quad, strips[:, start:end], (1, 1, 1), (0, 0, 0), bgr=False)
+    with idle_threads() as threads:
+        strips = _native.sample_lines(pixels, middles, widths.tolist(), ROWS, threads)
 
     # Blank is even from top to bottom and like what follows it, on any colour of paper.
-    darkest, lightest = strips[:, :, 0].min(axis=0), strips[:, :, 0].max(axis=0)
+    darkest, lightest = strips.min(axis=0), strips.max(axis=0)
     contrast = np.maximum.reduceat(lightest, bounds[:-1]) - np.minimum.reduceat(darkest, bounds[:-1])
     blank = lightest - darkest < np.repeat(GRAIN * contrast, widths)
     blank[bounds[:-1]] = blank[bounds[1:] - 1] = False
