@@ -5,9 +5,10 @@ import os as _os
 # ONNX Runtime uploads telemetry unless this is set when it loads, and the program may load it before we do.
 _os.environ["ORT_DISABLE_TELEMETRY"] = _os.environ.get("ORT_DISABLE_TELEMETRY") or "1"
 
-from fleetocr.errors import Error, InputError, ModelError, OptionError
+from fleetocr.errors import Error, InputError, ModelError, OptionError, OutputError
 from fleetocr.formats.json import load_json
 from fleetocr.formats.markdown import to_markdown
+from fleetocr.formats.pdf import write_pdf
 from fleetocr.reader import Reader, read
 from fleetocr.results import Block, Cell, Char, Line, Page, Table, Word
 
@@ -20,6 +21,7 @@ __all__ = [
     "Line",
     "ModelError",
     "OptionError",
+    "OutputError",
     "Page",
     "Reader",
     "Table",
@@ -27,5 +29,6 @@ __all__ = [
     "load_json",
     "read",
     "to_markdown",
+    "write_pdf",
 ]
 __version__ = "0.1.0"
