@@ -52,7 +52,11 @@ def reader_options(command: Command) -> Command:
 
 
 def raise_pixel_limit() -> None:
-    """The command is the application here, so the limit is its to set. Pillow refuses at twice this."""
+    limit_pixels(300)
+
+
+def limit_pixels(megapixels: float) -> None:
+    """The command is the application here, so the limit is its to set. Pillow refuses at twice its figure."""
     from PIL import Image
 
-    Image.MAX_IMAGE_PIXELS = 150_000_000
+    Image.MAX_IMAGE_PIXELS = round(megapixels * 1e6 / 2)
