@@ -3,7 +3,6 @@
 import html
 import math
 import os
-import re
 from collections.abc import Iterable, Iterator
 from itertools import chain, count, groupby
 from urllib.parse import quote
@@ -11,6 +10,7 @@ from urllib.parse import quote
 from fleetocr import __version__
 from fleetocr.core.geometry import Box, union
 from fleetocr.formats.boxes import BASELINE, direction, enclose, separate
+from fleetocr.formats.xml import representable
 from fleetocr.results import Line, Page
 
 _HEAD = """\
@@ -28,7 +28,6 @@ _HEAD = """\
 _FLOATS = {"header": "ocr_header", "footer": "ocr_footer", "table": "ocr_table", "figure": "ocr_image"}
 _AREA = "ocr_carea"
 _CAPABILITIES = " ".join([_AREA, *_FLOATS.values()])
-_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 def document(pages: Iterable[Page]) -> Iterator[str]:
@@ -113,4 +112,4 @@ def _line_properties(line: Line, box: Box[int], size: tuple[int, int]) -> Iterat
 
 
 def _escape(text: str) -> str:
-    return html.escape(_NOT_XML.sub("\ufffd", text))
+    return html.escape(representable(text))
