@@ -5,7 +5,7 @@ from PyInstaller.utils.hooks import collect_data_files, collect_submodules, copy
 from fleetocr.core.fingerprint import LIBRARIES
 
 # Commands are imported by name. An integration is bundled only if the program imports it.
-_LEFT_OUT = ("fleetocr.integrations", "fleetocr._pyinstaller", "fleetocr.cli.mcp")
+_LEFT_OUT = ("fleetocr.integrations", "fleetocr._pyinstaller", "fleetocr.cli.mcp", "fleetocr.cli.serve")
 hiddenimports = collect_submodules("fleetocr", lambda name: not name.startswith(_LEFT_OUT))
 datas = collect_data_files("fleetocr", excludes=["**/*.pyi", "py.typed"])
 

@@ -8,30 +8,14 @@ from time import perf_counter
 from typing import Any
 
 import click
-import numpy as np
 
 from fleetocr.cli.inputs import STDIN
-from fleetocr.core import geometry
-from fleetocr.core.geometry import Quad
 from fleetocr.errors import InputError
 from fleetocr.formats.text import printable
-from fleetocr.recognition.foreign import SHORTEST_LINE
+from fleetocr.recognition.unread import is_largely_unread
 from fleetocr.results import Page, Timings
 from fleetocr.sources import count_pages
 from fleetocr.sources.suffixes import PAGED_SUFFIXES
-
-# In line heights of length. Most pages have a few unread specks, logos or signatures.
-LEAST_UNREAD, UNREAD_SHARE = 8, 0.3
-
-
-def _is_largely_unread(page: Page) -> bool:
-    def length(quads: Iterable[Quad]) -> float:
-        return sum(aspect for quad in quads if (aspect := geometry.aspect(np.array(quad))) > SHORTEST_LINE)
-
-    unread = length(page.unread)
-    return unread > LEAST_UNREAD and unread > UNREAD_SHARE * (
-        unread + length(line.quad for line in page.lines)
-    )
 
 
 class Progress:
@@ -80,7 +64,7 @@ class Progress:
 
     def _warn_of_unread(self, page: Page) -> None:
         name = page.source or STDIN
-        if name != self._last_warned and _is_largely_unread(page):
+        if name != self._last_warned and is_largely_unread(page):
             self._last_warned = name
             hint = "If it is in another script, name its language with --languages"
             message = f"{name}: much of page {page.number} could not be read. {hint}"

@@ -3,7 +3,6 @@
 import errno
 import io
 import os
-import re
 import sys
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
@@ -25,21 +24,17 @@ from fleetocr.formats.text import printable
 from fleetocr.formats.writers import WRITERS, Style, Writer
 from fleetocr.reader import Reader
 from fleetocr.results import Page
+from fleetocr.sources.ranges import page_numbers
 
 INTERRUPTED = 130
 RESUME_HINT = "--resume finishes the rest"
 
 
 def _page_numbers(context: click.Context, option: click.Parameter, given: str | None) -> set[int] | None:
-    if given is None:
-        return None
-    numbers: set[int] = set()
-    for part in given.split(","):
-        match = re.fullmatch(r"\s*(\d{1,6})\s*(?:-\s*(\d{1,6})\s*)?", part)
-        if not match or not 1 <= int(match[1]) <= int(match[2] or match[1]):
-            raise click.BadParameter(f"{part!r} is not a page or a range such as 3-5; pages count from 1")
-        numbers.update(range(int(match[1]), int(match[2] or match[1]) + 1))
-    return numbers
+    try:
+        return None if given is None else page_numbers(given)
+    except OptionError as error:
+        raise click.BadParameter(str(error)) from error
 
 
 @click.command("read")

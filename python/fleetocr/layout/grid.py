@@ -30,7 +30,7 @@ class Run(NamedTuple):
 
 
 def set_on_grid(sheet: Sheet, pieces: Sequence[Piece], *, is_code: bool) -> str:
-    rows = _level_rows(pieces)
+    rows = level_rows(pieces)
     pitch, even = pitch_of(sheet, pieces), bool(is_monospace(sheet, pieces))
     spelled = [[Run(*word) for piece in row for word in words_at(sheet, piece)] for row in rows]
     if is_code:
@@ -49,7 +49,7 @@ def set_on_grid(sheet: Sheet, pieces: Sequence[Piece], *, is_code: bool) -> str:
     return "\n".join(texts).strip("\n")
 
 
-def _level_rows(pieces: Sequence[Piece]) -> list[list[Piece]]:
+def level_rows(pieces: Sequence[Piece]) -> list[list[Piece]]:
     """Across the whole page, whatever its columns. The page's own rows stay whole, as they may be curled."""
     own: dict[int, list[Piece]] = {}
     for piece in pieces:
