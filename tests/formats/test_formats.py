@@ -67,6 +67,17 @@ def test_a_page_saved_without_words_is_equal_but_not_whole(page):
     assert whole(loaded) != whole(page)
 
 
+def test_every_piece_has_the_box_around_its_quad():
+    quad = (12, 20), (90, 26), (88, 46), (10, 40)
+    pieces = [kind("a", 1, quad) for kind in (Line, fleetocr.Word, fleetocr.Char)]
+    for piece in *pieces, fleetocr.Block("paragraph", "a", (), quad), fleetocr.Cell("a", 0, 0, 1, 1, quad):
+        assert (
+            (piece.box.left, piece.box.top, piece.box.right, piece.box.bottom)
+            == piece.box
+            == (10, 20, 90, 46)
+        )
+
+
 def test_version_1_keeps_loading():
     wanted = Page((Line("Hi", 1.0, QUAD),), 100, 50, 0, "a.pdf", 2, 200.0)
     assert whole(Page.from_json(VERSION_1)) == whole(wanted)

@@ -15,6 +15,8 @@ pytest.importorskip("ocrmypdf")
 if not (shutil.which("tesseract") and shutil.which("pdftotext")):
     pytest.skip("needs tesseract and pdftotext", allow_module_level=True)
 
+from ocrmypdf.cli import get_options_and_plugins
+
 from fleetocr.integrations import ocrmypdf as plugin
 
 COMMAND = [sys.executable, "-m", "ocrmypdf", "--plugin", plugin.__name__, "--output-type", "pdf", "-O0"]
@@ -80,6 +82,15 @@ def test_real_scans(searchable, shared, name, phrases):
     for text, phrase in zip(page_texts(pdf), phrases, strict=True):
         assert phrase in " ".join(text.split())
     assert all(words_on_ink > 0.98 for words_on_ink, _ in inked_shares(pdf))
+
+
+@pytest.mark.parametrize("flags", [[], ["--fleetocr-exact"]])
+def test_exact_reaches_the_reader(monkeypatch, flags):
+    asked = []
+    monkeypatch.setattr(plugin, "shared_reader", lambda **options: asked.append(options))
+    arguments = ["--plugin", plugin.__name__, *flags, "in.pdf", "out.pdf"]
+    plugin._reader(get_options_and_plugins(arguments)[0])
+    assert asked[0]["exact"] is bool(flags)
 
 
 def test_a_language_that_cannot_be_spelt_is_refused(sheet, tmp_path):

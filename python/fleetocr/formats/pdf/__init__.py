@@ -3,6 +3,7 @@
 import io
 import os
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import repeat
 from typing import TYPE_CHECKING, TypeAlias
 
 from fleetocr.errors import Error, OptionError
@@ -13,8 +14,8 @@ from fleetocr.sources import Source, SourceOptions
 if TYPE_CHECKING:
     from fleetocr.formats.pdf.document import Document
 
-# A page, with the source that stands in for its own.
-Sourced: TypeAlias = tuple[Page, Source | None]
+# A page, the source that stands in for its own, and whether that was given for this page alone.
+Sourced: TypeAlias = tuple[Page, Source | None, bool]
 
 
 def write_pdf(
@@ -35,16 +36,9 @@ def write_pdf(
     if isinstance(destination, io.TextIOBase):
         raise OptionError("destination is open in text mode; open it with 'wb'")
     document = new_document(password, bgr)
-    for page, its_source in _with_sources(pages, source):
-        document.add(page, its_source)
+    for sourced in _with_sources(pages, source):
+        document.add(*sourced)
     save(document.finished(), destination, document.partly_held)
-
-
-def searchable_pdf(
-    pages: Page | Iterable[Page], source: Source | None = None, *, password: str | None = None
-) -> bytes:
-    write_pdf(pages, buffer := io.BytesIO(), source=source, password=password)
-    return buffer.getvalue()
 
 
 def new_document(password: str | None = None, bgr: bool = False) -> "Document":
@@ -59,17 +53,19 @@ def _with_sources(
     pages: Page | Iterable[Page], source: Source | Sequence[Source] | None
 ) -> Iterator[Sourced]:
     each = _checked(pages if isinstance(pages, Iterable) else [pages])
+    if not isinstance(pages, Iterable) and not isinstance(source, list | tuple | None):
+        source = [source]  # type: ignore[list-item]
     if isinstance(source, list | tuple):
         if len(listed := list(each)) != len(source):
             raise OptionError(f"source must list one for each page; got {len(source)} for {len(listed)}")
-        yield from zip(listed, source, strict=True)
+        yield from zip(listed, source, repeat(True))
         return
     seen: dict[int, Page] = {}
     for page in each:
         first = next(iter(seen.values()), page)
         if source is not None and (page.source != first.source or seen.setdefault(page.number, page) != page):
             raise OptionError("These pages come from several sources: pass a list with one for each page")
-        yield page, source  # type: ignore[misc]
+        yield page, source, False  # type: ignore[misc]
 
 
 def _checked(pages: Iterable[object]) -> Iterator[Page]:

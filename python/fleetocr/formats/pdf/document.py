@@ -42,8 +42,8 @@ class Document:
     def __len__(self) -> int:
         return len(self._leaves)
 
-    def add(self, page: Page, source: Source | None) -> None:
-        pending = self._originals.page(page, source)
+    def add(self, page: Page, source: Source | None, alone: bool = False) -> None:
+        pending = self._originals.page(page, source, alone)
         origin: Pdf | Picture
         if pending.is_pdf:
             origin = self._originals.pdf(pending, source)
@@ -121,6 +121,8 @@ class Document:
                 pdf.add_pages_from(first.origin, [leaf.place for leaf in leaves])
                 if "/Info" not in pdf.trailer and "/Info" in first.origin.trailer:
                     pdf.trailer.Info = pdf.copy_foreign(first.origin.make_indirect(first.origin.docinfo))
+        # Pages may share a list of resources with those left out, whose pictures must not come along.
+        pdf.remove_unreferenced_resources()
         return pdf
 
     def _version(self) -> str:

@@ -67,7 +67,8 @@ def from_pixels(pixels: Pixels) -> Encoded:
         return _bilevel(image.convert("1", dither=Image.Dither.NONE))
     if colours and image.mode == "RGB":
         image = image.quantize(len(colours))
-    image.save(png := io.BytesIO(), "PNG")
+    # On a scan, the usual level takes three times as long and saves nothing.
+    image.save(png := io.BytesIO(), "PNG", compress_level=3)
     encoded = from_png(png.getvalue())
     assert encoded
     return encoded

@@ -14,8 +14,11 @@ from fleetocr.formats.placing import Term
 # A character belongs to a line if its centre is within so many heights of the line's middle. Old OCR layers
 # are seldom of the right length, so it may also lie past either end by a share of that.
 NEAR, OVERSHOOT = 0.7, 0.25
-# A word or a line is there already if this share of it is spelled alike. Shorter matches are chance.
+# A word or a line is there already if this share of it is spelled alike.
+# In a long line, shorter matches are chance.
 ALIKE, LEAST_MATCH = 0.5, 3
+# PDFium's code for a hyphen that ends a line.
+LAST_HYPHEN = 2
 
 
 class ExistingText:
@@ -23,6 +26,7 @@ class ExistingText:
         codes, cells = columns["codes"], columns["cells"].reshape(-1, 4).astype(float)
         to_pixels = np.linalg.pinv([[side.real, side.imag] for side in (frame.across, frame.down)])
         centres = ((cells[:, :2] + cells[:, 2:]) / 2 - (frame.origin.real, frame.origin.imag)) @ to_pixels
+        codes = np.where(codes == LAST_HYPHEN, ord("-"), codes)
         kept = (codes > 32) & (codes < 0x110000)
         self._codes, self._centres = codes[kept], centres[kept] @ (1, 1j)
 
@@ -34,7 +38,7 @@ class ExistingText:
         theirs = "".join(map(chr, self._codes[near].tolist()))
         alike = np.zeros(len(ours), bool)
         for start, _, size in SequenceMatcher(None, ours, theirs, autojunk=False).get_matching_blocks():
-            alike[start : start + size] = size >= min(LEAST_MATCH, len(ours))
+            alike[start : start + size] = size >= min(LEAST_MATCH, len(ours) / 4)
         spans = pairwise([0, *accumulate(len(term.text) for term in line)])
         # In a line that is there, a word that differs was only read differently.
         there = [

@@ -28,8 +28,11 @@ class Originals:
         self._pdfs: dict[object, tuple[Source | None, Pdf]] = {}
         self.paths: set[str] = set()
 
-    def page(self, page: Page, source: Source | None) -> PendingPage:
-        """A `source` is taken on trust, as the text of a cleaned copy may be laid on the original."""
+    def page(self, page: Page, source: Source | None, alone: bool) -> PendingPage:
+        """A `source` is taken on trust, as the text of a cleaned copy may be laid on the original.
+
+        One picture that is given for this page `alone`, such as a frame, serves whatever its number.
+        """
         if (chosen := page.source if source is None else source) is None:
             raise OptionError("This page was not read from a path, and keeps no pixels: pass its source")
         if isinstance(chosen, str | os.PathLike):
@@ -41,6 +44,8 @@ class Originals:
             first = self._latest[1]
         if source is None and page.digest not in (None, first.digest):
             raise refusal(first, "it has changed since it was read; read it again")
+        if alone and source is not None and not first.is_pdf and first.document.page_count == 1:
+            return first
         if not 1 <= page.number <= first.document.page_count:
             raise refusal(first, f"it has no page {page.number}")
         return replace(first, number=page.number)
