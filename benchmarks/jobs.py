@@ -1,4 +1,4 @@
-"""Whole jobs: the command and Dask beside `read_many`, and OCRmyPDF with fleetocr beside Tesseract."""
+"""Whole jobs: the command and Dask beside `read_many`, and searchable PDFs beside OCRmyPDF with Tesseract."""
 
 import subprocess
 import sys
@@ -9,7 +9,9 @@ from functools import partial
 
 import fleetocr
 import harness
+from drawing import word_error_rate
 from engines import peak_mb
+from extraction import pdfium_texts, poppler_texts
 from fleetocr.concurrency.cores import thread_count
 from harness import FLEETOCR, command, race, timed
 
@@ -84,19 +86,41 @@ def dask(folder, arguments):
     )
 
 
-def ocrmypdf(folder, arguments):
+def searchable(folder, arguments):
     shape = {"width": 1700, "height": 2200, "size": 32, "face": "DejaVuSerif"}
-    first, *rest = (harness.render(**shape, seed=seed)[0].convert("L") for seed in range(8))
-    first.save(folder / "in.pdf", save_all=True, append_images=rest, resolution=200)
-    run = partial(command, sys.executable, "-m", "ocrmypdf", "--quiet", folder / "in.pdf", folder / "out.pdf")
+    images, texts = zip(*(harness.render(**shape, seed=seed) for seed in range(8)), strict=True)
+    first, *rest = (image.convert("L") for image in images)
+    first.save(scan := folder / "in.pdf", save_all=True, append_images=rest, resolution=200)
+    ocrmypdf = partial(command, sys.executable, "-m", "ocrmypdf", "--quiet", scan)
     fleetocr.Reader().close()
-    theirs, ours = race(run(), run("--plugin", "fleetocr.integrations.ocrmypdf"), rounds=1)
+    theirs, lean, engine, ours = race(
+        ocrmypdf(folder / "theirs.pdf"),
+        ocrmypdf(folder / "lean.pdf", "--output-type", "pdf", "--optimize", "0"),
+        ocrmypdf(folder / "engine.pdf", "--plugin", "fleetocr.integrations.ocrmypdf"),
+        command(*FLEETOCR, "read", scan, "--format", "pdf", "-o", folder / "out"),
+        rounds=1,
+    )
+    for name, slow, fast in [
+        ("8 full pages: OCRmyPDF with Tesseract over `--format pdf`", theirs, ours),
+        ("The same, with OCRmyPDF's PDF/A and optimiser off", lean, ours),
+        ("OCRmyPDF with Tesseract over OCRmyPDF with fleetocr", theirs, engine),
+    ]:
+        yield name, f"{slow / fast:.2f}x", f"{slow:.1f} / {fast:.1f} s"
+    [written], text = (folder / "out").rglob("*.pdf"), "\n".join(texts)
+    for name, pdf in ("`--format pdf`", written), ("Tesseract, PDF/A and optimiser off", folder / "lean.pdf"):
+        growth, size = pdf.stat().st_size - scan.stat().st_size, len(text.encode())
+        yield (
+            f"The file's growth over its text: {name}",
+            f"{growth / size:.2f}x",
+            f"{growth:,} / {size:,} bytes",
+        )
+    errors = (word_error_rate(" ".join(found(written)), text) for found in (poppler_texts, pdfium_texts))
     yield (
-        "OCRmyPDF, 8 full pages: Tesseract's time over fleetocr's",
-        f"{theirs / ours:.2f}x",
-        f"{theirs:.1f} / {ours:.1f} s",
+        "Word error of `--format pdf`: Poppler, PDFium",
+        ", ".join(map("{:.2%}".format, errors)),
+        f"{len(text.split()):,} words",
     )
 
 
 if __name__ == "__main__":
-    harness.run_sections(__doc__, [folder_command, dask, ocrmypdf], ["Job", "Result", "From"])
+    harness.run_sections(__doc__, [folder_command, dask, searchable], ["Job", "Result", "From"])

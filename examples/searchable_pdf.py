@@ -2,8 +2,8 @@
 
 import sys
 
-import ocrmypdf
+import fleetocr
 
-if __name__ == "__main__":
-    source, target = sys.argv[1:]
-    ocrmypdf.ocr(source, target, plugins=["fleetocr.integrations.ocrmypdf"], language=["eng"])
+source, target = sys.argv[1:]
+with fleetocr.Reader() as reader:
+    fleetocr.write_pdf(reader.read_many(source), target)
