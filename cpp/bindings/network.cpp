@@ -6,7 +6,8 @@
 
 #include <array>
 
-#include "nn/ctc_head.h"
+#include "bindings/pixels.h"
+#include "nn/lines.h"
 #include "nn/schedule.h"
 #include "require.h"
 
@@ -58,19 +59,45 @@ Dense<float> run_schedule(const Schedule& schedule, const Dense<float>& input, D
   return output;
 }
 
-Dense<float> ctc_head(const Matrix& projection, const Dense<float>& features,
-                      const std::optional<Dense<bool>>& allowed, int threads,
-                      std::tuple<int, int, float> rare) {
-  require(features.ndim() == 2 && features.shape(1) == projection.weights().inputs,
-          "the features do not fit the head");
+CtcHead make_head(const Matrix& projection, const std::optional<Dense<bool>>& allowed,
+                  std::tuple<int, int, float> rare) {
   require(!allowed || allowed->size() == projection.weights().outputs, "allowed needs a flag for each class");
+  return {projection, allowed ? allowed->data() : nullptr, {get<0>(rare), get<1>(rare), get<2>(rare)}};
+}
+
+Dense<float> run_head(const CtcHead& head, const Dense<float>& features, int threads) {
+  require(features.ndim() == 2 && features.shape(1) == head.inputs(), "the features do not fit the head");
   const py::ssize_t frames = features.shape(0);
   Dense<float> result({frames, kFrameFields});
   Frame* const summaries = reinterpret_cast<Frame*>(result.mutable_data());
   {
     const py::gil_scoped_release unlocked;
-    run_ctc_head(projection, features.data(), frames, allowed ? allowed->data() : nullptr,
-                 {get<0>(rare), get<1>(rare), get<2>(rare)}, threads, summaries);
+    head.run(features.data(), frames, threads, summaries);
+  }
+  return result;
+}
+
+py::list frames_of_crops(const Network& network, const CtcHead& head, const ByteArray& pixels,
+                         const Dense<float>& quads, const std::vector<int>& widths,
+                         std::tuple<int, int, float, float> form, int threads) {
+  const PixelView view = pixel_view(pixels);
+  require(quads.size() == 8 * std::ssize(widths), "each quad needs a width");
+  std::vector<Crop> crops(widths.size());
+  for (size_t at = 0; at < crops.size(); ++at) {
+    require(widths[at] >= 1, "a crop needs a column");
+    crops[at].width = widths[at];
+    copy_quad(quads.data() + 8 * at, crops[at].quad);
+  }
+  std::vector<std::vector<Frame>> lines;
+  {
+    const py::gil_scoped_release unlocked;
+    lines = read_crops(network, head, view, crops, {get<0>(form), get<1>(form), get<2>(form), get<3>(form)},
+                       threads);
+  }
+  py::list result;
+  for (const auto& frames : lines) {
+    result.append(
+        Dense<float>({std::ssize(frames), kFrameFields}, reinterpret_cast<const float*>(frames.data())));
   }
   return result;
 }
@@ -103,8 +130,11 @@ void bind_network(py::module_& module) {
            py::keep_alive<1, 2>())
       .def_property_readonly("workspace_bytes", &Schedule::workspace_bytes)
       .def("run", run_schedule, "input"_a, "workspace"_a.noconvert());
-  module.def("ctc_head", ctc_head, "projection"_a, "features"_a, "allowed"_a, "threads"_a,
-             "rare"_a = std::tuple(0, 0, 0.0f));
+  py::class_<CtcHead>(module, "CtcHead")
+      .def(py::init(&make_head), "projection"_a, "allowed"_a, "rare"_a = std::tuple(0, 0, 0.0f))
+      .def("run", run_head, "features"_a, "threads"_a);
+  module.def("read_crops", frames_of_crops, "network"_a, "head"_a, "pixels"_a.noconvert(), "quads"_a,
+             "widths"_a, "form"_a, "threads"_a);
 }
 
 }  // namespace fleetocr

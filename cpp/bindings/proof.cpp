@@ -18,14 +18,6 @@ namespace {
 template <class T>
 using Dense = py::array_t<T, py::array::c_style | py::array::forcecast>;
 
-// One that lies farther out holds no pixel of any picture.
-void copy_quad(const float* corners, float (&quad)[4][2]) {
-  for (int at = 0; at < 8; ++at) {
-    require(std::isfinite(corners[at]), "a quad must be finite");
-    quad[at / 2][at % 2] = std::clamp<float>(corners[at], -kMaxSide, kMaxSide);
-  }
-}
-
 py::tuple as_arrays(const std::vector<Correction>& line) {
   const py::ssize_t count = std::ssize(line);
   std::u32string text;

@@ -151,10 +151,18 @@ class Schedule:
     def workspace_bytes(self) -> int: ...
     def run(self, input: Floats, workspace: NDArray[np.uint8]) -> Floats: ...
 
-def ctc_head(
-    projection: Matrix,
-    features: Floats,
-    allowed: NDArray[np.bool_] | None,
+class CtcHead:
+    def __init__(
+        self, projection: Matrix, allowed: NDArray[np.bool_] | None, rare: tuple[int, int, float] = ...
+    ) -> None: ...
+    def run(self, features: Floats, threads: int) -> Floats: ...
+
+def read_crops(
+    network: Network,
+    head: CtcHead,
+    pixels: NDArray[np.uint8],
+    quads: Floats,
+    widths: Sequence[int],
+    form: tuple[int, int, float, float],
     threads: int,
-    rare: tuple[int, int, float] = ...,
-) -> Floats: ...
+) -> list[Floats]: ...

@@ -222,9 +222,9 @@ def test_depth_to_space(isa, zoom, channels, trim):
 def test_the_ctc_head(isa, frames, classes, threads, masked):
     features, head = noise(frames, 120) * 6, quantize(matrix(classes, 120))
     allowed = np.arange(classes) % 3 == 0 if masked else None
-    best, probability, runner_up, second, space = _native.ctc_head(
-        native_matrix(head), features, allowed, threads
-    ).T
+    best, probability, runner_up, second, space = (
+        _native.CtcHead(native_matrix(head), allowed).run(features, threads).T
+    )
     logits, slack = apply(head, features.astype(float))
     wanted = np.exp(logits) * (allowed if masked else 1)
     wanted /= wanted.sum(axis=1, keepdims=True)
@@ -250,7 +250,9 @@ def test_rare_classes_are_skipped_only_in_batches_of_frames_that_are_all_far_ahe
     features[30, 0] = 1
 
     def best(*rare):
-        return _native.ctc_head(native_matrix(quantize(head)), features, None, threads, *rare)[:, 0].tolist()
+        return (
+            _native.CtcHead(native_matrix(quantize(head)), None, *rare).run(features, threads)[:, 0].tolist()
+        )
 
     assert best() == best((100, 1100, 1000)) == [700] * 72
     assert best((100, 1100, 8)) == [1] * 24 + [700] * 24 + [1] * 24

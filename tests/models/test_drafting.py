@@ -31,9 +31,9 @@ def lengths(monkeypatch):
     """How many heights of line each network reads."""
     seen, read = {"draft": 0, "verifier": 0}, LineRecognizer.read
 
-    def noting(self, pixels, quad, length, *rest):
-        seen["draft" if self.stretch < 1 else "verifier"] += length
-        return read(self, pixels, quad, length, *rest)
+    def noting(self, pixels, quads, heights, *rest):
+        seen["draft" if self.stretch < 1 else "verifier"] += sum(heights)
+        return read(self, pixels, quads, heights, *rest)
 
     monkeypatch.setattr(LineRecognizer, "read", noting)
     return seen

@@ -11,6 +11,7 @@ from drawing import corners, draw
 from fleetocr.concurrency.batching import Batcher
 from fleetocr.errors import DeviceError
 from fleetocr.models.ppocr import gpu, loading
+from fleetocr.models.ppocr.recognizer import FORM
 from fleetocr.runtime import Session, available_devices
 
 TEXTS = [
@@ -80,13 +81,13 @@ def test_the_edited_graph_summarises_as_the_cpu_does(model_dir):
     path = model_dir / "PP-OCRv6_small_rec_onnx/inference.onnx"
     unpadded = gpu.LINE_WIDTHS[1]
     pixels = np.asarray(draw("Total 18.50").convert("RGB").resize((unpadded, 48)))
-    crop = gpu.Crop(pixels, np.float32(corners((0, 0, unpadded, 48))), unpadded)
-    [probabilities] = Session(path).run(gpu._drawn(crop)[None])[0]
+    crop = gpu.Crops(pixels, np.float32([corners((0, 0, unpadded, 48))]), [unpadded], FORM)
+    [probabilities] = Session(path).run(gpu._drawn(crop, 0)[None])[0]
     classes = probabilities.shape[1]
     crops = gpu.BatchedCrops(Session(gpu.summarizing_graph(path, classes)), classes)
     for allowed in None, np.arange(classes) % 3 != 1, np.arange(classes) == 0:
         expected = gpu.ctc.summarize(probabilities, allowed, classes - 1)
-        np.testing.assert_allclose(crops.run([crop], allowed)[0], expected, atol=1e-3)
+        np.testing.assert_allclose(crops.run(crop, allowed)[0], expected, atol=1e-3)
 
 
 def test_every_size_has_a_field_and_they_are_few():

@@ -64,7 +64,7 @@ def test_only_allowed_classes_are_read(family, page):
 def test_an_edge_that_grazes_ink_moves_out_over_paper(inked_rows, box, wanted):
     pixels = np.full((120, 200, 3), 255, np.uint8)
     pixels[inked_rows, np.arange(200) % 30 < 10] = 0
-    np.testing.assert_allclose(with_headroom(pixels, np.float32(corners(box))), corners(wanted))
+    np.testing.assert_allclose(with_headroom(pixels, np.float32([corners(box)])), [corners(wanted)])
 
 
 def test_a_blank_page_has_no_lines(family):

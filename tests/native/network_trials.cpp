@@ -118,8 +118,8 @@ Values head(Random& random, bool negative, bool spoil) {
   const bool masked = random.between(0, 1);
   std::vector<Frame> summaries(frames);
   Values result;
-  run_ctc_head(projection, (spoil ? random.spoiled(features) : features).data(), frames,
-               masked ? allowed.get() : nullptr, {classes / 8, classes - 1, 2}, 2, summaries.data());
+  const CtcHead head(projection, masked ? allowed.get() : nullptr, {classes / 8, classes - 1, 2});
+  head.run((spoil ? random.spoiled(features) : features).data(), frames, 2, summaries.data());
   for (const Frame& frame : summaries) {
     const int label = static_cast<int>(frame.best);
     result.insert(result.end(), {frame.probability, frame.runner_up_probability, frame.space});

@@ -121,5 +121,10 @@ def from_upright(quads: Quads, quarters: int, width: int, height: int) -> Quads:
 
 def stretch(quad: Floats, start: float, end: float) -> Floats:
     """The part of a quad between two fractions of its length."""
-    along = np.array([[start], [end], [end], [start]], np.float32)
-    return quad[[0, 0, 3, 3]] * (1 - along) + quad[[1, 1, 2, 2]] * along
+    return stretches(quad, np.float32(start), np.float32(end))
+
+
+def stretches(quads: Quads, starts: Floats | np.float32, ends: Floats | np.float32) -> Quads:
+    along = np.array([starts, ends, ends, starts]).T[..., None]
+    parts: Quads = quads.take([0, 0, 3, 3], axis=-2) * (1 - along) + quads.take([1, 1, 2, 2], axis=-2) * along
+    return parts

@@ -6,28 +6,27 @@ from typing import Protocol
 import numpy as np
 
 from fleetocr import _native
+from fleetocr.concurrency.workers import Workers
 from fleetocr.core.arrays import Floats, Mask
+from fleetocr.inference.crops import Crops, LineNetwork, RareClasses, one_by_one
 from fleetocr.inference.fusion import fuse
-from fleetocr.inference.signature import NONE_RARE, RareClasses, Shape, check_signature
+from fleetocr.inference.signature import Shape, check_signature
 from fleetocr.runtime import Session
 from fleetocr.runtime.devices import Device
 
 
-class Network(Protocol):
+class Network(LineNetwork, Protocol):
     @property
     def path(self) -> str:
         """What runs it, in words."""
 
-    def canvas(self, height: int, width: int) -> Floats:
-        """An H x W x C input to fill, laid out in memory as this network reads it."""
-
     def run(self, image: Floats, threads: int = 1) -> Floats:
         """The graph's output for a batch of this one image."""
 
-    def run_ctc(
-        self, image: Floats, allowed: Mask | None = None, threads: int = 1, rare: RareClasses = NONE_RARE
-    ) -> Floats:
-        """Its `ctc.Frames`, for a graph that ends in a softmax whose last class is the space."""
+    def read_crops(
+        self, crops: Crops, allowed: Mask | None, *, workers: Workers, rare: RareClasses
+    ) -> list[Floats]:
+        """The `ctc.Frames` of each."""
 
 
 class OrtNetwork:
@@ -45,11 +44,14 @@ class OrtNetwork:
         output: Floats = self.session.run(image.transpose(2, 0, 1)[None])[0]
         return output
 
-    def run_ctc(
-        self, image: Floats, allowed: Mask | None = None, threads: int = 1, rare: RareClasses = NONE_RARE
-    ) -> Floats:
+    def run_ctc(self, image: Floats, allowed: Mask | None = None, threads: int = 1) -> Floats:
         probabilities = self.run(image)[0]
         return _native.summarize_frames(probabilities, allowed, probabilities.shape[1] - 1)
+
+    def read_crops(
+        self, crops: Crops, allowed: Mask | None, *, workers: Workers, rare: RareClasses
+    ) -> list[Floats]:
+        return one_by_one(self, crops, allowed, workers)
 
 
 def open_network(

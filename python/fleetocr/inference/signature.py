@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 
@@ -10,17 +9,6 @@ from fleetocr.errors import ModelError
 from fleetocr.runtime import Session
 
 Shape = tuple[int | None, ...]
-
-
-class RareClasses(NamedTuple):
-    """Classes that a CTC head may skip where another leads them by this many of their standard deviations."""
-
-    first: int = 0
-    end: int = 0
-    lead: float = 0
-
-
-NONE_RARE = RareClasses()
 
 
 def check_signature(session: Session, path: Path, takes: Shape, gives: Shape) -> None:

@@ -21,17 +21,17 @@ def summarize(probabilities: Floats, allowed: Mask | None, space_class: int) -> 
 
 class Decoder:
     def __init__(self, alphabet: Sequence[str]) -> None:
-        self._alphabet = alphabet
+        self.alphabet = alphabet
         self.code_points = np.array(alphabet, "U1").view(np.uint32)
 
     def spell(self, frames: Frames) -> str:
         """The text alone, with its outer spaces."""
         labels = _native.collapse_frames(frames, self.code_points, 0)[0]
-        return "".join([self._alphabet[label] for label in labels])
+        return "".join([self.alphabet[label] for label in labels])
 
     def decode(self, frames: Frames, frame_width: float) -> Reading:
         """Merge repeats, and drop blanks and outer spaces. `frame_width` is a share of the quad's length."""
-        alphabet = self._alphabet
+        alphabet = self.alphabet
         labels, missed_at_end, *columns = _native.collapse_frames(frames, self.code_points, frame_width)
         columns[3], columns[5] = columns[3].view("U1"), columns[5].view("U1")
         text = "".join([alphabet[label] for label in labels])

@@ -8,15 +8,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fleetocr import _native
-from fleetocr.core.arrays import Floats
+from fleetocr.concurrency.workers import Workers
+from fleetocr.core.arrays import Floats, Mask
+from fleetocr.inference.crops import Crops, RareClasses, one_by_one
 from fleetocr.inference.fusion import plan as plans
-from fleetocr.inference.signature import NONE_RARE, RareClasses
 from fleetocr.runtime import Session
 
 # Fresh pages cost as much as a layer, so workspaces are reused. A larger one than this is given back.
 LARGEST_KEPT_WORKSPACE = 96 << 20
 # So are the others, once this many runs in a row have needed under a quarter of the largest.
 MOST_SMALL_RUNS = 32
+# For each thread, about a fifth of a second. Between batches a read can be stopped, or get more threads.
+COLUMNS_AT_ONCE = 16_000
 
 
 def new_workspace(size: int) -> NDArray[np.uint8]:
@@ -100,16 +103,31 @@ class FusedNetwork:
         output: Floats = self._remainder.run(maps)[0]
         return output
 
-    def run_ctc(
-        self,
-        image: Floats,
-        allowed: NDArray[np.bool_] | None = None,
-        threads: int = 1,
-        rare: RareClasses = NONE_RARE,
-    ) -> Floats:
+    def run_ctc(self, image: Floats, allowed: Mask | None = None, threads: int = 1) -> Floats:
         """The rows of `ctc.Frames`."""
         assert self._head is not None
-        return _native.ctc_head(self._head, self.run(image, threads)[0], allowed, threads, rare)
+        return _native.CtcHead(self._head, allowed).run(self.run(image, threads)[0], threads)
+
+    def read_crops(
+        self, crops: Crops, allowed: Mask | None, *, workers: Workers, rare: RareClasses
+    ) -> list[Floats]:
+        if self._head is None or self._remainder is not None:
+            return one_by_one(self, crops, allowed, workers)
+        head, (pixels, quads, widths, form) = _native.CtcHead(self._head, allowed, rare), crops
+        # Starting with the widest lets the threads finish together.
+        waiting = sorted(range(len(widths)), key=widths.__getitem__)
+        frames: dict[int, Floats] = {}
+        while waiting:
+            with workers.borrow() as threads:
+                batch, columns = [], 0
+                while waiting and columns < threads * COLUMNS_AT_ONCE:
+                    batch.append(waiting.pop())
+                    columns += widths[batch[-1]]
+                read = _native.read_crops(
+                    self._layers, head, pixels, quads[batch], [widths[at] for at in batch], form, threads
+                )
+            frames.update(zip(batch, read, strict=True))
+        return [frames[at] for at in range(len(widths))]
 
     def _take_workspace(self, size: int) -> NDArray[np.uint8]:
         try:

@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fleetocr.concurrency.workers import Workers
 from fleetocr.core import geometry
 from fleetocr.core.arrays import Floats, Mask, Pixels, Quads
 from fleetocr.core.protocols import Reading
@@ -44,6 +43,19 @@ class Draft(NamedTuple):
     reading: Reading
 
 
+class Crop(NamedTuple):
+    """What the small network reads of a line."""
+
+    line: Draft
+    patch: Patch
+    # None if it reads the line as if there were no draft.
+    stretch: float | None
+
+    @property
+    def drafted(self) -> str:
+        return self.line.reading.text[self.patch.passage.start : self.patch.passage.stop]
+
+
 class Verified(NamedTuple):
     reading: Reading
     # Whether the small network read it alone.
@@ -53,8 +65,8 @@ class Verified(NamedTuple):
 
 
 class DraftingRecognizer:
-    def __init__(self, draft: LineRecognizer, verifier: LineRecognizer, workers: Workers) -> None:
-        self._draft, self._verifier, self._workers = draft, verifier, workers
+    def __init__(self, draft: LineRecognizer, verifier: LineRecognizer) -> None:
+        self._draft, self._verifier = draft, verifier
         self.alphabet, self.path = verifier.alphabet, f"{verifier.path}, after a draft"
         classes = dict(zip(verifier.alphabet, range(len(verifier.alphabet)), strict=True))
         self._draft_classes = np.array([classes[character] for character in draft.alphabet])
@@ -92,58 +104,66 @@ class DraftingRecognizer:
         )
 
     def _drafts(self, pixels: Pixels, quads: Quads, allowed: Mask | None) -> list[Draft]:
-        aspects = [geometry.aspect(quad) for quad in quads]
-
-        def draft(at: int, threads: int) -> Draft:
-            quad, length = with_headroom(pixels, quads[at]), aspects[at] * self._draft.stretch
-            return Draft(quad, aspects[at], self._draft.read(pixels, quad, length, allowed, threads))
-
-        return self._workers.share(draft, range(len(quads)), aspects.__getitem__)
+        aspects, roomy = [geometry.aspect(quad) for quad in quads], with_headroom(pixels, quads)
+        readings = self._draft.read(
+            pixels, roomy, [aspect * self._draft.stretch for aspect in aspects], allowed
+        )
+        return list(map(Draft, roomy, aspects, readings))
 
     def _verify(
         self, pixels: Pixels, drafts: list[Draft], passages: Mapping[int, list[Passage]], allowed: Mask | None
     ) -> dict[int, Verified]:
         """Read each line's passages again. A line with none is read just as if there were no draft."""
+        patches = {at: patches_for(drafts[at], doubts) for at, doubts in passages.items()}
+        crops = []
+        for at, found in patches.items():
+            line = drafts[at]
+            crops += [
+                Crop(line, patch, stretch_for(line, patch) if passages[at] else None) for patch in found
+            ]
+        seconds = self._read_again(pixels, crops, allowed)
+        cramped = [
+            at for at, crop in enumerate(crops) if crop.stretch and lacks_room(crop.drafted, seconds[at])
+        ]
+        wider = self._read_again(pixels, [crops[at]._replace(stretch=WIDER) for at in cramped], allowed)
+        for at, third in zip(cramped, wider, strict=True):
+            seconds[at] = max(seconds[at], third, key=lambda reading: reading.char_confidences.sum())
+        each = iter(seconds)
+        return {
+            at: corrected(drafts[at].reading, found, [next(each) for _ in found])
+            if passages[at]
+            else Verified(next(each), True, [])
+            for at, found in patches.items()
+        }
 
-        def verify(at: int, threads: int) -> Verified:
-            quad, aspect, draft = drafts[at]
-            if not passages[at]:
-                return Verified(self._verifier.read(pixels, quad, aspect, allowed, threads), True, [])
-            patches = [patching.patch_for(draft, passage, aspect) for passage in passages[at]]
-            if sum(patch.end - patch.start for patch in patches) > MOST_OF_A_LINE:
-                patches = [patching.whole(draft)]
-            seconds, overruled = [], []
-            for patch in patches:
-                second = self._read_again(pixels, drafts[at], patch, allowed, threads)
-                if not is_unfamiliar(second.text):
-                    second = patching.reconciled(draft, patch.passage, second)
-                if patch.passage.audited:
-                    text = draft.text[patch.passage.start : patch.passage.stop]
-                    overruled.append(_letters(text) != _letters(second.text))
-                seconds.append(second)
-            line = patching.patched(draft, [patch.passage for patch in patches], seconds)
-            return Verified(line, False, overruled)
+    def _read_again(self, pixels: Pixels, crops: list[Crop], allowed: Mask | None) -> list[Reading]:
+        if not crops:
+            return []
+        starts, ends = np.array([(crop.patch.start, crop.patch.end) for crop in crops], np.float32).T
+        quads = geometry.stretches(np.array([crop.line.quad for crop in crops]), starts, ends)
+        lengths = [line.aspect * (patch.end - patch.start) * (stretch or 1) for line, patch, stretch in crops]
+        seconds = self._verifier.read(pixels, quads, lengths, allowed)
+        return [patching.within(crop.patch, second) for crop, second in zip(crops, seconds, strict=True)]
 
-        def size(at: int) -> float:
-            characters = sum(stop - start for start, stop, _ in passages[at])
-            return characters or len(drafts[at].reading.text)
 
-        return dict(zip(passages, self._workers.share(verify, list(passages), size), strict=True))
+def patches_for(line: Draft, passages: list[Passage]) -> list[Patch]:
+    patches = [patching.patch_for(line.reading, passage, line.aspect) for passage in passages]
+    is_most = sum(patch.end - patch.start for patch in patches) > MOST_OF_A_LINE
+    return patches if patches and not is_most else [patching.whole(line.reading)]
 
-    def _read_again(
-        self, pixels: Pixels, draft: Draft, patch: Patch, allowed: Mask | None, threads: int
-    ) -> Reading:
-        share = patch.end - patch.start
-        quad = draft.quad if share == 1 else geometry.stretch(draft.quad, patch.start, patch.end)
 
-        def read(stretch: float) -> Reading:
-            length = draft.aspect * share * stretch
-            return patching.within(patch, self._verifier.read(pixels, quad, length, allowed, threads))
-
-        second = read(stretch_for(draft, patch))
-        if lacks_room(draft.reading.text[patch.passage.start : patch.passage.stop], second):
-            return max(second, read(WIDER), key=lambda reading: reading.char_confidences.sum())
-        return second
+def corrected(draft: Reading, patches: list[Patch], seconds: list[Reading]) -> Verified:
+    passages = [patch.passage for patch in patches]
+    seconds = [
+        second if is_unfamiliar(second.text) else patching.reconciled(draft, passage, second)
+        for passage, second in zip(passages, seconds, strict=True)
+    ]
+    overruled = [
+        _letters(draft.text[start:stop]) != _letters(second.text)
+        for (start, stop, audited), second in zip(passages, seconds, strict=True)
+        if audited
+    ]
+    return Verified(patching.patched(draft, passages, seconds), False, overruled)
 
 
 def lacks_room(drafted: str, second: Reading) -> bool:

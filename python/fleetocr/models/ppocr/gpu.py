@@ -5,7 +5,7 @@ So a result never depends on what else is being read.
 """
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import partial
 from typing import NamedTuple
 
@@ -13,16 +13,15 @@ import numpy as np
 
 from fleetocr.concurrency.batching import Batcher
 from fleetocr.concurrency.workers import Workers
-from fleetocr.core.arrays import Floats, Mask, Pixels, Quads
-from fleetocr.core.geometry import aspect
-from fleetocr.core.protocols import Reading, Recognizer
+from fleetocr.core.arrays import Floats, Mask
+from fleetocr.core.protocols import Recognizer
+from fleetocr.inference.crops import Crops
 from fleetocr.inference.network import OrtNetwork
 from fleetocr.kernels import pad_hw_end
 from fleetocr.models.ppocr.config import alphabet_of, detector_config_of
 from fleetocr.models.ppocr.detector import LineDetector
 from fleetocr.models.ppocr.gpu_graph import summarizing_graph
-from fleetocr.models.ppocr.headroom import with_headroom
-from fleetocr.models.ppocr.recognizer import FRAME, HEIGHT, LEAST_WIDTH, WIDEST, Crop, Strip
+from fleetocr.models.ppocr.recognizer import FRAME, HEIGHT, WIDEST, LineRecognizer
 from fleetocr.models.store.fetch import NetworkFiles
 from fleetocr.recognition import ctc
 from fleetocr.recognition.legibility import reads_as_text
@@ -60,7 +59,7 @@ def load(
     crops = BatchedCrops(Session(graph, device=device, threads=1), len(alphabet))
     heat.warm()
     crops.warm()
-    lines = BatchedRecognizer(crops, alphabet, recognizer.spec.shortcuts.stretch)
+    lines = LineRecognizer(crops.run, ctc.Decoder(alphabet), recognizer.spec.shortcuts.stretch, crops.path)
     return LineDetector(heat, detector_config_of(detector), partial(reads_as_text, lines), workers), lines
 
 
@@ -121,13 +120,13 @@ class BatchedCrops:
         for width in LINE_WIDTHS:
             self._run_batch(self._shape(width, self._every_class), [])
 
-    def run(self, crops: Sequence[Crop], allowed: Mask | None) -> list[ctc.Frames]:
+    def run(self, crops: Crops, allowed: Mask | None) -> list[ctc.Frames]:
         mask = self._every_class if allowed is None else allowed.tobytes()
         frames: dict[int, ctc.Frames] = {}
         for group in _groups(crops):
-            lines = ((self._shape(crops[at].width, mask), _drawn(crops[at])) for at in group)
+            lines = ((self._shape(crops.widths[at], mask), _drawn(crops, at)) for at in group)
             frames.update(zip(group, self._batcher.run(lines), strict=True))
-        return [frames[at] for at in range(len(crops))]
+        return [frames[at] for at in range(len(crops.widths))]
 
     @staticmethod
     def _shape(width: int, allowed: bytes) -> Shape:
@@ -144,19 +143,6 @@ class BatchedCrops:
         return [frames[row, : math.ceil(line.shape[2] / FRAME)] for row, line in enumerate(lines)]
 
 
-class BatchedRecognizer:
-    def __init__(self, crops: BatchedCrops, alphabet: Sequence[str], stretch: float) -> None:
-        self._crops, self._decoder, self._stretch = crops, ctc.Decoder(alphabet), stretch
-        self.alphabet, self.path = alphabet, crops.path
-
-    def recognize(self, pixels: Pixels, quads: Quads, allowed: Mask | None = None) -> list[Reading]:
-        strips = [Strip(pixels, with_headroom(pixels, quad), aspect(quad) * self._stretch) for quad in quads]
-        frames = iter(self._crops.run([crop for strip in strips for crop in strip.crops], allowed))
-        return [strip.reading([next(frames) for _ in strip.crops], self._decoder) for strip in strips]
-
-    skim = recognize
-
-
 def _batch(images: list[Floats], count: int, height: int, width: int) -> Floats:
     if len(images) == count == 1 and images[0].shape[2] == width:
         return images[0][None]
@@ -166,19 +152,19 @@ def _batch(images: list[Floats], count: int, height: int, width: int) -> Floats:
     return batch
 
 
-def _drawn(crop: Crop) -> Floats:
-    line = np.empty((3, HEIGHT, max(crop.width, LEAST_WIDTH)), np.float32)
-    crop.draw(line.transpose(1, 2, 0))
+def _drawn(crops: Crops, at: int) -> Floats:
+    line = np.empty((3, *crops.shape(at)), np.float32)
+    crops.draw(at, line.transpose(1, 2, 0))
     return line
 
 
-def _groups(crops: Sequence[Crop]) -> Iterator[list[int]]:
+def _groups(crops: Crops) -> Iterator[list[int]]:
     """The crops' indices, with those of like width together."""
     group: list[int] = []
     columns = 0
-    for at in sorted(range(len(crops)), key=lambda at: crops[at].width):
+    for at in sorted(range(len(crops.widths)), key=crops.widths.__getitem__):
         group.append(at)
-        columns += max(crops[at].width, LEAST_WIDTH)
+        columns += crops.shape(at)[1]
         if columns >= COLUMNS_AHEAD:
             yield group
             group, columns = [], 0

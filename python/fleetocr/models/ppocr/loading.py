@@ -9,9 +9,10 @@ from fleetocr.models.family import Host
 from fleetocr.models.ppocr.config import alphabet_of, detector_config_of
 from fleetocr.models.ppocr.detector import LineDetector
 from fleetocr.models.ppocr.drafting import DRAFT_STRETCH, DraftingRecognizer
-from fleetocr.models.ppocr.recognizer import HEIGHT, LineRecognizer
+from fleetocr.models.ppocr.recognizer import HEIGHT, LineRecognizer, rare_ideographs
 from fleetocr.models.specs import ModelSpec, Shortcuts
 from fleetocr.models.store.fetch import NetworkFiles
+from fleetocr.recognition.ctc import Decoder
 from fleetocr.recognition.legibility import reads_as_text
 
 
@@ -27,11 +28,13 @@ def load(spec: ModelSpec, files: Sequence[NetworkFiles], host: Host) -> tuple[Li
     lines: Recognizer = verifier
     if drafts and host.shortcuts(recognizer).fused:
         shortcuts = replace(host.shortcuts(drafts[0]), stretch=DRAFT_STRETCH)
-        lines = DraftingRecognizer(_open_recognizer(drafts[0], host, shortcuts), verifier, host.workers)
+        lines = DraftingRecognizer(_open_recognizer(drafts[0], host, shortcuts), verifier)
     return LineDetector(heat, config, partial(reads_as_text, lines), host.workers), lines
 
 
 def _open_recognizer(files: NetworkFiles, host: Host, shortcuts: Shortcuts) -> LineRecognizer:
-    alphabet = alphabet_of(files)
-    network = host.open(files, (1, 3, HEIGHT, None), (1, None, len(alphabet)))
-    return LineRecognizer(network, alphabet, shortcuts, host.workers)
+    decoder = Decoder(alphabet_of(files))
+    network = host.open(files, (1, 3, HEIGHT, None), (1, None, len(decoder.alphabet)))
+    rare = rare_ideographs(decoder, shortcuts.lead_over_ideographs)
+    read_crops = partial(network.read_crops, workers=host.workers, rare=rare)
+    return LineRecognizer(read_crops, decoder, shortcuts.stretch, network.path)
