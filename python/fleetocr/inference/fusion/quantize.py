@@ -13,7 +13,7 @@ RUN = _native.NARROW_RUN
 # may add up to this, or codes could overflow it.
 BUDGET = 32767 // _native.MAX_CODE
 # Keeps the weights from leaning on what only the samples have in common.
-DAMPING = 0.1
+DAMPING = 0.03
 
 
 def finest_steps(weights: Floats) -> Floats:
