@@ -29,7 +29,7 @@ def blocks(page, language):
 
 
 def skip_without_extras(code):
-    for extra in ("dask", "mcp", "ocrmypdf"):
+    for extra in ("dask", "docling", "mcp", "ocrmypdf"):
         if extra in code and not (find_spec(extra) and (extra != "ocrmypdf" or shutil.which("tesseract"))):
             pytest.skip(f"needs {extra}")
 
@@ -72,9 +72,10 @@ def test_examples_that_print(script, run_there):
     assert run_there(sys.executable, ROOT / "examples" / script, "photo.jpg") == "Harbour Road 42\n"
 
 
-def test_the_ocrmypdf_example(run_there, tmp_path):
-    skip_without_extras("ocrmypdf")
-    run_there(sys.executable, ROOT / "examples/searchable_pdf.py", "scan.pdf", "out.pdf")
+@pytest.mark.parametrize("script", ["searchable_pdf.py", "ocrmypdf_engine.py"])
+def test_examples_that_make_a_scan_searchable(script, run_there, tmp_path):
+    skip_without_extras(script)
+    run_there(sys.executable, ROOT / "examples" / script, "scan.pdf", "out.pdf")
     with pypdfium2.PdfDocument(tmp_path / "out.pdf") as pdf:
         assert pdf[1].get_textpage().get_text_bounded().split() == ["Page", "2", "of", "the", "scan"]
 
