@@ -20,10 +20,10 @@ def never_free(value: object, /) -> None: ...
 
 # Image
 
-# The pad and the resize of fleetocr.kernels. They check their own arguments.
+# The pad, the resize and prepare_image of fleetocr.kernels. They check their own arguments.
 def plane_kernels(
     most_threads: int, thread_count: Callable[[int | None], int], /
-) -> tuple[Callable[..., NDArray[np.float32]], Callable[..., NDArray[np.float32]]]: ...
+) -> tuple[Callable[..., Floats], Callable[..., Floats], Callable[..., Floats]]: ...
 def resize_normalize(
     pixels: NDArray[np.uint8],
     out: NDArray[np.float32],
@@ -44,6 +44,17 @@ def warp_normalize(
     bgr: bool = False,
 ) -> None: ...
 def unfilter_rows(filtered: bytearray, out: NDArray[np.uint8], first: int, count: int) -> None: ...
+
+# Changes between frames
+CHANGE_CELL: tuple[int, int]
+
+def refresh_frame(pixels: NDArray[np.uint8], frame: NDArray[np.uint8]) -> bool: ...
+def measure_cells(
+    frame: NDArray[np.uint8], reference: NDArray[np.uint8] | None = None, x: int = 0, y: int = 0
+) -> NDArray[np.uint8]: ...
+def copy_cells(
+    source: NDArray[np.uint8], frame: NDArray[np.uint8], chosen: NDArray[np.bool_], x: int = 0, y: int = 0
+) -> None: ...
 
 # Text
 CELL_SIDE: int

@@ -1,5 +1,6 @@
-"""Padding and resizing of float32 NCHW tensors, which may have any strides and are read in place."""
+"""Making, padding and resizing float32 NCHW tensors. Arrays may have any strides, and are read in place."""
 
+from collections.abc import Sequence
 from typing import TypeVar
 
 import numpy as np
@@ -10,11 +11,11 @@ from fleetocr.concurrency.cores import MOST_THREADS, thread_count
 from fleetocr.core.arrays import Floats
 from fleetocr.errors import NotATensorError
 
-__all__ = ["input_buffer", "pad_hw_end", "resize_bilinear"]
+__all__ = ["input_buffer", "pad_hw_end", "prepare_image", "resize_bilinear"]
 
 Element = TypeVar("Element", bound=np.generic)
 
-_pad_hw_end, _resize_bilinear = _native.plane_kernels(MOST_THREADS, thread_count)
+_pad_hw_end, _resize_bilinear, _prepare_image = _native.plane_kernels(MOST_THREADS, thread_count)
 
 
 def pad_hw_end(
@@ -35,6 +36,26 @@ def resize_bilinear(
 ) -> Floats:
     """Resize as ONNX Resize does in its linear, half_pixel mode, with no antialiasing."""
     return _resize_bilinear(x, out_h, out_w, out, threads)
+
+
+def prepare_image(
+    pixels: NDArray[np.uint8],
+    out_h: int,
+    out_w: int,
+    *,
+    mean: float | Sequence[float] = (0, 0, 0),
+    std: float | Sequence[float] = (1, 1, 1),
+    bgr: bool = False,
+    pad_h: int = 0,
+    pad_w: int = 0,
+    out: Floats | None = None,
+    threads: int | None = None,
+) -> Floats:
+    """From uint8 H x W x C to 1 x C x H x W: resize, take (x / 255 - mean) / std, and pad with zeros.
+
+    `bgr` swaps the first and third channels. `mean` and `std` are in the order of the result's channels.
+    """
+    return _prepare_image(pixels, out_h, out_w, mean, std, bool(bgr), pad_h, pad_w, out, threads)
 
 
 def input_buffer(x: NDArray[Element]) -> NDArray[Element]:

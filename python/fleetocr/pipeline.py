@@ -44,9 +44,14 @@ class Pipeline:
     cjk: bool = True
 
     def read(self, pixels: Pixels, allowed: Mask | None = None, min_confidence: float = 0.5) -> Page:
-        height, width = pixels.shape[:2]
         watch = Stopwatch()
-        quarters, lines = self.read_lines(pixels, allowed, watch)
+        return self.page_of(pixels, *self.read_lines(pixels, allowed, watch), min_confidence, watch)
+
+    def page_of(
+        self, pixels: Pixels, quarters: int, lines: list[Line], min_confidence: float, watch: Stopwatch
+    ) -> Page:
+        """From what `read_lines` gives."""
+        height, width = pixels.shape[:2]
         with watch.stage("order"):
             lines, graphics = observed(np.rot90(pixels, quarters), lines)
             page = assemble(lines, width, height, quarters, self.padding, min_confidence, graphics)
@@ -71,12 +76,18 @@ class Pipeline:
         with watch.stage("recognize"):
             if quarters:
                 readings = recognizer.recognize(flat.pixels, quads, allowed)
-            quads, readings = join_initials(recognizer, flat.pixels, quads, readings, allowed)
-            quads, readings = join_source_rows(
-                recognizer, flat.pixels, quads, readings, allowed, self.padding
-            )
-            readings = name_marks(recognizer, flat.pixels, quads, readings, allowed)
-            return quarters, _on_their_curves(self._finish(flat.pixels, quads, readings, allowed), flat)
+            return quarters, self._mend(flat, quads, readings, allowed)
+
+    def read_found(
+        self, pixels: Pixels, quads: Quads, rest: Sequence[str], allowed: Mask | None, watch: Stopwatch
+    ) -> list[Line]:
+        """Some of the detector's straight lines on an upright picture. `rest` is the text of the others."""
+        if not len(quads):
+            return []
+        with watch.stage("detect"):
+            flat, quads = self._cut_lines(pixels, Found.of(quads))
+        with watch.stage("recognize"):
+            return self._mend(flat, quads, self.recognizer.recognize(pixels, quads, allowed), allowed, rest)
 
     def detect(self, pixels: Pixels) -> tuple[Quad, ...]:
         flat, quads = self._find_lines(pixels)
@@ -91,11 +102,28 @@ class Pipeline:
         return tuple(replace(line, quad=corners[row], row=row) for row, line in enumerate(lines))
 
     def _find_lines(self, pixels: Pixels) -> tuple[Straightened, Quads]:
+        return self._cut_lines(pixels, on_flat_paper(self.detector.detect, pixels))
+
+    def _cut_lines(self, pixels: Pixels, found: Found) -> tuple[Straightened, Quads]:
         """The quads lie on the straightened picture."""
-        flat = Straightened(pixels, on_flat_paper(self.detector.detect, pixels))
+        flat = Straightened(pixels, found)
         quads = without_leaders(flat.pixels, flat.quads)
         places = pressed_flat(flat.restore(quads))
         return flat, layout.split_at_gutters(flat.pixels, quads, self.padding, places)
+
+    def _mend(
+        self,
+        flat: Straightened,
+        quads: Quads,
+        readings: list[Reading],
+        allowed: Mask | None,
+        rest: Sequence[str] = (),
+    ) -> list[Line]:
+        recognizer, pixels = self.recognizer, flat.pixels
+        quads, readings = join_initials(recognizer, pixels, quads, readings, allowed)
+        quads, readings = join_source_rows(recognizer, pixels, quads, readings, allowed, self.padding, rest)
+        readings = name_marks(recognizer, pixels, quads, readings, allowed)
+        return _on_their_curves(self._finish(pixels, quads, readings, allowed), flat)
 
     def _finish(
         self,

@@ -1,7 +1,7 @@
 """Source code on a screen. The detector learnt from words, and drops the signs between them."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -56,10 +56,12 @@ def join_source_rows(
     readings: list[Reading],
     allowed: Mask | None,
     padding: Padding,
+    rest: Sequence[str] = (),
 ) -> tuple[Quads, list[Reading]]:
-    """On a picture of code, read each broken row again, whole."""
+    """On a picture of code, read each broken row again, whole. `rest` is its text that is already read."""
     long = [at for at, reading in enumerate(readings) if len(reading.text) > 5]
-    if sum(has_syntax(readings[at].text) for at in long) < max(2, SOME_SYNTAX * len(long)):
+    texts = [readings[at].text for at in long] + [text for text in rest if len(text) > 5]
+    if not long or sum(map(has_syntax, texts)) < max(2, SOME_SYNTAX * len(texts)):
         return quads, readings
     lengths, heights = geometry.sizes(quads)
     height = float(np.median(heights[long]))
