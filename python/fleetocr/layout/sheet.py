@@ -12,7 +12,7 @@ from fleetocr.core.appearance import Style
 from fleetocr.core.arrays import Floats
 from fleetocr.core.geometry import Box, Quad
 from fleetocr.core.protocols import Padding
-from fleetocr.layout.directions import Directions, as_complex
+from fleetocr.layout.levelling import Levelling, quads_of
 from fleetocr.layout.lines import STEEP
 from fleetocr.results import Line, Page
 
@@ -80,13 +80,11 @@ def usual_style(pieces: Sequence[Piece]) -> Style:
 class Sheet:
     def __init__(self, page: Page) -> None:
         lines = page.lines
-        quads = np.array([[*a, *b, *c, *d] for a, b, c, d in (line.quad for line in lines)], np.float32)
-        self._quads = quads = quads.reshape(-1, 4, 2)
-        directions = Directions(quads)
-        self._turn = np.exp(-1j * directions.page_angle)
+        self._quads = quads = quads_of(lines)
+        self.levelling = levelling = Levelling(quads, page.graphics.rules)
         lengths, heights = geometry.sizes(quads)
-        turned = np.cos(directions.angles - directions.page_angle) < np.cos(STEEP)
-        centres = as_complex(quads.mean(axis=1)) * self._turn
+        turned = np.abs(np.angle(levelling.points(geometry.directions(quads)))) > STEEP
+        centres = levelling.points(quads.mean(axis=1))
         x, y, reach = (
             centres.real,
             centres.imag,
@@ -94,7 +92,7 @@ class Sheet:
         )
         boxes = np.array([x - reach, y - heights / 2, x + reach, y + heights / 2]).T
         if turned.any():
-            boxes[turned] = self._around(quads[turned])
+            boxes[turned] = levelling.boxes(quads[turned])
         measured = list(zip(lines, heights.tolist(), strict=True))
         ems = [line.style.size / height for line, height in measured if line.style]
         # Without styles, sizes come from the quads, which are rough.
@@ -108,33 +106,14 @@ class Sheet:
         ]
         [self.paper] = self._level(np.array([[0, 0, page.width, page.height]], np.float32))
         self.pictures = self._level(page.graphics.pictures)
-        self.rules = self._boxes(page.graphics.rules.reshape(-1, 2, 2))
+        self.rules = levelling.boxes(page.graphics.rules.reshape(-1, 2, 2))
 
     def box_of(self, quad: Quad) -> Box[float]:
-        return self._boxes(np.array([quad], np.float32))[0]
-
-    def quad_of(self, box: Box[float]) -> Quad:
-        """Back on the page."""
-        back = complex(self._turn).conjugate()
-        points = (complex(x, y) * back for x, y in box.corners)
-        a, b, c, d = ((round(point.real, 2), round(point.imag, 2)) for point in points)
-        return a, b, c, d
+        return self.levelling.boxes(np.array([quad], np.float32))[0]
 
     def outlines(self) -> list[Box[float]]:
         """The level box around each line's whole quad."""
-        return self._boxes(self._quads)
-
-    def along(self, point: tuple[float, float]) -> float:
-        """How far to the right a point of the page lies."""
-        return float((complex(*point) * self._turn).real)
+        return self.levelling.boxes(self._quads)
 
     def _level(self, boxes: Floats) -> list[Box[float]]:
-        return self._boxes(boxes[:, [0, 1, 2, 1, 2, 3, 0, 3]].reshape(-1, 4, 2))
-
-    def _boxes(self, shapes: Floats) -> list[Box[float]]:
-        return [Box(*sides) for sides in self._around(shapes).tolist()] if len(shapes) else []
-
-    def _around(self, quads: Floats) -> Floats:
-        points = (quads[..., 0] + 1j * quads[..., 1]) * self._turn
-        x, y = points.real, points.imag
-        return np.array([x.min(axis=1), y.min(axis=1), x.max(axis=1), y.max(axis=1)]).T
+        return self.levelling.boxes(boxes[:, [0, 1, 2, 1, 2, 3, 0, 3]].reshape(-1, 4, 2))

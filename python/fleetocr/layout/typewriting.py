@@ -19,7 +19,9 @@ def centres(sheet: Sheet, piece: Piece) -> list[float]:
     """How far to the right each character's middle lies. They are spread evenly if the line does not say."""
     line, box = piece.line, piece.box
     if isinstance(line.detail, bytes):
-        start, end = (sheet.along(line.quad[at]) + sheet.along(line.quad[3 - at]) for at in (0, 1))
+        start, end = (
+            sheet.levelling.along(line.quad[at]) + sheet.levelling.along(line.quad[3 - at]) for at in (0, 1)
+        )
         return [
             (start + share * (end - start)) / 2 for share in words.centres(line.text, line.quad, line.detail)
         ]

@@ -75,7 +75,7 @@ def _body(free: list[Piece], sheet: Sheet) -> Style:
 
 
 def _tables(sheet: Sheet, pieces: list[Piece], page: Page) -> Iterator[Draft]:
-    for found in find_tables([piece.line for piece in pieces], page.graphics, PADDING):
+    for found in find_tables([piece.line for piece in pieces], page.graphics, PADDING, sheet.levelling):
         table = Table(found.cells)
         text = "\n".join("\t".join(row) for row in table.rows)
         yield Draft(
@@ -150,7 +150,9 @@ def _finished(drafts: list[Draft], sheet: Sheet, joiner: Joiner) -> Iterator[Blo
             draft.kind,
             joined(draft, joiner) if draft.text is None else draft.text,
             tuple(piece.line for piece in pieces),
-            sheet.quad_of(geometry.union([draft.box, *(outlines[piece.index] for piece in pieces)])),
+            sheet.levelling.quad_of(
+                geometry.union([draft.box, *(outlines[piece.index] for piece in pieces)])
+            ),
             draft.level,
             draft.table,
             style=draft.style if draft.kind == "heading" else None,

@@ -7,6 +7,7 @@ from fleetocr.core.appearance import Graphics
 from fleetocr.core.geometry import Box, Quad
 from fleetocr.core.protocols import Padding
 from fleetocr.layout.joining import Joiner
+from fleetocr.layout.levelling import Levelling, quads_of
 from fleetocr.layout.tables import alignment, columns, regions
 from fleetocr.layout.tables.grid import Grid
 from fleetocr.layout.tables.impostors import is_table
@@ -27,11 +28,14 @@ class FoundTable(NamedTuple):
     taken: frozenset[int]
 
 
-def find_tables(lines: Sequence[Line], graphics: Graphics, padding: Padding) -> list[FoundTable]:
+def find_tables(
+    lines: Sequence[Line], graphics: Graphics, padding: Padding, levelling: Levelling | None = None
+) -> list[FoundTable]:
     """The tables among a page's sure lines, which come in any order. Quads are in the lines' own pixels."""
     if len(lines) < 2:
         return []
-    return list(_Search(Sheet(lines, graphics.rules, padding), graphics).tables())
+    levelling = levelling or Levelling(quads_of(lines), graphics.rules)
+    return list(_Search(Sheet(lines, levelling, padding), graphics).tables())
 
 
 class _Search:
@@ -66,7 +70,7 @@ class _Search:
             for piece in region.pieces:
                 piece.is_taken = True
             taken = frozenset(piece.index for piece in region.pieces)
-            yield FoundTable(self._sheet.quad(region.box), tuple(self._cells(grid)), taken)
+            yield FoundTable(self._sheet.levelling.quad_of(region.box), tuple(self._cells(grid)), taken)
 
     def _grid(self, region: Region) -> Grid | None:
         box, unit = region.box, usual_height(region.pieces)
@@ -86,4 +90,4 @@ class _Search:
         for cell in grid.cells:
             box = Box(grid.xs[cell.left], grid.ys[cell.top], grid.xs[cell.right], grid.ys[cell.bottom])
             spans = cell.bottom - cell.top, cell.right - cell.left
-            yield Cell(cell.text, cell.top, cell.left, *spans, self._sheet.quad(box))
+            yield Cell(cell.text, cell.top, cell.left, *spans, self._sheet.levelling.quad_of(box))

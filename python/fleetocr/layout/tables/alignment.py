@@ -5,10 +5,11 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from statistics import median
 
+from fleetocr.layout.levelling import LEVEL
 from fleetocr.layout.tables import wording
 from fleetocr.layout.tables.columns import WIDE_SPACE, gaps_in, parted
 from fleetocr.layout.tables.grid import Grid
-from fleetocr.layout.tables.pieces import LEVEL, Piece, Row, around, has_amount, in_rows, middle_of
+from fleetocr.layout.tables.pieces import Piece, Row, around, has_amount, in_rows, middle_of
 from fleetocr.layout.tables.regions import LEAST_PARAGRAPH, WIDEST_PITCH, Evidence, Region
 from fleetocr.layout.tables.rules import Rules
 

@@ -6,9 +6,9 @@ from collections import Counter
 from itertools import pairwise
 from statistics import median
 
+from fleetocr.layout.levelling import LEVEL
 from fleetocr.layout.tables import wording
 from fleetocr.layout.tables.grid import Grid
-from fleetocr.layout.tables.pieces import LEVEL
 from fleetocr.layout.tables.regions import Evidence
 from fleetocr.layout.tables.rules import Rules
 from fleetocr.layout.tables.wording import is_value, is_wordy, share

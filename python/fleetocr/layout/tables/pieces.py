@@ -1,6 +1,5 @@
-"""A page turned level, and its text as pieces that each lie in one cell."""
+"""A level page's text, as pieces that each lie in one cell."""
 
-import cmath
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -11,22 +10,14 @@ from typing import NamedTuple
 import numpy as np
 
 from fleetocr.core import geometry, words
-from fleetocr.core.arrays import Floats, Points, Quads
-from fleetocr.core.geometry import Box, Quad
+from fleetocr.core.geometry import Box
 from fleetocr.core.protocols import Padding
-from fleetocr.layout.directions import Directions, as_complex
+from fleetocr.layout.levelling import LEVEL, Levelling, quads_of
 from fleetocr.layout.tables.wording import AMOUNT
 from fleetocr.results import Line
 
-# In line heights: a rule or a line this long shows the page's tilt. Shorter lines may seem level.
-LONG_RULE, LONG_LINE = 8, 12
-# In radians: how far they may then be wrong, and the turns that are tried, the least first.
-SLACK = 0.1
-TURNS = np.array(sorted(np.linspace(-SLACK, SLACK, 41), key=abs))
 # The slope of a line that does not run with the page.
 STEEP = 0.3
-# In line heights: pieces whose middles are this close stand in one row.
-LEVEL = 0.4
 
 
 class Space(NamedTuple):
@@ -118,18 +109,11 @@ by_left, by_middle = attrgetter("left"), attrgetter("middle")
 class Sheet:
     """`unit` is the usual height of a line. Pieces are in order from the top."""
 
-    def __init__(self, lines: Sequence[Line], rules: Floats, padding: Padding) -> None:
-        quads = np.array([x for line in lines for point in line.quad for x in point], np.float32)
-        quads = quads.reshape(-1, 4, 2)
+    def __init__(self, lines: Sequence[Line], levelling: Levelling, padding: Padding) -> None:
+        self.levelling, quads = levelling, quads_of(lines)
         lengths, heights = geometry.sizes(quads)
         self.unit = float(np.sort(heights)[len(heights) // 2])
-        angle = Directions(quads).page_angle
-        turn = _turn_by_rules(rules, angle, self.unit)
-        if turn is None and lengths.max() < LONG_LINE * self.unit:
-            turn = _turn_by_rows(quads, angle, self.unit)
-        self._turn = cmath.rect(1, angle + (turn or 0))
-        centres = self.level(quads.mean(axis=1))
-        along = self.level(geometry.directions(quads))
+        centres, along = levelling.points(quads.mean(axis=1)), levelling.points(geometry.directions(quads))
         # A line that stands on end is as wide as it is thick.
         upright = np.abs(along.imag) > np.abs(along.real)
         halves = np.where(upright, heights, lengths) / 2
@@ -145,31 +129,6 @@ class Sheet:
             if line.text.strip()
         )
         self.pieces = sorted(pieces, key=by_middle)
-
-    def level(self, points: Floats) -> Points:
-        return as_complex(points) / self._turn
-
-    def quad(self, box: Box[float]) -> Quad:
-        """Back in the page's own pixels."""
-        points = (complex(x, y) * self._turn for x, y in box.corners)
-        a, b, c, d = ((round(point.real, 2), round(point.imag, 2)) for point in points)
-        return a, b, c, d
-
-
-def _turn_by_rules(rules: Floats, angle: float, unit: float) -> float | None:
-    if len(rules) < 2:
-        return None
-    along = as_complex(rules[:, 2:] - rules[:, :2])
-    turns = (np.angle(along) - angle + np.pi / 2) % np.pi - np.pi / 2
-    turns = np.sort(turns[(np.abs(along) > LONG_RULE * unit) & (np.abs(turns) < SLACK)])
-    return float(turns[len(turns) // 2]) if len(turns) > 1 else None
-
-
-def _turn_by_rows(quads: Quads, angle: float, unit: float) -> float:
-    """That which brings most lines level with another."""
-    heights = (as_complex(quads.mean(axis=1)) * np.exp(-1j * (angle + TURNS))[:, None]).imag
-    misses = np.minimum(np.diff(np.sort(heights)), LEVEL * unit).sum(axis=1)
-    return float(TURNS[misses.argmin()])
 
 
 def in_rows(pieces: Iterable[Piece], unit: float) -> list[Row]:

@@ -9,9 +9,10 @@ from itertools import groupby, pairwise, takewhile
 from typing import NamedTuple
 
 from fleetocr.core.geometry import Box
+from fleetocr.layout.levelling import LEVEL
 from fleetocr.layout.tables import wording
 from fleetocr.layout.tables.columns import channels, gaps_in
-from fleetocr.layout.tables.pieces import LEVEL, Piece, Row, around, by_middle, in_rows, middle_of
+from fleetocr.layout.tables.pieces import Piece, Row, around, by_middle, in_rows, middle_of
 from fleetocr.layout.tables.rules import Rule, Rules
 
 # In line heights: rules this close meet, and those whose ends are this close are of one width.

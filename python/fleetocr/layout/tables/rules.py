@@ -47,7 +47,7 @@ def level_rules(sheet: Sheet, strokes: Floats) -> tuple[Rules, Rules]:
     """Those that run across, and those that run down."""
     if not len(strokes):
         return Rules(), Rules()
-    ends = sheet.level(strokes.reshape(-1, 2)).reshape(-1, 2)
+    ends = sheet.levelling.points(strokes.reshape(-1, 2, 2))
     found = []
     for along, over in ((ends.real, ends.imag), (ends.imag, ends.real)):
         lengths = np.abs(along[:, 1] - along[:, 0])
