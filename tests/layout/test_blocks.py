@@ -123,6 +123,7 @@ def test_broken_words(start, rest, context, whole):
         ("Written in Title Case", {}),
         ("References", {}),
         ("3. Ends with a stop.", {"bold": True}),
+        ("Large type may end with one too.", {"bold": True, "size": 24}),
     ],
 )
 def test_what_makes_a_heading(text, style):
@@ -233,8 +234,9 @@ def test_a_bold_title_at_the_top_is_a_header_only_beside_a_page_number():
     assert kinds(top().at(1000, 125, "14")) == ["header", "header", "paragraph"]
 
 
-def test_a_title_in_the_margin_over_a_larger_one_is_a_header():
-    setter = Setter().at(100, 130, "Product tour", 24).at(100, 180, "What it does", 40).prose()
+@pytest.mark.parametrize("title", ["Product tour", "Introduction to the product"])
+def test_a_title_in_the_margin_over_a_larger_one_is_a_header(title):
+    setter = Setter().at(100, 130, title, 24).at(100, 180, "What it does", 40).prose()
     assert kinds(setter) == ["header", "heading", "paragraph"]
 
 
@@ -307,3 +309,80 @@ def test_only_code_loses_its_line_numbers():
     code = ["for x in f(y):", "    z = g(x)", "", "print(z)"]
     assert numbered(*code).splitlines() == code
     assert numbered("apples", "pears", "plums").split() == ["8", "apples", "9", "pears", "10", "plums"]
+
+
+def test_a_large_label_that_ends_its_column_is_no_heading():
+    setter = Setter().line("The harbour", 40).skip().prose()
+    for x, title, motto in (100, "Rivers", "Wet and slow"), (600, "Roads", "Dry and quick"):
+        setter.at(x, 800, title, 24).at(x, 850, motto, 32)
+    assert texts(setter, "heading") == ["The harbour", "Rivers", "Roads"]
+
+
+def test_a_numbered_section_may_end_its_page():
+    assert texts(Setter().prose().line("4.2 Bridges", 24, bold=True), "heading") == ["4.2 Bridges"]
+
+
+def test_a_chapter_s_number_opens_its_title():
+    assert texts(Setter().line("7", 44).skip().line("The harbour", 36).prose(), "heading") == [
+        "7 The harbour"
+    ]
+
+
+def test_a_section_at_the_top_of_its_page_is_no_header():
+    setter = Setter().at(100, 140, "2", 25, bold=True).at(150, 140, "Rivers and the roads", 25, bold=True)
+    setter.at(150, 172, "Beside Them", 25, bold=True).prose()
+    assert texts(setter, "heading") == ["2 Rivers and the roads Beside Them"]
+
+
+def test_the_body_is_the_type_of_the_prose_and_not_of_listings():
+    setter = Setter().prose().line("Each record has these fields:").skip()
+    for number in range(20):
+        setter.line(f"FIELD {number} HOLDS THE OFFSET OF THE NEXT RECORD", 16, mono=True).skip(30)
+    assert "heading" not in kinds(setter)
+
+
+def test_long_bold_titles_over_tables_are_headings():
+    setter, title = Setter(), "What the village paid for its nails and its rope"
+    for _ in range(3):
+        setter.line(title, bold=True).skip(12)
+        setter.table([("Item", "Count", "Price"), *[("Galvanised roofing nails", "12", "3.50")] * 3])
+    assert texts(setter, "heading") == [title] * 3
+
+
+def from_pixels(setter, first):
+    setter.lines[first:] = [replace(line, origin="ocr") for line in setter.lines[first:]]
+    return setter
+
+
+@pytest.mark.parametrize(("gap", "headings"), [(10, ["Harbour Press"]), (300, [])])
+def test_among_own_text_words_from_pixels_head_only_what_is_close_under_them(gap, headings):
+    setter = Setter().prose()
+    first = len(setter.lines)
+    assert (
+        texts(from_pixels(setter.line("Harbour Press", 30), first).skip(gap).prose(), "heading") == headings
+    )
+
+
+@pytest.mark.parametrize(("right", "bottom", "kind"), [(1100, 1100, "figure"), (810, 420, "table")])
+def test_labels_that_line_up_in_a_small_part_of_a_picture_are_no_table(right, bottom, kind):
+    setter = Setter().skip(40)
+    setter.table([("Step", "Input", "Output"), ("First", "12", "24"), ("Last", "24", "48")], (200, 400, 600))
+    setter.pictures.append((180, 270, right, bottom))
+    assert kinds(from_pixels(setter, 0)) == [kind]
+
+
+def test_a_reference_manual_s_sentences_are_no_code():
+    setter = Setter().line("make_node", 24, bold=True).skip(8).line("int make_node (char * source_name);")
+    setter.line("source_name: the name of the type that the new node has")
+    setter.line("Returns NOT_FOUND if source_name is not known to the parser")
+    assert (texts(setter, "heading"), texts(setter, "code")) == (["make_node"], [])
+
+
+def test_a_blank_line_ends_the_head_of_a_ruled_table():
+    setter, xs = Setter(), (100, 500, 800)
+    rows = [("Stage", "Work", "Gain"), *[("Loading", "Lift the crates", "Dry goods")] * 4]
+    for y, row in zip((250, 320, 370, 420, 470), rows, strict=True):
+        for x, text in zip(xs, row, strict=True):
+            setter.at(x, y, text)
+    setter.rules += [(90, y, 1000, y) for y in (240, 358, 408, 458, 508)]
+    assert [list(row) for row in setter.page().tables[0].rows] == [list(row) for row in rows]

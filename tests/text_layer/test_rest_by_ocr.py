@@ -205,3 +205,16 @@ def test_false_fonts_far_apart_are_each_caught(reader):
     content = TITLE + text(WORDS, y=230, font="E") + text(WORDS, 120, 20, font="E").replace("/E ", "/G ")
     page = reader.read(one_page(content, WORDS, NONSENSE["other letters"], change))
     assert " ".join(line.text for line in page.lines[1:]) == f"{WORDS} {WORDS}"
+
+
+def test_a_table_s_rules_may_be_in_a_picture_under_its_text(reader):
+    def change(pdf, page):
+        image = Image.new("L", (900, 240), 255)
+        ImageDraw.Draw(image).line([(10, 120), (890, 120)], 0, 3)
+        page.Resources.XObject.Scan = picture(pdf, image)
+
+    rows = text("The first row of a table on a slide", y=155, size=18) + text(
+        "and its second", y=115, size=18
+    )
+    page = reader.read(one_page("q 300 0 0 80 30 100 cm /Scan Do Q " + rows, change=change), dpi=216)
+    assert np.allclose(page.graphics.rules, [[100, 480, 980, 480]], atol=12)

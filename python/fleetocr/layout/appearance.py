@@ -11,6 +11,7 @@ from fleetocr.core import geometry
 from fleetocr.core.appearance import NO_GRAPHICS, Graphics, Style
 from fleetocr.core.arrays import Floats, Mask, Pixels, Quads
 from fleetocr.core.scripts import is_cjk
+from fleetocr.layout.levelling import quads_of
 from fleetocr.layout.tracing import find_rules
 from fleetocr.results import Line
 
@@ -33,12 +34,17 @@ LEAST_CONTRAST, SHORTEST_PICTURE = 24, 1.5
 
 def observed(pixels: Pixels, lines: Sequence[Line]) -> tuple[list[Line], Graphics]:
     """The lines with their styles, and the graphics around them."""
-    if not lines:
-        return [], NO_GRAPHICS
-    quads = np.array([line.quad for line in lines], np.float32)
-    styles = styles_in(pixels, quads, [line.text for line in lines])
-    graphics = Graphics(find_rules(pixels, quads), pictures_in(pixels, quads))
-    return [replace(line, style=style) for line, style in zip(lines, styles, strict=True)], graphics
+    quads = quads_of(lines)
+    return styled(pixels, quads, lines), graphics_in(pixels, quads)
+
+
+def styled(pixels: Pixels, quads: Quads, lines: Sequence[Line]) -> list[Line]:
+    styles = styles_in(pixels, quads, [line.text for line in lines]) if lines else []
+    return [replace(line, style=style) for line, style in zip(lines, styles, strict=True)]
+
+
+def graphics_in(pixels: Pixels, quads: Quads) -> Graphics:
+    return Graphics(find_rules(pixels, quads), pictures_in(pixels, quads)) if len(quads) else NO_GRAPHICS
 
 
 def styles_in(pixels: Pixels, quads: Quads, texts: Sequence[str]) -> list[Style | None]:

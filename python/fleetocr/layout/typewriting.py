@@ -30,7 +30,7 @@ def centres(sheet: Sheet, piece: Piece) -> list[float]:
     printed = [at for at, character in enumerate(line.text) if not character.isspace()]
     if len(chars) == len(printed):
         for at, char in zip(printed, chars, strict=True):
-            places[at] = sum(map(sheet.along, char.quad)) / 4
+            places[at] = sum(map(sheet.levelling.along, char.quad)) / 4
     return places
 
 

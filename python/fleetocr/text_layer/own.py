@@ -18,8 +18,10 @@ from fleetocr.text_layer.fonts import in_false_fonts, is_unmapped
 from fleetocr.text_layer.graphics import graphics
 from fleetocr.text_layer.letters import measure, on_a_curve
 from fleetocr.text_layer.lines import as_lines, frames
+from fleetocr.text_layer.outlines import lettering
 from fleetocr.text_layer.rest import area_for_ocr, left_out
 from fleetocr.text_layer.setting import Setting, set_lines
+from fleetocr.text_layer.signs import with_drawn_signs
 from fleetocr.text_layer.styles import Faces, faces
 from fleetocr.text_layer.visibility import Look
 
@@ -69,11 +71,14 @@ def own_text(
         setting, curved = _set(contents, sight.shown, sight.doubtful, looks)
     if not setting:
         return None
-    letters, taken = setting.letters, sight.judged.copy()
+    taken = sight.judged.copy()
     taken[curved] = False
     whole, point = Box(0, 0, page.width, page.height), page.dpi / 72
-    if area := area_for_ocr(contents, sight, taken, whole, point):
+    outlines = lettering(contents, sight, point)
+    if area := area_for_ocr(contents, outlines, taken, whole, point):
         rest = page.start_rendering(View(area=area, without=left_out(sight, taken)))
+    setting = with_drawn_signs(setting, contents.objects, outlines, sight)
+    letters = setting.letters
 
     def glance(quads: Quads) -> list[Reading]:
         return recognizer.skim(sight.whole, quads * np.float32(sight.scale))

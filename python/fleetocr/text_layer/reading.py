@@ -9,14 +9,15 @@ import numpy as np
 from fleetocr.core import geometry
 from fleetocr.core.appearance import Graphics
 from fleetocr.core.arrays import Floats, Mask, Quads
-from fleetocr.layout.appearance import observed
-from fleetocr.pipeline import Pipeline, Stopwatch, assemble, quads_of
+from fleetocr.layout.appearance import graphics_in, styled
+from fleetocr.layout.levelling import quads_of
+from fleetocr.pipeline import Pipeline, Stopwatch, assemble
 from fleetocr.recognition.alphabet import Alphabet
 from fleetocr.results import Line, Page, Timings
 from fleetocr.sources import PendingPage
 from fleetocr.sources.pdf.page import View
 from fleetocr.text_layer.own import Crop, OwnText, own_text
-from fleetocr.text_layer.rest import not_repeating, unless_only_marks, with_printed_pictures
+from fleetocr.text_layer.rest import not_repeating, on_pictures, unless_only_marks, with_printed_pictures
 
 
 def read_pdf_page(
@@ -56,9 +57,13 @@ def _joined(
         detector = pipeline.detector.for_part(own.rest.area.area / (width * height))
         quarters, read = replace(pipeline, detector=detector).read_lines(own.rest.pixels, allowed, watch)
         with watch.stage("order"):
-            read, seen = observed(np.rot90(own.rest.pixels, quarters), unless_only_marks(read))
-            read = not_repeating(_on_page(read, own.rest, quarters), lines)
-            graphics = with_printed_pictures(graphics, _graphics_on_page(seen, own.rest, quarters), read)
+            crop, over = own.rest, on_pictures(own.lines, graphics.pictures)
+            pixels, read = np.rot90(crop.pixels, quarters), unless_only_marks(read)
+            quads = quads_of(read)
+            read = not_repeating(_on_page(styled(pixels, quads, read), crop, quarters), lines)
+            others = _upright(crop.inside(quads_of(over)), quarters, crop.area.width, crop.area.height)
+            seen = _graphics_on_page(graphics_in(pixels, np.concatenate([quads, others])), crop, quarters)
+            graphics = with_printed_pictures(graphics, seen, read + over)
         turns[quarters] += sum(len(line.text) for line in read if line.confidence >= min_confidence)
         lines += read
     with watch.stage("order"):

@@ -1,6 +1,7 @@
 """What a page's own text leaves for OCR: pictures, outlines, annotations and form fields."""
 
 from collections.abc import Sequence
+from itertools import compress
 
 import numpy as np
 
@@ -12,7 +13,6 @@ from fleetocr.results import Line
 from fleetocr.sources.pdf.contents import INVISIBLE, PICTURE, TEXT, Contents
 from fleetocr.text_layer.fonts import agreeing
 from fleetocr.text_layer.graphics import clusters
-from fleetocr.text_layer.outlines import lettering
 from fleetocr.text_layer.overlaps import touching
 from fleetocr.text_layer.visibility import Sight
 
@@ -25,15 +25,13 @@ PRINT = 0.2
 
 
 def area_for_ocr(
-    contents: Contents, sight: Sight, taken: Mask, page: Box[int], point: float
+    contents: Contents, lettering: Reals, taken: Mask, page: Box[int], point: float
 ) -> Box[int] | None:
     objects = contents.objects
     is_left = (objects.kinds == TEXT) & (objects.modes != INVISIBLE) & ~taken
     # A picture may be stored in strips.
     pictures = clusters(objects.boxes[objects.kinds == PICTURE], point)
-    boxes = np.vstack(
-        [pictures, objects.boxes[is_left], contents.annotations, lettering(contents, sight, point)]
-    )
+    boxes = np.vstack([pictures, objects.boxes[is_left], contents.annotations, lettering])
     boxes = boxes.clip(0, page[2:] * 2)
     boxes = boxes[(boxes[:, 2:] - boxes[:, :2] >= THINNEST * point).all(axis=1)]
     return outline(boxes).grown(round(MARGIN * point)).within(page) if len(boxes) else None
@@ -48,7 +46,15 @@ def left_out(sight: Sight, taken: Mask) -> list[int]:
     return places
 
 
-def unless_only_marks(read: Sequence[Line]) -> Sequence[Line]:
+def on_pictures(lines: Sequence[Line], pictures: Floats) -> list[Line]:
+    """A slide may have its table's rules in a picture, and the table's text over that."""
+    if not (len(pictures) and lines):
+        return []
+    centres = np.tile(np.array([line.quad for line in lines]).mean(axis=1), 2)
+    return list(compress(lines, touching(centres, pictures.astype(float))))
+
+
+def unless_only_marks(read: list[Line]) -> list[Line]:
     """Dashes and dots with no letter or figure anywhere near are the edges of a picture."""
     return read if any(character.isalnum() for line in read for character in line.text) else []
 
@@ -71,9 +77,9 @@ def not_repeating(read: Sequence[Line], own: Sequence[Line]) -> list[Line]:
     return [line for line in read if not repeats(line)]
 
 
-def with_printed_pictures(own: Graphics, seen: Graphics, read: Sequence[Line]) -> Graphics:
+def with_printed_pictures(own: Graphics, seen: Graphics, lines: Sequence[Line]) -> Graphics:
     """A picture that is full of text, such as a pasted table, gives way to what its pixels show."""
-    boxes, pictures = np.array([line.box for line in read]).reshape(-1, 4), own.pictures.astype(float)
+    boxes, pictures = np.array([line.box for line in lines]).reshape(-1, 4), own.pictures.astype(float)
 
     def area(boxes: Reals) -> float:
         return float((boxes[:, 2:] - boxes[:, :2]).prod(axis=1).sum())

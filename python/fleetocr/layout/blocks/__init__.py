@@ -11,8 +11,8 @@ from fleetocr.core.appearance import Style
 from fleetocr.core.geometry import Box
 from fleetocr.layout.blocks.abreast import one_after_another
 from fleetocr.layout.blocks.drafts import Draft, holds, share_columns, touch
-from fleetocr.layout.blocks.figures import find_figures, find_pictures
-from fleetocr.layout.blocks.headings import mark_headings, ranks
+from fleetocr.layout.blocks.figures import find_figures, find_pictures, is_part_of_picture
+from fleetocr.layout.blocks.headings import mark_headings, ranks, with_numbers_joined
 from fleetocr.layout.blocks.labels import CAPTION, item_marker
 from fleetocr.layout.blocks.listings import find_listings
 from fleetocr.layout.blocks.margins import find_margins, mark_footnotes, mark_running_title
@@ -53,7 +53,7 @@ def find_structure(page: Page) -> tuple[Block, ...]:
     pictures = find_pictures(free, outlines, rules, sheet.paper, body.size)
     take(find_margins(free, [*pictures, *(draft.box for draft in found)], sheet.paper, body))
     take(find_figures(free, pictures, body))
-    body = _body(free, sheet) if pictures else body
+    body = _body(free, sheet)
     running = list(split_paragraphs(list(one_after_another(rows_of(free)))))
     for draft in running:
         if CAPTION.match(draft.opening):
@@ -63,28 +63,37 @@ def find_structure(page: Page) -> tuple[Block, ...]:
     mark_footnotes(flow, sheet.paper)
     mark_headings(flow, body, sheet.has_styles)
     mark_running_title(flow, sheet.paper)
+    drafts = with_numbers_joined(drafts)
     _mark_items(flow)
     drafts.sort(key=lambda draft: PLACES.get(draft.kind, 0))
     return tuple(_finished(drafts, sheet, Joiner([line.text for line in page.lines])))
 
 
 def _body(free: list[Piece], sheet: Sheet) -> Style:
-    """Where a table leaves little but titles and small print, its own type stands for the body's."""
-    has_prose = sum(len(piece.line.text) > 40 for piece in free) >= LEAST_PROSE
-    return usual_style(free if has_prose else sheet.pieces)
+    """That of the prose, and not of listings or of the small print in a PDF's pictures.
+
+    Where a table leaves little but titles and small print, its own type stands for the body's.
+    """
+    plain = [piece for piece in free if not piece.style.monospace]
+    own = [piece for piece in plain if piece.line.origin == "pdf"]
+    prose = next(filter(_has_prose, (own, plain, free)), sheet.pieces)
+    style = usual_style(prose)
+    # Long titles over tables are no bold prose.
+    return style._replace(bold=usual_style(sheet.pieces).bold) if style.bold else style
+
+
+def _has_prose(pieces: list[Piece]) -> bool:
+    return sum(len(piece.line.text) > 40 for piece in pieces) >= LEAST_PROSE
 
 
 def _tables(sheet: Sheet, pieces: list[Piece], page: Page) -> Iterator[Draft]:
     for found in find_tables([piece.line for piece in pieces], page.graphics, PADDING, sheet.levelling):
+        box, taken = sheet.box_of(found.quad), [pieces[at] for at in sorted(found.taken)]
+        if is_part_of_picture(box, taken, sheet):
+            continue
         table = Table(found.cells)
         text = "\n".join("\t".join(row) for row in table.rows)
-        yield Draft(
-            "table",
-            rows_of(pieces[at] for at in sorted(found.taken)),
-            sheet.box_of(found.quad),
-            text,
-            table=table,
-        )
+        yield Draft("table", rows_of(taken), box, text, table=table)
 
 
 def _outside(boxes: list[Box[float]], drafts: list[Draft], em: float) -> list[Box[float]]:

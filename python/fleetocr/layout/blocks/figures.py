@@ -9,7 +9,7 @@ from fleetocr.core.appearance import Style
 from fleetocr.core.geometry import Box
 from fleetocr.layout.blocks.drafts import Draft, holds, touch
 from fleetocr.layout.blocks.labels import CAPTION, SOURCE
-from fleetocr.layout.sheet import Piece, rows_of
+from fleetocr.layout.sheet import Piece, Sheet, rows_of
 
 # In ems: the parts of one picture lie this close, and so do its labels; and a picture's least side.
 NEAR, LABEL_REACH, LEAST_SIDE = 1.5, 1.8, 3
@@ -25,6 +25,8 @@ TITLE = 1.6
 CENTRED = 0.08
 # A chart that is drawn in straight strokes has this many upright ones.
 LEAST_BARS = 6
+# Of a picture. What looks like a table and covers less is a part of it.
+SMALL_PART = 0.55
 # Only the largest outlines are looked at, so that the time stays in step with the page's text.
 MOST_OUTLINES = 64
 
@@ -52,6 +54,18 @@ def find_pictures(
         parts += (box for box in _merged(_largest(rules), em / 2) if min(box.width, box.height) > em)
     wholes = _merged(list(filter(is_picture, parts)), NEAR * em)
     return [box for box in wholes if min(box.width, box.height) >= LEAST_SIDE * em and is_picture(box)]
+
+
+def is_part_of_picture(box: Box[float], pieces: list[Piece], sheet: Sheet) -> bool:
+    """Some labels of a diagram or a screenshot may line up as a table's cells do."""
+    if any(piece.line.origin == "pdf" for piece in pieces):
+        return False
+    around = [picture for picture in sheet.pictures if holds(picture, box)]
+    outer = max(around, key=lambda picture: picture.area, default=box)
+    if not box.area / SMALL_PART < outer.area < BACKGROUND * sheet.paper.area:
+        return False
+    inside = [piece for piece in sheet.pieces if holds(outer, piece.box)]
+    return sum(piece.box.area for piece in inside if _is_phrase(piece)) <= MOST_PROSE * outer.area
 
 
 def find_figures(pieces: list[Piece], pictures: list[Box[float]], body: Style) -> Iterator[Draft]:

@@ -1,7 +1,7 @@
 """Which blocks are headings, and their ranks."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import groupby
 
 from fleetocr.core.appearance import Style
@@ -24,6 +24,9 @@ SHORT = 0.75
 # Where the text under it is smaller than the body, a title is this many times as large.
 OVER_SMALL_PRINT = 1.18
 LEAST_ENTRIES = 4
+# A paragraph of fewer letters may be a label. In ems, how far under a heading is close.
+SUBSTANCE, CLOSE = 16, 3
+NUMBER_ALONE = re.compile(r"(?:\d{1,2}|[IVX]{1,4}|[A-Z])\.?")
 NOT_IN_TITLES = re.compile(r"^[*†]|=|://|@|_{3}|www\.")
 # Sizes within this factor are of one rank.
 SAME_RANK = 1.1
@@ -33,7 +36,7 @@ DEEPEST = 6
 def mark_headings(drafts: list[Draft], body: Style, has_styles: bool) -> None:
     rows = [row for draft in drafts if draft.kind == "paragraph" for row in draft.rows]
     is_index = sum(map(is_entry, rows)) > max(LEAST_ENTRIES, len(rows) / 2)
-    has_title = False
+    has_title, is_own = False, any(_origin(draft) == "pdf" and len(draft.rows) > 1 for draft in drafts)
     for at, draft in enumerate(drafts):
         if draft.kind != "paragraph" or len(draft.rows) > MOST_ROWS:
             continue
@@ -43,7 +46,9 @@ def mark_headings(drafts: list[Draft], body: Style, has_styles: bool) -> None:
         before, after = drafts[at - 1] if at else None, drafts[at + 1] if at + 1 < len(drafts) else None
         if any(other and _is_crowded_by(draft, other) for other in (before, after)):
             continue
-        origin = draft.rows[0].pieces[0].line.origin if has_styles else None
+        origin = _origin(draft) if has_styles else None
+        if is_own and origin == "ocr" and not _heads_own_text(draft, before, after):
+            continue
         is_larger = draft.style.size > LARGER[origin] * body.size
         # On a sparse page, most of the text may be its title.
         if after and not before and draft.style.size >= body.size:
@@ -61,14 +66,53 @@ def mark_headings(drafts: list[Draft], body: Style, has_styles: bool) -> None:
     _unmark_idle(drafts, body)
 
 
+def _origin(draft: Draft) -> str | None:
+    return draft.rows[0].pieces[0].line.origin if draft.rows else None
+
+
+def _heads_own_text(draft: Draft, before: Draft | None, after: Draft | None) -> bool:
+    """Among a PDF's own text, most words from pixels are a picture's or a formula's. A title may be too."""
+    if before and before.kind == "figure" and touch(before.box, draft.box, draft.style.size):
+        return False
+    return bool(
+        after and _origin(after) == "pdf" and after.kind != "caption" and _is_close_over(draft, after)
+    )
+
+
+def _is_over(draft: Draft, other: Draft) -> bool:
+    return share_columns(draft.box, other.box) and draft.box.middle < other.box.middle
+
+
+def _is_close_over(draft: Draft, other: Draft) -> bool:
+    reach = CLOSE * max(draft.style.size, other.style.size)
+    return _is_over(draft, other) and other.box.top - draft.box.bottom < reach
+
+
+def _heads_something(draft: Draft, rest: Iterable[Draft]) -> bool:
+    """Words stand under it, or something of substance comes before the next heading."""
+    for other in rest:
+        if other.kind == "heading":
+            return _is_close_over(draft, other)
+        letters = sum(map(str.isalpha, other.opening)) if other.kind == "paragraph" else SUBSTANCE
+        if other.kind != "footnote" and (letters >= SUBSTANCE or (letters and _is_over(draft, other))):
+            return True
+    return False
+
+
 def _unmark_idle(drafts: list[Draft], body: Style) -> None:
-    """A heading heads something. Several alike in a row are a list, and one that ends a page is a label."""
+    """A heading heads something. One that does not is a label, and several alike in a row are a list."""
+    idle = [
+        draft
+        for at, draft in enumerate(drafts[1:], 1)
+        if draft.kind == "heading"
+        and draft.style.size < TITLE * body.size
+        and not _depth(draft.opening)
+        and not _heads_something(draft, drafts[at + 1 : at + 1 + MOST_ROWS])
+    ]
+    for draft in idle:
+        draft.kind = "paragraph"
     for is_heading, group in groupby(drafts, lambda draft: draft.kind == "heading"):
-        run = list(group)
-        if not is_heading:
-            continue
-        if run[-1] is drafts[-1] and run[0] is not drafts[0] and run[-1].style.size < TITLE * body.size:
-            run[-1].kind = "paragraph"
+        run = list(group) if is_heading else []
         for alike in zip(run, run[1:], run[2:], strict=False):
             sizes = [draft.style.size for draft in alike]
             if max(sizes) < min(SAME_RANK * min(sizes), DISPLAY * body.size) and not _deepens(alike):
@@ -105,9 +149,15 @@ def _reads_as_title(draft: Draft, text: str, body: Style) -> bool:
             and text[-1] not in ",;"
             and not (text[0].islower() and text[-1] == ".")
         )
+    is_strong = draft.style.bold and draft.style.size > LARGER["ocr"] * body.size
     is_section = draft.style.bold and section and text.count(" ") < MOST_WORDS / 2
-    is_sentence = text[-1] in ".,;。" and not (text.isupper() or STOCK_TITLE.fullmatch(text) or is_section)
-    return text.count(" ") < MOST_WORDS and not is_sentence and not next(filter(str.isalpha, text)).islower()
+    may_stop = (
+        text.isupper() or STOCK_TITLE.fullmatch(text) or is_section or (is_strong and len(draft.rows) == 1)
+    )
+    is_sentence = text[-1] in ".,;。" and not may_stop
+    # A reference manual's headings are names from programs.
+    is_small = next(filter(str.isalpha, text)).islower() and not (is_strong and " " not in text)
+    return text.count(" ") < MOST_WORDS and not is_sentence and not is_small
 
 
 def _is_crowded_by(draft: Draft, other: Draft) -> bool:
@@ -156,6 +206,26 @@ def _stands_over_prose(draft: Draft, before: Draft | None, after: Draft, body: S
 
 def _is_in_title_case(text: str) -> bool:
     return not any(word[0].islower() for word in text.split() if len(word) > 4)
+
+
+def with_numbers_joined(drafts: list[Draft]) -> list[Draft]:
+    """A chapter's number, in large type on a line of its own, opens the heading under it."""
+    joined: list[Draft] = []
+    for draft in drafts:
+        if joined and draft.kind == "heading" and _numbers(joined[-1], draft):
+            draft = Draft.of("heading", joined.pop().rows + draft.rows)
+        joined.append(draft)
+    return joined
+
+
+def _numbers(draft: Draft, heading: Draft) -> bool:
+    is_large = draft.kind == "paragraph" and draft.style.size > SMALLER * heading.style.size
+    return (
+        (is_large or draft.kind == "heading")
+        and len(draft.rows) == 1
+        and NUMBER_ALONE.fullmatch(draft.opening) is not None
+        and _is_close_over(draft, heading)
+    )
 
 
 def ranks(headings: Sequence[tuple[str, Style]]) -> list[int]:

@@ -14,6 +14,7 @@ from fleetocr.layout.typewriting import is_monospace
 MUCH_SYNTAX = 0.6
 # Prose may quote code.
 SENTENCE = re.compile(r"(?:\b[a-z]+ ){5}")
+COMMENT = re.compile(r"""(?:#|//|/\*|["']).*""")
 # So many rows are measured to learn whether text is monospace.
 SAMPLE = 3
 
@@ -51,7 +52,10 @@ def _is_code(sheet: Sheet, parts: list[_Part], has_other_type: bool) -> bool:
     rows = [row for part in parts for row in part.rows]
     share = sum(part.syntax for part in parts) / max(sum(not row.text.isdigit() for row in rows), 1)
     if not is_monospace(sheet, _pieces(rows[: 10 * SAMPLE])):
-        return share >= MUCH_SYNTAX and len(rows) > 2 and any(row.text[-1:] in "{}:;" for row in rows)
+        # A reference manual names a program's parts in most of its sentences.
+        sentences = sum(bool(SENTENCE.search(COMMENT.sub("", row.text))) for row in rows)
+        ends_as_code = any(row.text[-1:] in "{}:;" for row in rows)
+        return share >= MUCH_SYNTAX and len(rows) > 2 and ends_as_code and sentences <= len(rows) / 10
     is_set_off = all(row.style.monospace and row.widest_gap < 1 and "://" not in row.text for row in rows)
     # One row among prose may be a formula's.
     is_enough = share * len(rows) > 1.5 or is_set_off or not has_other_type

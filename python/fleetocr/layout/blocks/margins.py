@@ -39,19 +39,20 @@ def find_margins(
     }
     for kind, depths in ends.items():
         depths.sort(key=lambda depth: depth[0])
-        margin = sorted(_in_margin(depths, paper.height, body), key=lambda piece: piece.index)
+        margin = sorted(_in_margin(depths, paper.height, body, kind), key=lambda piece: piece.index)
         for row in rows_of(margin):
             yield from (Draft.of(kind, [part]) for part in _parts(row))
 
 
-def _in_margin(depths: list[Depth], height: float, body: Style) -> list[Piece]:
+def _in_margin(depths: list[Depth], height: float, body: Style, kind: Kind) -> list[Piece]:
     """The outermost bands of text, while they are clear of the rest and marginal."""
     margin: list[Piece] = []
     band: list[Piece] = []
     start = reached = 0.0
     for near, far, piece in depths:
         if band and near - reached > CLEAR * body.size:
-            if not _is_marginal(band, (start + reached) / 2 / height, body, is_outermost=not margin):
+            depth, is_section = (start + reached) / 2 / height, kind == "header" and _is_section(band)
+            if not _is_marginal(band, depth, body, may_be_numbered=not (margin or is_section)):
                 break
             margin += band
             band = []
@@ -67,13 +68,13 @@ def _in_margin(depths: list[Depth], height: float, body: Style) -> list[Piece]:
     return margin
 
 
-def _is_marginal(band: list[Piece], depth: float, body: Style, *, is_outermost: bool) -> bool:
+def _is_marginal(band: list[Piece], depth: float, body: Style, *, may_be_numbered: bool) -> bool:
     """The further in it stands, the more it must look the part."""
     if any(CAPTION.match(piece.line.text) for piece in band):
         return False
     words = [piece.style for piece in band if not _is_numbered(piece.line.text)]
     size = max((style.size for style in words), default=0) / body.size
-    if is_outermost and len(words) < len(band) and not _is_section(band):
+    if may_be_numbered and len(words) < len(band):
         return depth < NUMBERED_MARGIN and size < LARGEST
     if depth < EDGE:
         return size < LARGEST
@@ -83,8 +84,8 @@ def _is_marginal(band: list[Piece], depth: float, body: Style, *, is_outermost: 
 
 def _is_section(band: list[Piece]) -> bool:
     """A number with a bold title close after it."""
-    row = Row(sorted(band, key=lambda piece: piece.box.left))
-    return len(band) == 2 and row.style.bold and row.widest_gap < 2 and SECTION.match(row.text) is not None
+    row = rows_of(sorted(band, key=lambda piece: piece.index))[0]
+    return len(row.pieces) == 2 and row.style.bold and row.widest_gap < 2 and bool(SECTION.match(row.text))
 
 
 def _is_numbered(text: str) -> bool:
@@ -105,7 +106,7 @@ def mark_running_title(drafts: list[Draft], paper: Box[float]) -> None:
         if (
             in_margin
             and second.style.size > LARGEST * first.style.size
-            and not STOCK_TITLE.match(first.opening)
+            and not STOCK_TITLE.fullmatch(first.opening)
         ):
             first.kind = "header"
 

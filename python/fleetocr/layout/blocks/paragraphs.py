@@ -53,8 +53,9 @@ def _is_apart(rows: list[Row], at: int, step: float, usual: float) -> bool:
     carries_on = runs_on(upper, lower)
     smaller, larger = sorted((upper.style.size, lower.style.size))
     # A few words are measured roughly.
-    is_rough = lower.pieces[0].line.origin == "ocr" and max(len(upper.text), len(lower.text)) < 25
-    slack = 1.15 if carries_on or (is_rough and upper.style.bold and lower.style.bold) else 1
+    is_measured, are_bold = lower.pieces[0].line.origin == "ocr", upper.style.bold and lower.style.bold
+    is_rough = is_measured and max(len(upper.text), len(lower.text)) < 25
+    slack = 1.15 if (is_rough or (carries_on and is_measured) if are_bold else carries_on) else 1
     if larger > OTHER_SIZE[lower.pieces[0].line.origin] * smaller * slack:
         return True
     if carries_on:

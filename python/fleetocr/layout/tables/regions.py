@@ -21,6 +21,8 @@ TOUCH, SAME_END = 0.5, 1.0
 WIDEST_PITCH = 2.9
 # In line heights: how far the middle of a further row may be from a table's edge.
 NEAREST_ROW = 1.45
+# A head in type up to this many times as large stands further off in step.
+LARGEST_HEAD = 1.4
 # This many wordy lines under one another are a paragraph.
 LEAST_PARAGRAPH = 4
 
@@ -193,12 +195,12 @@ def _rows_beyond(pieces: Sequence[Piece], box: Box[float], step: int, unit: floa
     """Up or down from a box, for as long as they follow closely and have several pieces."""
     edge = box.top if step < 0 else box.bottom
     while True:
-        top, bottom = sorted((edge, edge + step * (NEAREST_ROW + LEVEL) * unit))
+        top, bottom = sorted((edge, edge + step * (NEAREST_ROW + LEVEL) * LARGEST_HEAD * unit))
         rows = in_rows(within(pieces, box._replace(top=top, bottom=bottom)), unit)[::step]
         if (
             not rows
             or len(row := rows[0]) < 2
-            or abs(middle_of(row) - edge) > NEAREST_ROW * unit
+            or abs(middle_of(row) - edge) > NEAREST_ROW * min(max(unit, row[0].height), LARGEST_HEAD * unit)
             or wording.CAPTION.match(row[0].text)
         ):
             return

@@ -14,6 +14,7 @@ from fleetocr.layout.tables.wording import COUNT, carries_on, is_value
 OVERLAP = 0.68
 # In line heights: the lines of one cell are never further apart, in the body and in the head.
 WIDEST_LEADING, HEAD_LEADING = 1.6, 1.4
+BLANK_LINE = 2.2
 # Lines that are this much closer than the table's rows are in one cell.
 TIGHTER = 0.85
 # A head has at most this many lines of text.
@@ -63,7 +64,7 @@ def find_tiers(
         for pieces, rules in _between_rules(rows, across, left, right)
     ]
     wrapping = _Wrapping([level for band in bands for level in band.levels], unit)
-    head, body = _head_and_body(bands)
+    head, body = _head_and_body(bands, unit)
     is_ruled = _is_ruled(body)
     tiers = [tier for band in head for tier in band.tiers(_head_rows(band.levels, is_ruled, unit))]
     head_tiers = len(tiers)
@@ -76,8 +77,12 @@ def find_tiers(
     return tiers, head_tiers
 
 
-def _head_and_body(bands: list[_Band]) -> tuple[list[_Band], list[_Band]]:
+def _head_and_body(bands: list[_Band], unit: float) -> tuple[list[_Band], list[_Band]]:
     """The head ends at the first rule across the table, or else where its figures begin."""
+    top, *under = bands[0].levels
+    # A blank line parts a row of headings from the first row, whatever rules come later.
+    if under and len(top.cells) > 2 and not top.values and under[0].middle - top.middle > BLANK_LINE * unit:
+        return [_Band([top])], [_Band(under, (), 1), *bands[1:]]
     first = next((at for at, band in enumerate(bands) if band.reach > 0.9), 0)
     head = [band.levels for band in bands[:first]]
     if head and sum(map(len, head)) <= TALLEST_HEAD and not any(map(_lists_values, head)):
