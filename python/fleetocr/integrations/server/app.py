@@ -18,7 +18,7 @@ from fleetocr.integrations.server.jobs import Jobs
 from fleetocr.integrations.server.limits import Limits, Refusal
 from fleetocr.integrations.server.memory import Memory, Share
 from fleetocr.integrations.server.turns import Turns
-from fleetocr.integrations.server.uploads import Upload, receive_upload
+from fleetocr.integrations.server.uploads import Upload, check_head, receive_upload
 
 # An answer goes in pieces, so that what a slow client has yet to take stays within the budget.
 PIECE_BYTES = 64 * 1024
@@ -75,6 +75,7 @@ class _Endpoint:
         try:
             self.access.refuse_web_pages(request.headers)
             self.access.require_token(request.headers)
+            check_head(request, self.limits)
             self.turns.require_place()
             upload = await receive_upload(request, share, self.limits)
             return await self.turns.take(partial(self._run, upload), request.receive)

@@ -30,7 +30,8 @@ class Connection(H11Protocol):
     def _check(self) -> None:
         self._next_check = self.loop.call_later(PATIENCE / 2, self._check)
         request = self.cycle
-        is_idle = request is None or request.response_complete or self.transport.is_closing()
+        is_deaf = self.flow.write_paused or self.transport.is_closing()
+        is_idle = is_deaf or request is None or request.response_complete
         if self._stage != (request, is_idle):
             self._stage, self._since = (request, is_idle), time.monotonic()
         waited = time.monotonic() - self._since

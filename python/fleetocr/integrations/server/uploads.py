@@ -29,11 +29,15 @@ class _InMemoryParser(MultiPartParser):
     spool_max_size = sys.maxsize
 
 
-async def receive_upload(request: Request, share: Share, limits: Limits) -> Upload:
-    """A form with a `file`, or a body that is the file. Options are in the form or the query."""
+def check_head(request: Request, limits: Limits) -> None:
+    """What can be refused before any of the body is read."""
     _check_size(int(request.headers.get("content-length", 0)), limits)
     if "password" in request.query_params:
         raise Refusal(400, "send `password` as a form field, as proxies log a URL")
+
+
+async def receive_upload(request: Request, share: Share, limits: Limits) -> Upload:
+    """A form with a `file`, or a body that is the file. Options are in the form or the query."""
     with share.in_transit():
         async with aclosing(_counted(request, share, limits)) as chunks:
             is_form = request.headers.get("content-type", "").lower().startswith("multipart/form-data")
