@@ -267,12 +267,19 @@ def test_slow_senders_take_no_place_in_the_queue(narrow):
 
 
 def test_stalled_uploads_give_up_their_memory_to_others(server):
+    stalled = set()
+
+    def one_gives_way():
+        # Four fill the budget. One whose last bytes come beside the picture's gets 503, and is replaced.
+        while len(stalled) < 4:
+            stalled.add(stack.enter_context(server.begin(bytes(LIMIT - 1), LIMIT)))
+        status = server.post(PICTURE).status
+        refused = select.select(stalled, [], [], 0.2)[0]
+        stalled.difference_update(refused)
+        return (status, [answer_on(each).status for each in refused]) == (200, [408])
+
     with ExitStack() as stack:
-        stalled = [stack.enter_context(server.begin(bytes(LIMIT - 1 - n), LIMIT)) for n in range(4)]
-        # All four must be taken in for the budget to be full, and only then is one dropped.
-        until(lambda: server.post(PICTURE).status == 200 and select.select(stalled, [], [], 0)[0])
-        dropped = select.select(stalled, [], [], 0)[0]
-        assert len(dropped) == 1 and answer_on(dropped[0]).status in (408, 503)
+        until(one_gives_way)
 
 
 def test_clients_that_stop_sending_or_receiving_are_cut_off(hasty):
