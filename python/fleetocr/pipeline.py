@@ -8,6 +8,7 @@ from time import perf_counter
 import numpy as np
 
 from fleetocr import layout
+from fleetocr.concurrency.workers import together
 from fleetocr.core import curves, geometry, words
 from fleetocr.core.appearance import NO_GRAPHICS, Graphics
 from fleetocr.core.arrays import Mask, Pixels, Quads
@@ -17,9 +18,10 @@ from fleetocr.core.protocols import Detector, Padding, Reading, Recognizer, Thre
 from fleetocr.detection.flattening import on_flat_paper
 from fleetocr.detection.leaders import without_leaders
 from fleetocr.detection.straightening import Straightened
-from fleetocr.layout.appearance import observed
+from fleetocr.layout.appearance import graphics_in, styled
 from fleetocr.layout.curl import pressed_flat
 from fleetocr.layout.initials import join_initials
+from fleetocr.layout.levelling import quads_of
 from fleetocr.layout.marks import name_marks
 from fleetocr.layout.source import join_source_rows
 from fleetocr.recognition import accents, foreign, orientation
@@ -53,9 +55,14 @@ class Pipeline:
         """From what `read_lines` gives."""
         height, width = pixels.shape[:2]
         with watch.stage("order"):
-            lines, graphics = observed(np.rot90(pixels, quarters), lines)
-            page = assemble(lines, width, height, quarters, self.padding, min_confidence, graphics)
-        return replace(page, timings=Timings(**watch))
+            upright, quads = np.rot90(pixels, quarters), quads_of(lines)
+            graphics, page = together(
+                lambda: graphics_in(upright, quads).from_upright(quarters, width, height),
+                lambda: assemble(
+                    styled(upright, quads, lines), width, height, quarters, self.padding, min_confidence
+                ),
+            )
+        return replace(page, graphics=graphics, timings=Timings(**watch))
 
     def read_lines(self, pixels: Pixels, allowed: Mask | None, watch: Stopwatch) -> tuple[int, list[Line]]:
         """How many quarters the page is turned, and all its lines, in no order, once it is turned back."""
@@ -190,10 +197,6 @@ def _shapes_of(lines: Sequence[Line], outlines: Quads) -> Found:
         if isinstance(line.detail, bytes) and (bends := words.bends_of(line.text, line.detail)) is not None:
             found.quads[at], found.bends[at] = curves.spine(outlines[at], bends), bends
     return found
-
-
-def quads_of(lines: Sequence[Line]) -> Quads:
-    return np.array([line.quad for line in lines], np.float32).reshape(-1, 4, 2)
 
 
 def _as_tuples(quads: Quads) -> list[Quad]:

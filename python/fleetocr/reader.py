@@ -10,6 +10,7 @@ from functools import partial
 from numbers import Integral, Real
 from time import perf_counter
 from typing import Any, Literal, Self
+from weakref import WeakSet
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -68,6 +69,7 @@ class Reader:
         self._pipeline: Pipeline | None = Pipeline(
             detector, recognizer, family.padding, family.thresholds, may_hold_cjk(spec.languages)
         )
+        _open_readers.add(self)
 
     def read(
         self,
@@ -164,7 +166,10 @@ class Reader:
         """Free the threads and the models."""
         self._pipeline = None
         self._workers.close()
-        release()
+        _open_readers.discard(self)
+        # The PDF renderers are shared, and take a tenth of a second to start again.
+        if not _open_readers:
+            release()
         heap.trim()
 
     def __enter__(self) -> Self:
@@ -204,6 +209,7 @@ class Reader:
         return partial(_read_page, read_page)
 
 
+_open_readers: WeakSet[Reader] = WeakSet()
 _default_reader: dict[str, Reader] = {}
 
 

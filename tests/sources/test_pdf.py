@@ -1,6 +1,7 @@
 """PDF pages to pixels."""
 
 from concurrent.futures import ThreadPoolExecutor
+from copy import copy
 
 import numpy as np
 import pikepdf
@@ -10,6 +11,7 @@ from PIL import Image
 from drawing import draw, encode
 from fleetocr import InputError
 from fleetocr.sources import SourceOptions, each_page, only_page
+from fleetocr.sources.pdf import renderers
 from pdfs import add_page, form, picture, saved
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -173,3 +175,10 @@ def test_a_fine_icon_does_not_make_its_page_finer(side, dpi):
     icon = picture(pdf, Image.new("L", (1500, 1500), 99))
     add_page(pdf, (612, 792), f"0 0 9 9 re f {side} 0 0 {side} 50 50 cm /I Do", I=icon)
     assert render(saved(pdf)).dpi == dpi
+
+
+def test_closing_one_reader_leaves_the_renderers_to_another(reader):
+    reader.read(saved(drawn((72, 72))))
+    idle = list(renderers._pool.idle)
+    copy(reader).close()
+    assert idle and all(renderer.is_alive() for renderer in idle)

@@ -11,7 +11,7 @@ from concurrent.futures import CancelledError, Future
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from contextvars import ContextVar
 from functools import partial
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from fleetocr import _native
 from fleetocr.concurrency.cores import thread_count
@@ -163,6 +163,15 @@ class Workers:
 def idle_threads() -> AbstractContextManager[int]:
     """`borrow` from the budget that this thread works for, if there is one."""
     return workers.borrow() if (workers := _current.get()) else nullcontext(1)
+
+
+def together(first: Callable[[], Item], second: Callable[[], Result]) -> tuple[Item, Result]:
+    """At the same time, if the budget that this thread works for has a thread idle."""
+    if not (workers := _current.get()):
+        return first(), second()
+    calls: list[Callable[[], Any]] = [first, second]
+    one, other = workers.map(lambda call: call(), calls)
+    return one, other
 
 
 def hasten(call: Callable[[], object]) -> None:
