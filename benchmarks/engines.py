@@ -29,6 +29,15 @@ def fleetocr(**options):
     return read, f"fleetocr {fleetocr.__version__} on {_native.active_isa()}, {_versions('onnxruntime')}"
 
 
+def fleetocr_v5(**options):
+    """The architecture of the per-script recognisers, on the only weights of it that a wheel holds."""
+    import harness  # noqa: F401  It puts tests/ on the path.
+    import weights
+
+    with weights.v5_for_korean():
+        return fleetocr(languages=["ko"], **options)
+
+
 def faster_paddle(size):
     import faster_paddle
 
@@ -122,8 +131,10 @@ ENGINES = {
     "rapidocr-openvino": partial(rapidocr, "openvino"),
     "tesseract": tesseract,
 }
-# With those that only versus_easyocr.py runs.
+# With those that run only by name.
 ALL_ENGINES = ENGINES | {
+    "fleetocr-v5": fleetocr_v5,
+    "fleetocr-v5-exact": partial(fleetocr_v5, exact=True),
     "easyocr": easyocr,
     "easyocr-float": partial(easyocr, quantize=False),
     "fleetocr-easyocr": easyocr_stand_in,

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import weights
 from command import FLEETOCR, run
+from fleetocr import _native
 
 EXAMPLE = Path(__file__).parents[1] / "examples" / "receipt.png"
 RECEIPT = """Harbour Café
@@ -30,6 +31,8 @@ def test_a_warm_start_imports_nothing_that_it_can_do_without(model_dir):
     for _ in range(2):
         loaded = run(sys.executable, "-c", script, EXAMPLE, env={"FLEETOCR_MODEL_DIR": model_dir}).split()
     unwanted = {"huggingface_hub", "onnx", "yaml", "tqdm", "click", "pypdfium2", "socket", "ssl"}
+    if _native.active_isa() != "portable":
+        unwanted.add("onnxruntime")
     assert (unwanted | {"dask", "distributed", "fsspec", "mcp", "ocrmypdf", "pandas"}).isdisjoint(loaded)
 
 

@@ -5,11 +5,11 @@ import yaml
 
 from command import invoke
 from drawing import draw
-from fleetocr import OptionError, Reader
+from fleetocr import OptionError, Reader, _native
 from fleetocr.models.languages import TESSERACT_CODES
 from fleetocr.models.registry import choose
 from fleetocr.models.store.fetch import locate
-from weights import V5_RECOGNIZER
+from weights import V5_RECOGNIZER, v5_for_korean
 
 
 @pytest.mark.parametrize(
@@ -30,7 +30,7 @@ from weights import V5_RECOGNIZER
 def test_languages_pick_the_recogniser(languages, recognizer):
     spec = choose("ppocr-small", languages)
     assert (spec.detector.name, spec.recognizer.name) == ("PP-OCRv6_small_det", recognizer)
-    assert spec.recognizer.shortcuts.fused == ("v6" in recognizer)
+    assert spec.recognizer.shortcuts.fused
 
 
 @pytest.mark.parametrize(
@@ -96,6 +96,15 @@ def test_a_language_is_offered_only_if_the_alphabet_has_its_letters(model, model
         else:
             with pytest.raises(OptionError, match="cannot spell"):
                 choose(model, [code])
+
+
+@pytest.mark.skipif(_native.active_isa() == "portable", reason="nothing is fused on this CPU")
+def test_a_published_per_script_recogniser_runs_in_int8_and_reads_as_the_float_one(model_dir):
+    text = "Invoice 10000087385 of -7.2\nriver market in winter"
+    with v5_for_korean():
+        fused, exact = (Reader(languages=["ko"], model_dir=model_dir, exact=exact) for exact in (False, True))
+    assert fused._pipeline.recognizer.path.startswith("fused int8")
+    assert fused.read(draw(text)).text == exact.read(draw(text)).text == text
 
 
 def test_a_per_script_recogniser_runs_from_its_own_folder(model_dir, tmp_path):

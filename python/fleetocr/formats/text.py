@@ -3,9 +3,6 @@
 from collections.abc import Callable, Iterable, Iterator
 from itertools import groupby
 
-from fleetocr.layout.blocks.listings import find_listings
-from fleetocr.layout.grid import set_on_grid
-from fleetocr.layout.sheet import Sheet
 from fleetocr.results import Page
 
 
@@ -26,6 +23,10 @@ def plain_text(pages: Iterable[Page], layout: bool = False) -> Iterator[str]:
 
 
 def layout_text(page: Page) -> str:
+    from fleetocr.layout.blocks.listings import find_listings
+    from fleetocr.layout.grid import set_on_grid
+    from fleetocr.layout.sheet import Sheet
+
     if not page.lines:
         return ""
     sheet = Sheet(page)

@@ -1,7 +1,7 @@
 """One network behind one interface, whether fused layers or ONNX Runtime run it."""
 
 from pathlib import Path
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 import numpy as np
 
@@ -11,8 +11,9 @@ from fleetocr.core.arrays import Floats, Mask
 from fleetocr.inference.crops import Crops, LineNetwork, RareClasses, one_by_one
 from fleetocr.inference.fusion import fuse
 from fleetocr.inference.signature import Shape, check_signature
-from fleetocr.runtime import Session
-from fleetocr.runtime.devices import Device
+
+if TYPE_CHECKING:
+    from fleetocr.runtime import Session
 
 
 class Network(LineNetwork, Protocol):
@@ -32,7 +33,7 @@ class Network(LineNetwork, Protocol):
 class OrtNetwork:
     """The unmodified graph. Its session's thread count is fixed, so `threads` is not used."""
 
-    def __init__(self, session: Session, reason: str) -> None:
+    def __init__(self, session: "Session", reason: str) -> None:
         self.session = session
         self.path = f"ONNX Runtime on {session.device}, because {reason}"
 
@@ -55,12 +56,14 @@ class OrtNetwork:
 
 
 def open_network(
-    path: Path, sha256: str, takes: Shape, gives: Shape, *, why_unfused: str, device: Device, threads: int
+    path: Path, sha256: str, takes: Shape, gives: Shape, *, why_unfused: str, device: str, threads: int
 ) -> Network:
     """Fused if it can be, unless there is a reason. `takes` is the graph's NCHW input shape."""
     fused = why_unfused or fuse(path, sha256, lambda: _samples(takes))
     if not isinstance(fused, str):
         return fused
+    from fleetocr.runtime import Session
+
     session = Session(path, device=device, threads=threads)
     check_signature(session, path, takes, gives)
     return OrtNetwork(session, fused)

@@ -27,6 +27,9 @@ def load(
 ) -> tuple[Detector, Recognizer]:
     @cache
     def host() -> Host:
+        # With its plans cached, a Reader on the CPU may never need ONNX Runtime, which is slow to import.
+        if isinstance(device, str) and device == "cpu":
+            return Host(device, exact, workers)
         from fleetocr.runtime.devices import first_usable
 
         return Host(first_usable(device), exact, workers)

@@ -12,7 +12,6 @@ from fleetocr.concurrency.workers import Workers
 from fleetocr.core.arrays import Floats, Mask
 from fleetocr.inference.crops import Crops, RareClasses, one_by_one
 from fleetocr.inference.fusion import plan as plans
-from fleetocr.runtime import Session
 
 # Fresh pages cost as much as a layer, so workspaces are reused. A larger one than this is given back.
 LARGEST_KEPT_WORKSPACE = 96 << 20
@@ -77,7 +76,11 @@ class FusedNetwork:
     def __init__(self, plan: plans.Plan) -> None:
         self._channels = plan.input_channels
         self._layers = native_layers(plan)
-        self._remainder = None if plan.remainder is None else Session(plan.remainder.tobytes(), threads=1)
+        self._remainder = None
+        if plan.remainder is not None:
+            from fleetocr.runtime import Session
+
+            self._remainder = Session(plan.remainder.tobytes(), threads=1)
         self._head = None if plan.head is None else native_matrix(plan.head)
         self._workspaces: deque[NDArray[np.uint8]] = deque()
         self._small_runs = self._largest_kept = 0

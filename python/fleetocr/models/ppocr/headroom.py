@@ -1,6 +1,5 @@
 """Paper above and below each line. A crop that grazes its letters loses the spaces between words."""
 
-
 import numpy as np
 
 from fleetocr import _native
