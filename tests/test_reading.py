@@ -146,21 +146,6 @@ def test_extreme_sizes(reader, image, text):
     assert reader.read(image()).text == text
 
 
-def test_a_long_screenshot_loses_no_line_and_repeats_none(reader):
-    sheet = Sheet(600, 15000, 16)
-    for number in range(1, 100):
-        sheet.write(20 + 200 * (number % 2), 151 * number - 130, f"message {number}")
-    assert [line.text for line in reader.read(sheet.image).lines] == sheet.texts
-
-
-def test_a_huge_drawing_loses_no_small_label(reader):
-    sheet = Sheet(10000, 7000, 12)
-    sheet.pen.rectangle((40, 40, 9960, 6960), outline="black", width=4)
-    for number in range(14):
-        sheet.write(150 + 2213 * number % 9600, 120 + 500 * number, f"valve {number + 10}")
-    assert [line.text for line in reader.read(sheet.image).lines] == sheet.texts
-
-
 def test_a_line_of_5000_characters(reader):
     text = prose(900)[:5000].strip()
     [line] = reader.read(draw(text, 20)).lines

@@ -13,9 +13,7 @@ from fleetocr import Page
 from fleetocr.core import curves
 from fleetocr.core.found import Found
 from fleetocr.core.geometry import stretch, turned
-from fleetocr.detection.contours import on_contours
 from fleetocr.detection.flattening import Paper, is_curled, on_flat_paper
-from fleetocr.detection.ink import Ink
 from fleetocr.detection.straightening import Straightened
 from fleetocr.layout.curl import pressed_flat
 from readings import whole
@@ -138,15 +136,6 @@ def test_a_short_line_keeps_its_distance_from_the_curve_beside_it():
 def test_paper_is_curled_by_many_slight_bends_or_one_plain_one(sags, wanted):
     bends = np.outer(np.pad(sags, (0, 10 - len(sags))), BENDS)
     assert is_curled(Found(np.stack([QUAD] * 10), bends)) == wanted
-
-
-@pytest.mark.parametrize("excuse", [None, "straight", "on paper", "among lines", "reads"])
-def test_a_bent_line_alone_in_a_picture_must_read_as_text(excuse):
-    pixels = np.random.default_rng(0).integers(1 if excuse == "on paper" else 255, size=(400, 500, 1))
-    others = QUAD + np.float32([0, 30 if excuse == "among lines" else 200])
-    found = Found(np.stack([QUAD, *[others] * 9]), np.outer([0.2 * (excuse != "straight")] + [0] * 9, BENDS))
-    dropped = on_contours(Ink(pixels.astype(np.uint8), 1), found, lambda _: [excuse == "reads"])
-    assert dropped.tolist() == [excuse is None] + [False] * 9
 
 
 def boxed_page(shape):

@@ -75,10 +75,25 @@ def test_dense_chinese(reader):
     assert_all_read(reader, sheet)
 
 
-def test_a_long_screenshot_loses_no_line_and_repeats_none(reader):
-    sheet = Sheet(600, 15000, size=14)
-    for row, y in enumerate(range(10, 14970, 97)):
-        sheet.write(20 + row % 3 * 90, y, f"Message {row + 100} was sent")
+@pytest.mark.parametrize(
+    ("size", "rows", "indents", "first", "text"),
+    [
+        (14, range(10, 14970, 97), (0, 90, 180), 100, "Message {} was sent"),
+        (16, range(21, 14820, 151), (200, 0), 1, "message {}"),
+    ],
+)
+def test_a_long_screenshot_loses_no_line_and_repeats_none(reader, size, rows, indents, first, text):
+    sheet = Sheet(600, 15000, size)
+    for row, y in enumerate(rows):
+        sheet.write(20 + indents[row % len(indents)], y, text.format(row + first))
+    assert [line.text for line in reader.read(sheet.image).lines] == sheet.texts
+
+
+def test_a_few_small_labels_within_a_huge_frame(reader):
+    sheet = Sheet(10000, 7000, 12)
+    sheet.pen.rectangle((40, 40, 9960, 6960), outline="black", width=4)
+    for number in range(14):
+        sheet.write(150 + 2213 * number % 9600, 120 + 500 * number, f"valve {number + 10}")
     assert [line.text for line in reader.read(sheet.image).lines] == sheet.texts
 
 
@@ -127,6 +142,14 @@ def test_a_line_across_tiles_is_found_once(reader):
 )
 def test_tight_crops_and_huge_words(reader, text, size, margin):
     assert reader.read(draw(text, size, margin=margin)).text == text
+
+
+@pytest.mark.parametrize(("text", "size"), [("7", 150), ("R", 300), ("A", 700)])
+def test_a_lone_huge_character_above_a_paragraph(reader, text, size):
+    sheet = Sheet(1200, 1200)
+    sheet.write(300, 60, text, size)
+    sheet.paragraph(100, 950, 1000, 4)
+    assert_all_read(reader, sheet)
 
 
 def test_a_line_of_5000_characters(reader):

@@ -13,7 +13,7 @@ from fleetocr import _native
 from fleetocr.concurrency.workers import Workers
 from fleetocr.core.covering import covering
 from fleetocr.core.found import Found
-from fleetocr.core.geometry import Box
+from fleetocr.core.geometry import Box, union
 from fleetocr.detection import clues, search
 from fleetocr.detection.first import looks_at_print
 from fleetocr.detection.ink import Ink
@@ -111,11 +111,22 @@ def test_each_line_of_a_poster_is_seen_once_at_the_scale_that_it_needs():
         sheet.write(40, y, text, size)
     sheet.paragraph(40, 625, 800, 3)
     looks, zooms = looks_at_print(survey(sheet.image), CRAFT), []
-    assert sum(look.cost for look in looks) < 900 * 700 / 3
+    *headings, body = sorted(looks, key=lambda look: look.zoom)
+    assert sum(look.cost for look in headings) < 900 * 700 / 9
+    assert body.cost < 1.6 * union(Box(*box) for box in sheet.boxes[2:]).area
     for box in sheet.boxes:
         [zoom] = (look.zoom for look in looks if Box(*box).within(look.area) == box)
         zooms.append(zoom)
     assert zooms[0] < zooms[1] < 0.6 and zooms[2] > 0.8
+
+
+@pytest.mark.parametrize(("lines", "share"), [(10, 1), (90, SIGHT.thrift)])
+def test_only_a_full_page_is_seen_with_thrift(lines, share):
+    sheet = Sheet(2000, 3200)
+    sheet.paragraph(50, 50, 1900, lines)
+    ink = survey(sheet.image)
+    [look] = looks_at_print(ink, SIGHT)
+    assert look.zoom * ink.size_of(ink.in_words) == pytest.approx(share * SIGHT.glyph, rel=0.02)
 
 
 @pytest.mark.parametrize("ground", [scenes.wood, scenes.dotted_paper])
@@ -165,6 +176,34 @@ def test_text_is_a_clue_until_a_box_of_its_size_covers_it():
     assert not found(afar, box) and not found([afar[0]._replace(zoom=1)])
 
 
+def test_a_word_that_was_in_sight_waits_for_text_of_its_kind():
+    sheet = Sheet(900, 400, 14)
+    sheet.write(50, 50, "Harbour", 40)
+    sheet.write(50, 300, "morning")
+    ink = survey(sheet.image)
+    unseen, missed, *_ = clues.find_clues(ink, [Look(ink.whole, 0.35)], quads(), SIGHT)
+    assert (unseen.box.top > 200, unseen.stands_alone, missed.stands_alone) == (True, True, False)
+
+
+@pytest.mark.parametrize(("lines", "is_clue"), [(1, True), (3, False)])
+def test_a_huge_outline_around_lines_of_text_is_a_frame(lines, is_clue):
+    sheet = Sheet(900, 700, 14)
+    sheet.pen.rectangle((100, 100, 700, 600), outline="black", width=1)
+    sheet.paragraph(200, 300, 400, lines)
+    ink = survey(sheet.image)
+    assert bool(clues.find_clues(ink, [Look(ink.whole, 1)], quads(*sheet.boxes), SIGHT)) == is_clue
+
+
+@pytest.mark.parametrize(("size", "busy", "wanted"), [(200, 0, True), (20, 0, False), (200, 1, False)])
+def test_a_large_glyph_on_paper_is_set_apart(size, busy, wanted):
+    sheet = Sheet(500, 400)
+    for x in range(0, 500 * busy, 9):
+        sheet.pen.line((x, 0, x, 400), "gray")
+    box = sheet.write(200, 80, "7", size)
+    clue = clues.Clue(np.zeros(1, np.intp), Box(*box), 0.7 * size, 255, True)
+    assert clues.is_set_apart(survey(sheet.image), clue) == wanted
+
+
 def test_a_few_letters_are_clutter_only_in_a_busy_place():
     def is_clutter(busy):
         sheet = Sheet(400, 200, 14)
@@ -203,6 +242,24 @@ def test_only_text_pays_for_more_looks(is_text):
     searcher = search.Searcher(replace(SIGHT, overview=100_000), see, reads, Workers(1))
     found = search.Search(searcher, pixels, Ink(pixels, 1)).run()
     assert (len(found), len(seen)) == ((25, 26) if is_text else (0, 1 + search.PATIENCE))
+
+
+def test_if_closer_looks_find_most_of_the_text_the_first_boxes_must_read():
+    sheet = Sheet(3000, 3000, 14)
+    for y in range(0, 3000, 10):
+        sheet.pen.line((0, y, 40, y), "black")
+    line = sheet.write(1500, 1500, prose(6))
+    shapes = [(300 * at, 300, 300 * at + 150, 400) for at in range(1, 6)]
+
+    def see(pixels, area, zoom):
+        return Found.of(quads(line) if zoom > 0.5 else quads(*shapes))
+
+    def reads(pixels, boxes, least_characters):
+        return boxes[:, 0, 1] > 1000
+
+    pixels = np.asarray(sheet.image)[:, :, None]
+    found = search.Search(search.Searcher(SIGHT, see, reads, Workers(1)), pixels, Ink(pixels, 1)).run()
+    np.testing.assert_array_equal(found.quads, quads(line))
 
 
 @pytest.mark.parametrize(

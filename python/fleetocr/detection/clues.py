@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from fleetocr.core.arrays import Mask, Quads
 from fleetocr.core.covering import covering
 from fleetocr.core.geometry import Box, union
-from fleetocr.detection.ink import CELL, Ink, outlines
+from fleetocr.detection.ink import BLANK, CELL, Ink, outlines
 from fleetocr.detection.looks import CLOSER, Look, Sight
 from fleetocr.detection.overlap import sides
 
@@ -28,6 +28,8 @@ MOST_SPREAD = 5
 PASSAGE = 40
 # Of the contrast of a clue.
 BUSY = 0.2
+# A frame holds at least this many boxes that are this many times as long as they are thick.
+FRAMED_LINES, FRAMED_LINE = 3, 3
 MOST_CLUES = 3000
 
 
@@ -36,7 +38,7 @@ class Clue(NamedTuple):
     box: Box[int]
     size: float
     contrast: float
-    # A word or a huge glyph. Otherwise it is a glyph or two, worth a look once text of its kind is known.
+    # An unseen word or a huge glyph. Anything else is worth a look only once text of its kind is known.
     stands_alone: bool
 
     def is_like(self, other: "Clue") -> bool:
@@ -51,12 +53,21 @@ def find_clues(ink: Ink, looks: Sequence[Look], quads: Quads, sight: Sight) -> l
     # A detector may pass over a whole paragraph in a cluttered picture, at whatever scale.
     missed = ink.group_totals(ink.letters * left_over)
     passage = ink.in_words & (missed >= np.maximum(PASSAGE, ink.group_totals(ink.letters) / 3))
-    left_over &= passage | out_of_sight(ink, looks, sight)
-    huge = ink.group_sizes * max(look.zoom for look in looks) > sight.largest_glyph
+    large = ink.group_sizes * max(look.zoom for look in looks) > sight.largest_glyph
+    left_over[frames_among(ink, np.flatnonzero(left_over & large & ~ink.in_words), quads)] = False
+    unseen = passage | out_of_sight(ink, looks, sight)
+    standing = large | (unseen & ink.in_words)
     # With no word among them, no kind of small text can become known.
-    if not (left_over & ink.in_words).any():
-        left_over &= huge
-    return gather(ink, np.flatnonzero(left_over), MOST_CLUES, huge)
+    left_over &= (large | unseen | ink.in_words) if (left_over & standing & ink.in_words).any() else large
+    return gather(ink, np.flatnonzero(left_over), MOST_CLUES, standing)
+
+
+def frames_among(ink: Ink, glyphs: NDArray[np.intp], quads: Quads) -> NDArray[np.intp]:
+    """Those that have lines of text within them, as a table or the edge of the paper has."""
+    short, long = sides(quads)
+    outlines = ink.boxes[glyphs][:, [0, 1, 2, 1, 2, 3, 0, 3]].reshape(-1, 4, 2)
+    frames = covering(outlines, quads[long > FRAMED_LINE * short].mean(axis=1))[1]
+    return glyphs[np.bincount(frames, minlength=len(glyphs)) >= FRAMED_LINES]
 
 
 def out_of_sight(ink: Ink, looks: Sequence[Look], sight: Sight) -> Mask:
@@ -82,7 +93,7 @@ def accounted_for(ink: Ink, glyphs: NDArray[np.intp], quads: Quads) -> NDArray[n
     return accounted
 
 
-def gather(ink: Ink, glyphs: NDArray[np.intp], most: int, huge: Mask | None = None) -> list[Clue]:
+def gather(ink: Ink, glyphs: NDArray[np.intp], most: int, standing: Mask | None = None) -> list[Clue]:
     """A clue for each group, the likeliest first. A lone huge glyph is mostly a frame, and comes last."""
     if not len(glyphs):
         return []
@@ -90,10 +101,10 @@ def gather(ink: Ink, glyphs: NDArray[np.intp], most: int, huge: Mask | None = No
     starts = np.flatnonzero(np.diff(ink.groups[glyphs], prepend=-1))
     ends = np.append(starts[1:], len(glyphs))
     worded = ink.in_words[glyphs[starts]]
-    alone = worded if huge is None else worded | huge[glyphs[starts]]
+    alone = np.ones(len(starts), bool) if standing is None else standing[glyphs[starts]]
     contrasts = ink.contrasts[glyphs]
     strengths = np.add.reduceat(ink.letters[glyphs] * contrasts**2, starts)
-    order = np.lexsort([-strengths, alone & ~worded, ~worded])[:most]
+    order = np.lexsort([-strengths, alone & ~worded, ~(alone & worded)])[:most]
     boxes = outlines(ink.boxes[glyphs], starts)
     fields = (
         starts,
@@ -113,6 +124,12 @@ def is_clutter(ink: Ink, clue: Clue) -> bool:
     """A few letters in a busy part of a picture are mostly its detail, or pieces of larger letters."""
     is_few = ink.letters[clue.glyphs].sum() < PASSAGE / 2
     return bool(is_few and clue.size < CELL * 2 and ink.contrast_around(clue.box) > BUSY * clue.contrast)
+
+
+def is_set_apart(ink: Ink, clue: Clue) -> bool:
+    """A large glyph with paper all round may be a character by itself, such as the number of a chapter."""
+    is_lone = not ink.in_words[clue.glyphs[0]]
+    return is_lone and clue.size >= CELL * 2 and ink.contrast_around(clue.box) <= BLANK
 
 
 def with_neighbours(seed: Clue, others: Sequence[Clue]) -> tuple[NDArray[np.intp], list[Clue]]:

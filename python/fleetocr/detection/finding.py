@@ -4,7 +4,6 @@ from fleetocr.core.arrays import Pixels
 from fleetocr.core.found import Found
 from fleetocr.detection.body import Body, Changes, level_lines
 from fleetocr.detection.codes import on_codes
-from fleetocr.detection.contours import on_contours
 from fleetocr.detection.initials import free_initials
 from fleetocr.detection.ink import Ink
 from fleetocr.detection.labels import with_labels_wide
@@ -35,5 +34,4 @@ def _search(searcher: Searcher, pixels: Pixels) -> tuple[Ink, Found]:
     with searcher.workers.borrow() as threads:
         ink = Ink(pixels, threads)
     found = Search(searcher, pixels, ink).run()
-    found = found[~on_contours(ink, found, lambda quads: searcher.reads(pixels, quads, 2))]
     return ink, found[~on_codes(ink, pixels, found.quads)]

@@ -50,7 +50,8 @@ def looks_at_print(ink: Ink, sight: Sight) -> list[Look]:
         return []
     # A small picture can afford some room for text that is smaller than its body.
     more = max(1, min(math.sqrt(sight.trifle / cost), max(1.3, 1 / zoom), sight.most_zoom / zoom))
-    return [look._replace(zoom=look.zoom * more) for look in looks]
+    less = min(1, max(math.sqrt(sight.full_page / cost), sight.thrift))
+    return [look._replace(zoom=look.zoom * more * less) for look in looks]
 
 
 def _worth_seeing(ink: Ink, body: Mask, size: float) -> Mask:

@@ -33,6 +33,10 @@ class Sight:
     most_zoom: float
     # Large text is seen this much larger than the body, as a heading has few letters to tell its size by.
     headroom: float = 1.5
+    # Print that costs more than a full page is seen at down to this share of its zoom. It has so many letters
+    # that their size is sure, and needs no margin.
+    full_page: int = 450_000
+    thrift: float = 1
 
     def zoom_for(self, size: float) -> float:
         return min(self.glyph / size, self.most_zoom)

@@ -39,6 +39,8 @@ SAMPLE_SIDE = 24
 JUDGED_BOXES = 4
 # How often a look is widened, and by how many thicknesses of the line that it cut.
 MOST_WIDENINGS, WIDENING = 2, 8
+# A character by itself has no neighbours to give it away, so it is seen this much larger.
+LONE_ZOOM = 2.5
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,11 +69,11 @@ class Search:
         parts = self._see_all(looks)
         self._found = Found.joined(parts)
         self._zooms = np.repeat([look.zoom for look in looks], list(map(len, parts)))
-        first = self._found.quads
         self._follow(clues.find_clues(ink, looks, self._well_seen(), sight))
         # If closer looks found most of the text, the first were so coarse that they may have boxed shapes.
         coarse = self._zooms <= max(look.zoom for look in looks)
-        if (~coarse).sum() > len(first):
+        short, long = sides(self._found.quads)
+        if (long / short)[~coarse].sum() > (long / short)[coarse].sum():
             kept = ~coarse
             kept[coarse] = self._reads(self._found.quads[coarse], 2)
             return self._found[kept]
@@ -85,7 +87,8 @@ class Search:
             promising = known or (clue.stands_alone and not clues.is_clutter(self._ink, clue))
             if promising and not (proven and self._explains(self._well_seen(), clue, 2 / 3)):
                 glyphs, waiting = clues.with_neighbours(clue, waiting)
-                is_text = self._look_at(clue, glyphs, least_characters=1 if known else 2)
+                lenient = known or clues.is_set_apart(self._ink, clue)
+                is_text = self._look_at(clue, glyphs, least_characters=1 if lenient else 2)
                 patience += 1 if is_text else -1
                 proven += [clue] * (is_text and not known)
 
@@ -97,7 +100,8 @@ class Search:
         # The dots of dot-matrix print pass for small print, until the boxes over them read.
         if len(set(glyph[thick])) > len(clue.glyphs) / 2 and self._mostly_read(old[np.unique(over[thick])]):
             return False
-        surround, zoom = round(clues.SURROUND * clue.size), sight.zoom_for(clue.size)
+        size = clue.size / (LONE_ZOOM if clues.is_set_apart(ink, clue) else 1)
+        surround, zoom = round(clues.SURROUND * size), sight.zoom_for(size)
         area = union(
             [outline(ink.boxes[glyphs]), *_outlines(old[np.unique(over[self._barely_seen()[over]])])]
         )

@@ -28,6 +28,7 @@ SIGHT = Sight(
     overview=450_000,
     trifle=200_000,
     most_zoom=2,
+    thrift=0.8,
 )
 # The network takes sides that are multiples of this.
 STRIDE = 32
