@@ -18,7 +18,7 @@ from numpy.typing import ArrayLike
 from fleetocr.concurrency import heap
 from fleetocr.concurrency.workers import Workers
 from fleetocr.core import geometry
-from fleetocr.core.arrays import Mask, Quads
+from fleetocr.core.arrays import Mask, Pixels, Quads
 from fleetocr.core.geometry import Quad
 from fleetocr.core.scripts import may_hold_cjk
 from fleetocr.errors import Error, InputError, OptionError
@@ -26,6 +26,8 @@ from fleetocr.pipeline import Pipeline
 from fleetocr.recognition.alphabet import Alphabet, barred_characters
 from fleetocr.results import Line, Page
 from fleetocr.sources import PendingPage, Source, SourceOptions, each_page, only_page, release
+
+ReadPixels = Callable[[Pixels, Mask | None, float], Page]
 
 CLOSED = "This Reader is closed"
 
@@ -132,6 +134,37 @@ class Reader:
 
         return results()
 
+    def read_frames(
+        self,
+        frames: Iterable[Source],
+        *,
+        allowlist: str | None = None,
+        blocklist: str | None = None,
+        min_confidence: float = 0.5,
+        bgr: bool = False,
+        dpi: float | None = None,
+        password: str | None = None,
+        text_layer: bool = True,
+    ) -> Generator[Page, None, None]:
+        """Give a Page for each picture of a screen or a video, reading only what has changed since the last.
+
+        A frame is not asked for until the Page before it has been taken, so one buffer may be refilled.
+        """
+        from fleetocr.frames.sequence import check_frames, each_frame
+        from fleetocr.frames.tracking import Tracker
+
+        check_frames(frames)
+        options = SourceOptions(bgr, dpi, password)
+        read_page = self._page_reader(
+            allowlist, blocklist, min_confidence, text_layer, lambda pipeline: Tracker(pipeline).read
+        )
+
+        def read_frame(frame: Source) -> Page:
+            with self._workers.working():
+                return read_page(only_page(frame, options))
+
+        return each_frame(frames, read_frame, self._require_open)
+
     def detect(
         self, image: Source, *, bgr: bool = False, dpi: float | None = None, password: str | None = None
     ) -> tuple[Quad, ...]:
@@ -190,7 +223,12 @@ class Reader:
         return pipeline
 
     def _page_reader(
-        self, allowlist: str | None, blocklist: str | None, min_confidence: float, text_layer: bool
+        self,
+        allowlist: str | None,
+        blocklist: str | None,
+        min_confidence: float,
+        text_layer: bool,
+        pixel_reader: Callable[[Pipeline], ReadPixels] = lambda pipeline: pipeline.read,
     ) -> Callable[[PendingPage | InputError], Page]:
         if not (isinstance(min_confidence, Real) and 0 <= min_confidence <= 1):
             raise OptionError(f"min_confidence must be a number from 0 to 1; got {min_confidence!r}")
@@ -198,13 +236,14 @@ class Reader:
             raise OptionError(f"text_layer must be True or False; got {text_layer!r}")
         pipeline, alphabet = self._require_open(), self._alphabet
         allowed, barred = alphabet.mask(allowlist, blocklist), barred_characters(allowlist, blocklist)
+        read_pixels = pixel_reader(pipeline)
 
         def read_page(pending: PendingPage) -> Page:
             if text_layer and pending.is_pdf:
                 from fleetocr.text_layer.reading import read_pdf_page
 
                 return read_pdf_page(pending, pipeline, alphabet, allowed, barred, min_confidence)
-            return _read_pixels(pending, pipeline, allowed, min_confidence)
+            return _read_pixels(pending, read_pixels, allowed, min_confidence)
 
         return partial(_read_page, read_page)
 
@@ -235,13 +274,11 @@ def _read_page(read_page: Callable[[PendingPage], Page], pending: PendingPage | 
     return replace(page, source=pending.path, number=pending.number, digest=pending.digest)
 
 
-def _read_pixels(
-    pending: PendingPage, pipeline: Pipeline, allowed: Mask | None, min_confidence: float
-) -> Page:
+def _read_pixels(pending: PendingPage, read: ReadPixels, allowed: Mask | None, min_confidence: float) -> Page:
     start = perf_counter()
     pixels, dpi = pending.decode()
     decoding = perf_counter() - start
-    page = pipeline.read(pixels, allowed, min_confidence)
+    page = read(pixels, allowed, min_confidence)
     return replace(page, dpi=dpi, timings=page.timings._replace(decode=decoding))
 
 

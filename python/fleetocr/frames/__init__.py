@@ -1,0 +1,1 @@
+"""Reading a sequence of frames only where it changes."""

@@ -1,0 +1,72 @@
+"""Finding the lines in the dirty cells of a frame, each of them whole."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from fleetocr.core.arrays import Mask, Pixels
+from fleetocr.core.found import Found
+from fleetocr.core.geometry import Box, bounds
+from fleetocr.frames.carrying import Carried, core, overlaps
+from fleetocr.frames.cells import islands, under
+
+# In pixels: the paper that a detector is shown around dirty cells, and the gap that is worth a second call.
+ACROSS, DOWN, APART = 24, 10, 48
+# In its heights, the room that is added at each end of a line that was cut.
+WIDENING = 6
+MOST_ROUNDS = 5
+
+
+def find_new_lines(detect: Callable[[Pixels], Found], frame: Pixels, carried: Carried) -> Found | None:
+    """Kept lines that prove to be parts of new ones are dropped. None if the new ones keep on growing."""
+    whole, seen = bounds(frame), dict[Box[int], Found]()
+    wanted = np.zeros_like(carried.dirty)
+    for _ in range(MOST_ROUNDS):
+        wanted |= carried.dirty
+        unclaimed, parts, is_settled = carried.dirty & ~carried.standing_cells(), [], True
+        for island in islands(wanted, APART):
+            if (area := _view_of(island, carried).within(whole)) not in seen:
+                found = detect(area.of(frame))
+                seen[area] = Found(found.quads + np.array(area[:2], np.float32), found.bends)
+            boxes = [Box.around(quad) for quad in seen[area].quads.tolist()]
+            own = [at for at, box in enumerate(boxes) if _holds_any(unclaimed, core(box), island)]
+            parts.append(seen[area][own])
+            for box in (boxes[at] for at in own):
+                if absorbed := [each for each in carried.kept if overlaps(core(each.box), core(box))]:
+                    carried.drop(absorbed)
+                    is_settled = False
+                if (room := _room_for(box, area, whole)) != box:
+                    wanted[under(room)], is_settled = True, False
+        if is_settled:
+            return Found.joined(parts)
+    return None
+
+
+def _holds_any(cells: Mask, box: Box[float], island: Box[int]) -> bool:
+    return bool(cells[under(box.outwards().within(island))].any())
+
+
+def _view_of(island: Box[int], carried: Carried) -> Box[int]:
+    """Scrolling cuts lines lengthwise. A detector that sees no whole one takes a sliver for small print."""
+    area = Box(island.left - ACROSS, island.top - DOWN, island.right + ACROSS, island.bottom + DOWN)
+    beside = [each.box for each in carried.kept if each.box.left < area.right and area.left < each.box.right]
+    if carried.has_moved and beside:
+        line = min(beside, key=lambda box: abs(box.middle - area.middle)).outwards()
+        if area.height < 2 * line.height + 2 * DOWN and abs(line.middle - area.middle) < 4 * line.height:
+            return area._replace(top=min(area.top, line.top), bottom=max(area.bottom, line.bottom))
+    return area
+
+
+def _room_for(box: Box[float], area: Box[int], whole: Box[int]) -> Box[float]:
+    """The box, grown past each edge of the area that may have cut it."""
+    thickness = min(box.width, box.height)
+    near = min(thickness / 2, ACROSS / 2), 1
+    more = WIDENING * thickness, thickness * (WIDENING if box.height > 2 * box.width else 1)
+    return Box(
+        *(
+            side + (1 if at > 1 else -1) * more[at % 2]
+            if abs(side - edge) < near[at % 2] and edge != end
+            else side
+            for at, (side, edge, end) in enumerate(zip(box, area, whole, strict=True))
+        )
+    )

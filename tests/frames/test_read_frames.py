@@ -1,0 +1,324 @@
+import io
+import pickle
+import tracemalloc
+from itertools import islice, pairwise
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from drawing import encode
+from fleetocr import Error, InputError, OptionError, Reader
+from fleetocr.pipeline import Pipeline
+from screens import DARK, LIGHT, document, listing, scrolled, written
+
+BIG = LIGHT._replace(size=20)
+ROWS = ["Harbour station report", "People crossed the river", "Water measured early", "Winter market opened"]
+
+
+def screen(*more, theme=BIG, ink=None):
+    pixels = np.full((300, 520, 3), theme.paper, np.uint8)
+    for at, text in enumerate([*ROWS, *more]):
+        pixels = written(pixels, 30, 20 + 40 * at, text, theme, ink=ink if at >= len(ROWS) else None)
+    return pixels
+
+
+def texts(page):
+    return [line.text for line in page.lines]
+
+
+def as_jpeg(pixels, quality):
+    return np.array(Image.open(io.BytesIO(encode(Image.fromarray(pixels), "JPEG", quality=quality))))
+
+
+def grainy(pixels, seed):
+    return (pixels + np.random.default_rng(seed).normal(0, 3, pixels.shape)).clip(0, 255).astype(np.uint8)
+
+
+@pytest.fixture
+def work(monkeypatch):
+    """The text of each line that is read in part of a frame, and "all" for each full read."""
+    done, read_lines, read_found = [], Pipeline.read_lines, Pipeline.read_found
+
+    def whole(*arguments):
+        done.append("all")
+        return read_lines(*arguments)
+
+    def part(*arguments):
+        lines = read_found(*arguments)
+        done.extend(line.text for line in lines)
+        return lines
+
+    monkeypatch.setattr(Pipeline, "read_lines", whole)
+    monkeypatch.setattr(Pipeline, "read_found", part)
+    return done
+
+
+def test_the_first_page_is_that_of_a_fresh_read_and_a_repeat_costs_nothing(reader, work):
+    first, second = reader.read_frames([screen(), screen()])
+    assert work == ["all"]
+    assert first == second == reader.read(screen())
+    assert first.timings.recognize > 0 == sum(second.timings)
+
+
+def test_no_frame_is_taken_ahead_so_one_buffer_may_be_refilled(reader):
+    buffer, taken = screen(), []
+
+    def capture():
+        for number in range(15, 19):
+            buffer[...] = screen(f"Total {number}")
+            taken.append(number)
+            yield buffer
+
+    pages = reader.read_frames(capture())
+    assert taken == []
+    for number, page in enumerate(pages, 15):
+        assert (taken[-1], texts(page)[-1]) == (number, f"Total {number}")
+        buffer[...] = 0
+
+
+def test_a_page_stays_as_it_was_given(reader):
+    frames = [screen("Total 15"), np.roll(screen("Total 16"), 30, 0), screen()]
+    given = [(page, page.to_json(words=True), hash(page)) for page in reader.read_frames(frames)]
+    for page, json, key in given:
+        assert (page.to_json(words=True), hash(page)) == (json, key)
+        assert pickle.loads(pickle.dumps(page)) == page
+
+
+@pytest.mark.parametrize(
+    ("theme", "ink"),
+    [(BIG, None), (DARK._replace(size=20), None), (BIG, (232, 232, 232)), (BIG, (255, 255, 0))],
+    ids=["light", "dark", "faint", "only one channel"],
+)
+def test_one_digit_or_point_shows_at_once_and_only_its_line_is_read(reader, work, theme, ink):
+    figures = ["Total 1285", "Total 1286", "Total 12.86", "Total 12,86", "Total 1286"]
+    pages = reader.read_frames(screen(text, theme=theme, ink=ink) for text in figures)
+    assert [texts(page) for page in pages] == [[*ROWS, text] for text in figures]
+    assert work == ["all", *figures[1:]]
+
+
+def test_a_point_that_moves_nothing_else_shows_through_noise(reader):
+    plain = written(screen("Total 12"), 115, 180, "50", BIG)
+    dotted = written(plain, 108, 180, ".", BIG)
+    for noisy in grainy, lambda pixels, at: as_jpeg(pixels, 90 - 5 * at):
+        pages = reader.read_frames(noisy(pixels, at) for at, pixels in enumerate([plain, dotted, plain]))
+        assert ["12.50" in page.text for page in pages] == [False, True, False]
+
+
+def test_a_faint_figure_right_beside_black_text_is_not_taken_for_its_ringing(reader, work):
+    frames = [written(screen("Total"), 80, 180, text, BIG, ink=(225, 225, 225)) for text in ("35", "85")]
+    list(reader.read_frames(frames))
+    assert len(work) > 1
+
+
+def test_typing_and_deleting_keep_the_line_whole(reader, work):
+    line = "The teacher counted money."
+    typed = [line[:count] for count in (11, 13, 19, 25, 26, 25, 11, 0)]
+    pages = reader.read_frames(screen(text) for text in typed)
+    assert [texts(page)[len(ROWS) :] for page in pages] == [[text] * bool(text) for text in typed]
+    assert work.count("all") == 1
+
+
+def test_a_word_that_fills_a_gap_joins_the_lines_beside_it(reader):
+    apart = written(screen("The narrow"), 262, 180, "was quiet", BIG)
+    before, after = reader.read_frames([apart, written(apart, 148, 180, "mountains", BIG)])
+    assert (texts(before)[-2:], texts(after)[-1]) == (
+        ["The narrow", "was quiet"],
+        "The narrow mountains was quiet",
+    )
+
+
+@pytest.mark.parametrize("noisy", [lambda pixels, _: pixels, grainy], ids=["clean", "grainy"])
+@pytest.mark.parametrize("speed", [0, 1], ids=["still", "scrolling"])
+def test_slow_fades_add_up(reader, noisy, speed):
+    stages = [screen("Total 35"), screen("Total 85"), screen(), screen("Later words")]
+    frames = (
+        (before + (after - before.astype(float)) * step / 20).round().astype(np.uint8)
+        for before, after in pairwise(stages)
+        for step in range(1, 21)
+    )
+    pages = reader.read_frames(noisy(np.roll(frame, speed * at, 0), at) for at, frame in enumerate(frames))
+    assert [texts(page)[len(ROWS) :] for page in islice(pages, 19, None, 20)] == [
+        ["Total 85"],
+        [],
+        ["Later words"],
+    ]
+
+
+def test_a_drift_of_one_level_a_frame_adds_up(reader):
+    words = screen("Later words").astype(int)
+    *_, last = reader.read_frames(
+        np.maximum(words, screen() - np.int16(step)).astype(np.uint8) for step in range(40)
+    )
+    assert texts(last) == [*ROWS, "Later words"]
+
+
+def test_noise_causes_no_read(reader, work):
+    pixels = screen("Total 12.50")
+    frames = [
+        pixels,
+        *(as_jpeg(pixels, quality) for quality in (90, 75, 85)),
+        *(grainy(pixels, at) for at in range(3)),
+    ]
+    assert len({page.text for page in reader.read_frames(frames)}) == 1
+    assert work == ["all"]
+
+
+@pytest.mark.parametrize("rows", [screen(), np.full((300, 520, 3), 255, np.uint8)], ids=["text", "blank"])
+def test_a_blinking_cursor_causes_no_full_read(reader, work, rows):
+    lit = rows.copy()
+    lit[140:164, 262:264] = 0
+    pages = list(reader.read_frames([rows, lit, rows, lit, rows]))
+    assert work.count("all") == 1
+    assert len(work) <= 5
+    assert texts(pages[-1]) == texts(pages[0])
+
+
+@pytest.mark.parametrize("shift", [(0, 33), (0, -7), (45, 0), (21, 50)])
+def test_lines_that_moved_are_not_read_again(reader, work, shift):
+    before, after = reader.read_frames([screen(), np.roll(screen(), shift, (1, 0))])
+    assert (work, texts(after)) == (["all"], ROWS)
+    for old, new in zip(before.lines, after.lines, strict=True):
+        for a, b in (old, new), (old.words[-1], new.words[-1]):
+            assert np.allclose(np.array(b.quad) - a.quad, shift, atol=0.03)
+
+
+def test_a_line_that_moved_and_changed_is_read(reader, work):
+    _, after = reader.read_frames([screen("Total 1285"), np.roll(screen("Total 1286"), 40, 0)])
+    assert (work, texts(after)) == (["all", "Total 1286"], [*ROWS, "Total 1286"])
+
+
+def test_two_panes_move_apart(reader, work):
+    left = screen()
+    right = written(np.full_like(left, 255), 30, 60, "Another narrow window", BIG)
+    frames = [np.hstack([left, right]), np.hstack([np.roll(left, 25, 0), np.roll(right, -31, 0)])]
+    before, after = reader.read_frames(frames)
+    assert (work, sorted(texts(after))) == (["all"], sorted(texts(before)))
+
+
+def test_scrolling_reads_what_comes_in(reader, work):
+    page = document(500, 900, BIG)
+    # The last cuts no line, as half of one has no right reading.
+    frames = [scrolled(page, top, 400, BIG) for top in (0, 8, 19, 30, 60, 43, 90, 106)]
+    *_, last = reader.read_frames(frames)
+    assert work.count("all") == 1
+    assert len(work) < 4 * len(frames)
+    assert texts(last) == texts(reader.read(frames[-1]))
+
+
+def test_rows_that_repeat_are_neither_lost_nor_doubled_in_a_scroll(reader):
+    def log(rows):
+        pixels = np.full((260, 400, 3), 255, np.uint8)
+        for at, text in enumerate(rows):
+            pixels = written(pixels, 20, 10 + 30 * at, text, BIG)
+        return pixels
+
+    rows = [
+        "Job started",
+        "Job started",
+        "Job started again",
+        "Job started",
+        "Waiting",
+        "Waiting for work",
+    ] * 2
+    windows = [rows[at : at + 8] for at in range(4)]
+    assert [texts(page) for page in reader.read_frames(map(log, windows))] == windows
+
+
+def test_a_row_of_code_is_read_as_code(reader):
+    def editor(last):
+        pixels = np.full((260, 640, 3), 30, np.uint8)
+        for at, text in enumerate([*listing(5, 0), last]):
+            pixels = written(pixels, 20, 10 + 30 * at, text, DARK, size=18)
+        return pixels
+
+    _, page = reader.read_frames([editor(""), editor("total = [] if x == {} else -1")])
+    assert texts(page)[-1] == "total = [] if x == {} else -1"
+
+
+def test_a_new_size_or_scene_starts_afresh(reader, work):
+    frames = [screen(), screen()[:200], screen()[:200, :, 0], document(520, 200, DARK)[..., 0]]
+    pages = list(reader.read_frames(frames))
+    assert work == ["all"] * 4
+    assert pages == [reader.read(frame) for frame in frames]
+
+
+def test_a_turned_screen_is_followed_upright(reader, work):
+    _, page = reader.read_frames(np.rot90(screen(text), -1) for text in ("Total 15", "Total 16"))
+    assert (work, page.rotation, texts(page)[-1]) == (["all", "Total 16"], 90, "Total 16")
+    assert np.allclose(
+        page.lines[-1].quad, reader.read(np.rot90(screen("Total 16"), -1)).lines[-1].quad, atol=4
+    )
+
+
+def test_any_kind_of_picture_is_a_frame(reader, work, tmp_path):
+    pixels = screen("Total 15")
+    (path := tmp_path / "frame.png").write_bytes(encode(Image.fromarray(pixels)))
+    rgba = np.dstack([pixels, np.zeros_like(pixels[..., 0])])
+    frames = [
+        pixels,
+        Image.fromarray(pixels),
+        path,
+        path.read_bytes(),
+        rgba,
+        rgba[..., :3],
+        pixels * np.uint16(257),
+    ]
+    pages = list(reader.read_frames(frames))
+    assert work == ["all"]
+    assert [page.source for page in pages] == [None, None, str(path), None, None, None, None]
+    assert [page.lines for page in pages] == [pages[0].lines] * len(frames)
+    assert len(list(reader.read_frames(np.stack([pixels, pixels])))) == 2
+
+
+def test_a_repeat_is_of_the_last_frame_of_any_kind(reader):
+    first, second = screen("Total 15"), Image.fromarray(screen("Total 16"))
+    assert [texts(page)[-1][-2:] for page in reader.read_frames([first, second, first])] == ["15", "16", "15"]
+
+
+def test_it_takes_the_options_of_read(reader):
+    frames = [screen("Total 15"), screen("Total 16")]
+    assert "16" not in list(reader.read_frames(frames, blocklist="6"))[-1].text
+    assert set(list(reader.read_frames(frames, allowlist="156 ", min_confidence=0))[-1].text) <= set("156 \n")
+    *_, page = reader.read_frames(frames, min_confidence=1)
+    assert len(page.lines) + len(page.unread) == 5 > len(page.lines)
+    red = screen("Total 15", ink=(255, 0, 0))
+    assert list(reader.read_frames([red[..., ::-1].copy()], bgr=True)) == [reader.read(red)]
+    pdf = encode(Image.fromarray(red), "PDF")
+    assert [page.dpi for page in reader.read_frames([pdf], dpi=72, text_layer=False, password="")] == [72]
+
+
+def test_iterations_share_nothing(reader):
+    one, other = (
+        reader.read_frames(screen(f"Total {n}") for n in numbers) for numbers in ([15, 16], [16, 15])
+    )
+    assert [(texts(a)[-1], texts(b)[-1]) for a, b in zip(one, other, strict=True)] == [
+        ("Total 15", "Total 16"),
+        ("Total 16", "Total 15"),
+    ]
+
+
+def test_its_memory_is_bounded(reader):
+    frames = [np.roll(screen(), shift, 0)[:230, :320].copy() for shift in (0, 9, 20)]
+    pages = reader.read_frames(frames[at % 3] for at in range(200))
+    tracemalloc.start()
+    sizes = [tracemalloc.get_traced_memory()[0] for _ in pages]
+    tracemalloc.stop()
+    assert sizes[-1] - sizes[49] < frames[0].nbytes
+
+
+def test_mistakes_get_clear_errors(reader, model_dir):
+    for one in screen(), screen()[..., 0], "film.mp4", b"bytes", Image.new("L", (9, 9)), None:
+        with pytest.raises(InputError, match="an iterable of pictures"):
+            reader.read_frames(one)
+    with pytest.raises(OptionError, match="min_confidence"):
+        reader.read_frames([], min_confidence=2)
+    for bad in np.zeros((9, 9)), np.zeros((9, 9, 2), np.uint8), np.zeros((0, 9), np.uint8):
+        pages = reader.read_frames([screen(), bad])
+        assert texts(next(pages)) == ROWS
+        with pytest.raises(InputError):
+            next(pages)
+    with Reader(model_dir=model_dir) as own:
+        next(pages := own.read_frames([screen()] * 2))
+    with pytest.raises(Error, match="closed"):
+        next(pages)
