@@ -1,5 +1,7 @@
-"""What `fleetocr read` says on standard error: failures, unread pages, a progress bar and timings."""
+"""What a command says: its results, and on standard error failures, warnings, a progress bar and timings."""
 
+import errno
+import os
 import sys
 import threading
 from collections.abc import Container, Iterable, Iterator, Sequence
@@ -10,12 +12,28 @@ from typing import Any
 import click
 
 from fleetocr.cli.inputs import STDIN
-from fleetocr.errors import InputError
+from fleetocr.errors import Error, InputError
 from fleetocr.formats.text import printable
 from fleetocr.recognition.unread import is_largely_unread
 from fleetocr.results import Page, Timings
 from fleetocr.sources import count_pages
 from fleetocr.sources.suffixes import PAGED_SUFFIXES
+
+INTERRUPTED = 130
+
+
+def require_stdout() -> None:
+    if sys.stdout is None:
+        raise Error("Cannot write to standard output: it is closed")
+
+
+def _new_bar(total: float | None, unit: str, layout: str) -> Any:
+    """None unless standard error is a terminal."""
+    if sys.stderr is None or not sys.stderr.isatty():
+        return None
+    from tqdm import tqdm
+
+    return tqdm(total=total, unit=unit, bar_format=layout, smoothing=0.05, leave=False)
 
 
 class Progress:
@@ -30,15 +48,23 @@ class Progress:
 
     def start(self, names: Sequence[str], numbers: Container[int] | None, password: str | None) -> None:
         self._started = perf_counter()
-        if sys.stderr is not None and sys.stderr.isatty():
-            from tqdm import tqdm
-
-            layout = "{l_bar}{bar}| {n_fmt}/{total_fmt}, {rate_noinv_fmt}, {remaining} left"
-            self._bar = tqdm(total=len(names), unit=" pages", bar_format=layout, smoothing=0.05, leave=False)
+        layout = "{l_bar}{bar}| {n_fmt}/{total_fmt}, {rate_noinv_fmt}, {remaining} left"
+        self._bar = _new_bar(len(names), " pages", layout)
+        if self._bar is not None:
             # Opening every PDF first would hold up a large job, so the total grows while it runs.
             threading.Thread(
                 target=self._count, args=(self._bar, names, numbers, password), daemon=True
             ).start()
+
+    def start_video(self, seconds: float) -> None:
+        """0 if its length is not known."""
+        done = "{l_bar}{bar}| {n:.0f}/{total:.0f} s, {remaining} left" if seconds else "{n:.0f} s"
+        self._bar = _new_bar(seconds or None, "x", f"{done}, {{rate_noinv_fmt}}")
+
+    def reach(self, seconds: float) -> None:
+        if (bar := self._bar) is not None:
+            bar.total = bar.total and max(bar.total, seconds + 1e-6)
+            bar.update(seconds - bar.n)
 
     def _count(
         self, bar: Any, names: Sequence[str], numbers: Container[int] | None, password: str | None
@@ -78,6 +104,18 @@ class Progress:
 
     def bar_hidden(self) -> AbstractContextManager[object]:
         return nullcontext() if self._bar is None else self._bar.external_write_mode()
+
+    def print(self, pieces: Iterable[bytes]) -> None:
+        for piece in pieces:
+            try:
+                with self.bar_hidden():
+                    click.echo(piece, nl=False)
+            except OSError as error:
+                # Otherwise the interpreter would try the write again as it exits, and complain.
+                os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+                if error.errno == errno.EPIPE:
+                    sys.exit(1)
+                raise Error(f"Cannot write to standard output: {error.strerror}") from error
 
     def report(self, message: str) -> None:
         self.failures += 1

@@ -1,0 +1,1 @@
+"""Burnt-in subtitles, from a video to cues."""

@@ -1,0 +1,116 @@
+import html
+import io
+
+import av
+import pytest
+
+from fleetocr.core.geometry import Box
+from fleetocr.subtitles.cues import Cue, cues_of
+from fleetocr.subtitles.files import WORD_JOINER, srt, vtt
+from fleetocr.subtitles.tracks import Track
+
+LOWER, UPPER, CORNER = Box(300, 150, 700, 180), Box(350, 118, 650, 148), Box(850, 20, 980, 45)
+
+
+def track(start, end, text, box=LOWER, confidence=0.99):
+    looks = max(1, round((end - start) / 0.4))
+    return Track(start, end, box, {text: looks * confidence}, looks)
+
+
+def said(*tracks, duration=100):
+    return [(cue.start, cue.end, *cue.rows) for cue in cues_of(tracks, duration, 500)]
+
+
+@pytest.mark.parametrize(
+    ("votes", "text"),
+    [
+        ({"l went home": 1, "I went home": 3, "1 went home": 1}, "I went home"),
+        ({"l went home": 1, "I went home": 1, "I went horne": 1}, "I went home"),
+        ({"Go home": 3, "- Go home": 2, "-Go home": 1}, "- Go home"),
+        ({"Go home": 9, "- Go home": 1}, "Go home"),
+    ],
+)
+def test_readings_vote(votes, text):
+    assert Track(0, 1, LOWER, votes).text == text
+
+
+def test_only_a_gap_or_a_real_change_parts_like_cues():
+    assert said(track(1, 3, "I will"), track(3, 4, "l will")) == [(1, 4, "I will")]
+    assert said(track(1, 3, "So I will"), track(3, 3.2, "So will"), track(3.2, 4, "So I will")) == [
+        (1, 4, "So I will")
+    ]
+    for first, second, start in (
+        ("Go.", "Go.", 2.07),
+        ("Go.", "Go?", 2),
+        ("-5", "5", 2),
+        ("Room 1", "Room 7", 2),
+    ):
+        assert len(said(track(1, 2, first), track(start, 3, second))) == 2
+
+
+def test_captions_that_grow_word_by_word_lose_no_word():
+    steps = ["We walked on", "We walked on to", "We walked on to the"]
+    assert [
+        cue[2] for cue in said(*(track(at / 4, (at + 1) / 4, text) for at, text in enumerate(steps)))
+    ] == steps
+
+
+def test_rows_under_each_other_are_one_cue_and_others_keep_their_own_times():
+    rows = track(1.03, 5, "second"), track(1, 3, "first", UPPER), track(2, 4, "A sign", CORNER)
+    assert said(*rows) == [(1, 3, "first", "second"), (2, 4, "A sign"), (3, 5, "second")]
+
+
+def test_glimpses_and_unsure_marks_are_left_out():
+    assert (
+        said(
+            track(1, 1.1, "Passing"), track(2, 4, "xq", confidence=0.7), track(5, 6, "mlule", confidence=0.5)
+        )
+        == []
+    )
+
+
+def test_logos_are_left_out():
+    cue = track(3, 5, "Hello")
+    patchy = [track(at, at + 6, "NEWS 24" if at % 30 else "NEWS Z4", CORNER) for at in range(0, 100, 10)]
+    for logo in [track(0, 100, "NEWS 24", CORNER)], patchy, [track(0, 100, "example.org", UPPER)]:
+        assert said(cue, *logo) == [(3, 5, "Hello")]
+    assert said(cue, track(0, 600, "NEWS 24", CORNER), duration=7200) == [(3, 5, "Hello")]
+
+
+def test_cues_that_repeat_or_stand_aside_are_no_logos():
+    assert len(said(track(0, 1.4, "Hello"), track(1.6, 3, "Hello"), duration=3)) == 2
+    aside = Box(20, 150, 300, 180)
+    assert len(said(*(track(at, at + 2, f"Number {at}", aside) for at in range(0, 10, 2)), duration=10)) == 5
+
+
+def test_a_centred_logo_does_not_hide_the_cues_that_pass_over_its_place():
+    assert said(track(0, 70, "A long title for the film"), track(80, 82, "Hello")) == [(80, 82, "Hello")]
+
+
+def test_times():
+    cue = Cue(59.9996, 36000 + 61.5, ("a", "b"))
+    assert "".join(srt([cue])) == "1\n00:01:00,000 --> 10:01:01,500\na\nb\n\n"
+    assert "".join(vtt([cue])) == "WEBVTT\n\n00:01:00.000 --> 10:01:01.500\na\nb\n\n"
+
+
+TRICKY = ["<i>so</i> & <b", "{\\an8}up\\Nnext", "00:00:05,000 --> 00:00:09,000", "&amp; a < b > c", "NOTE 7"]
+
+
+@pytest.mark.parametrize("write", [srt, vtt])
+def test_text_stays_text_for_ffmpeg(write):
+    written = "".join(write(Cue(at, at + 1, (text,)) for at, text in enumerate(TRICKY)))
+    assert written.count("-->") == len(TRICKY)
+    with av.open(io.BytesIO(written.encode())) as container:
+        shown = [
+            each.ass.decode().split(",", 8)[8] for packet in container.demux() for each in packet.decode()
+        ]
+    # In what FFmpeg hands to a player, these start a style and a new line.
+    assert not any("{\\a" in text or "{\\i" in text or "\\N" in text for text in shown)
+    plain = [text.replace(WORD_JOINER, "").replace("\\{{}", "{") for text in shown]
+    assert plain == TRICKY
+
+
+def test_plain_text_is_written_as_it_is():
+    text = "- Tom & Jerry -- 3 < 4 {really}"
+    assert text in "".join(srt([Cue(0, 1, (text,))]))
+    assert text in html.unescape("".join(vtt([Cue(0, 1, (text,))])))
