@@ -9,7 +9,7 @@ from fleetocr import __version__
 from fleetocr.errors import Error, OptionError
 
 # Each name is a module of this package that defines `command`. Only the one that runs is imported.
-COMMANDS = ["read", "models", "inspect", "bench", "doctor", "serve", "mcp"]
+COMMANDS = ["read", "subtitles", "models", "inspect", "bench", "doctor", "serve", "mcp"]
 
 
 class _Commands(click.Group):

@@ -2,7 +2,6 @@
 
 import errno
 import io
-import os
 import sys
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
@@ -18,7 +17,7 @@ import click
 from fleetocr.cli.inputs import STDIN, find_inputs, read_stdin
 from fleetocr.cli.options import raise_pixel_limit, reader_options
 from fleetocr.cli.outputs import OutputTree, is_result
-from fleetocr.cli.progress import Progress
+from fleetocr.cli.progress import INTERRUPTED, Progress, require_stdout
 from fleetocr.errors import Error, InputError, OptionError
 from fleetocr.formats.text import printable
 from fleetocr.formats.writers import WRITERS, Style, Writer
@@ -26,7 +25,6 @@ from fleetocr.reader import Reader
 from fleetocr.results import Page
 from fleetocr.sources.ranges import page_numbers
 
-INTERRUPTED = 130
 RESUME_HINT = "--resume finishes the rest"
 
 
@@ -85,8 +83,8 @@ def command(
         name: options.pop(name)
         for name in ("pages", "dpi", "password", "text_layer", "allowlist", "blocklist", "min_confidence")
     }
-    if not output and sys.stdout is None:
-        raise Error("Cannot write to standard output: it is closed")
+    if not output:
+        require_stdout()
     progress, writer = Progress(), WRITERS[kind]
     if writer.binary and not output and sys.stdout.isatty():
         raise click.UsageError(f"--format {kind} needs -o DIR, or standard output sent to a file")
@@ -150,16 +148,7 @@ class _Job:
         self._withdraw(error.source or STDIN)
 
     def print(self, pages: Iterable[Page], headers: bool) -> None:
-        for piece in self.writer.write(pages, self._style(headers)):
-            try:
-                with self.progress.bar_hidden():
-                    click.echo(piece, nl=False)
-            except OSError as error:
-                # Otherwise the interpreter would try the write again as it exits, and complain.
-                os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-                if error.errno == errno.EPIPE:
-                    sys.exit(1)
-                raise Error(f"Cannot write to standard output: {error.strerror}") from error
+        self.progress.print(self.writer.write(pages, self._style(headers)))
 
     def save(self, pages: Iterable[Page], tree: OutputTree) -> None:
         for name, group in groupby(_ending_the_run_on_failure(pages), lambda page: page.source or STDIN):

@@ -119,6 +119,11 @@ def has_signature(path: str) -> bool:
     return bool(is_picture or re.search(rb"(?m)^%PDF-\d", header))
 
 
+def refuse_url(path: str, then: str) -> None:
+    if re.match(r"[A-Za-z][\w+.-]+://|data:\w+/", path):
+        raise InputError(f"URLs are not fetched; download the file and {then}")
+
+
 def release() -> None:
     """End the PDF renderers that are not at work. They start again when they are needed."""
     if renderers := sys.modules.get("fleetocr.sources.pdf.renderers"):
@@ -156,8 +161,8 @@ def _open(source: Any, path: str | None, options: SourceOptions, copy: bool) -> 
         from fleetocr.sources.images import open_pil_image
 
         return open_pil_image(source, options), None
-    if path is not None and re.match(r"[A-Za-z][\w+.-]+://|data:\w+/", path):
-        raise InputError("URLs are not fetched; download the file and pass its bytes")
+    if path is not None:
+        refuse_url(path, "pass its bytes")
     with ExitStack() as on_failure:
         file = on_failure.enter_context(_in_memory(source) if path is None else _from_disk(path))
         opened = _open_file(file, options), path and digest(file)
