@@ -76,16 +76,15 @@ def _logos(tracks: Sequence[Track], duration: float, centre: float) -> set[Track
         longest = max(group, key=lambda track: track.seconds)
         there = [track for track in tracks if _lies_in(track.box, longest.box)]
         same = [track for track in there if same_words(track.text, longest.text)]
-        span = max(track.end for track in same) - same[0].start
+        alike = [track for track in there if likeness(track.text, longest.text) > ALIKE]
+        span = max(track.end for track in alike) - alike[0].start
         is_aside = abs(longest.box.centre - centre) > CENTRED * longest.box.height
         if longest in logos or (
             span > LOGO_SPAN * duration
             and _seconds(same) > LOGO_SHARE * duration
             and (is_aside or _outlasts_a_cue(longest, tracks))
         ):
-            logos.update(
-                there if is_aside else (one for one in there if likeness(one.text, longest.text) > ALIKE)
-            )
+            logos.update(there if is_aside else alike)
     return logos
 
 
