@@ -3,7 +3,7 @@
 import math
 import re
 import struct
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import TypeAlias
 
 import numpy as np
@@ -34,6 +34,16 @@ def pack(reading: Reading, padding: Padding) -> bytes:
 def pack_exact(spans: Floats, padding: Padding) -> bytes:
     """For characters whose text and edges are known. A negative margin marks these."""
     return struct.pack("d", -padding.edges) + np.ones(len(spans), np.float32).tobytes() + spans.tobytes()
+
+
+def joined(parts: Iterable[tuple[str, bytes, int, float, float]]) -> bytes:
+    """For the first so many characters of each line, given its start and length as shares of the new one."""
+    confidences, spans = [], []
+    for text, packed, count, start, length in parts:
+        values = np.frombuffer(packed, np.float32, offset=8)
+        confidences.append(values[:count])
+        spans.append(start + length * values[len(text) : len(text) + 2 * count])
+    return packed[:8] + np.concatenate(confidences + spans, dtype=np.float32).tobytes()
 
 
 def with_bends(packed: bytes, bends: Floats) -> bytes:
