@@ -19,6 +19,8 @@ from fleetocr.inference.fusion.recurrent import quantize_lstms
 
 # With fewer weights than this, quantising a window's inputs costs more than int8 saves.
 LEAST_INT8_WINDOW = 1000
+# With fewer inputs than this, their rounding errors do not average out.
+LEAST_INT8_INPUTS = 48
 # The time to calibrate a matrix grows with the cube of its inputs.
 MOST_CALIBRATED_INPUTS = 1200
 
@@ -59,7 +61,7 @@ def quantize_layers(graph: Graph, lowering: Lowering, samples: Sequence[Floats])
         (index, place): matrix
         for index, layer in chains.items()
         for place, matrix in enumerate(layer.chain)
-        if place or layer.window == Window() or matrix.values.size >= LEAST_INT8_WINDOW
+        if place or suits_int8(layer.window, matrix)
     }
     reads = {
         key: read
@@ -69,6 +71,14 @@ def quantize_layers(graph: Graph, lowering: Lowering, samples: Sequence[Floats])
     moments = dict(zip(reads, second_moments(graph, [*reads.values()], samples), strict=True))
     for (index, place), matrix in matrices.items():
         chains[index].chain[place] = quantize(matrix, moments.get((index, place)))
+
+
+def suits_int8(window: Window, first: Matrix) -> bool:
+    rows, columns = window.size
+    if rows > 1:
+        return first.values.size >= LEAST_INT8_WINDOW
+    # Windows share one range, and the frames of a sequence differ too much for that.
+    return columns == 1 and first.values.shape[1] >= LEAST_INT8_INPUTS
 
 
 def last_cut(graph: Graph, nodes: list[Node]) -> int:
