@@ -119,6 +119,24 @@ def test_typing_and_deleting_keep_the_line_whole(reader, work):
     assert work.count("all") == 1
 
 
+def test_only_the_end_of_a_long_line_is_read_and_its_words_keep_their_places(reader, work):
+    start = "The teacher counted the money at"
+    *_, page = reader.read_frames(screen(start + end) for end in (" 10", " 10.5", " 10.55 today"))
+    assert work[0] == "all"
+    assert ["teacher" in text for text in work[1:]] == [False, False]
+    ours, fresh = page.lines[-1], reader.read(screen(f"{start} 10.55 today")).lines[-1]
+    assert (ours.text, ours.row, ours.paragraph) == (fresh.text, fresh.row, fresh.paragraph)
+    assert np.allclose([word.box for word in ours.words], [word.box for word in fresh.words], atol=5)
+
+
+def test_a_change_to_the_line_above_is_not_taken_for_part_of_an_edit(reader, work):
+    rows = [("The bridge was narrow", "Total 15"), ("The bridge was narrow", "Total 16")]
+    frames = [written(written(screen(), 30, 190, above, BIG), 30, 213, below, BIG) for above, below in rows]
+    frames[1] = written(frames[1], 133, 190, "_", BIG)
+    list(reader.read_frames(frames))
+    assert any(text.startswith("The bridge") for text in work)
+
+
 def test_a_word_that_fills_a_gap_joins_the_lines_beside_it(reader):
     apart = written(screen("The narrow"), 262, 180, "was quiet", BIG)
     before, after = reader.read_frames([apart, written(apart, 148, 180, "mountains", BIG)])
