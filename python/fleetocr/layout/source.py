@@ -27,6 +27,8 @@ SYNTAX = re.compile(
 SOME_SYNTAX = 0.3
 # Most lines of code have one of these or a keyword's colon, which is far quicker to check.
 _SIGNS = re.compile(r"[=_{}(\[<>]|:$")
+# Formulas have brackets and equals signs too.
+_MATHEMATICS = re.compile("[×÷±−√∑∫≈≤≥]")
 # In steps of a character: the widest blank that one space leaves, and the least growth worth reading.
 WIDEST_SPACE, LEAST_GROWTH = 1.85, 0.5
 # In line heights: how far a row's ink reaches above its middle, and below it, where underscores lie.
@@ -46,7 +48,7 @@ BRACKET_LOOKALIKES = frozenset(["", *"1lIjJ|[]"])
 def has_syntax(text: str) -> bool:
     return (
         text.startswith(("import ", "from ", "return", "#i", "$ ")) or bool(_SIGNS.search(text))
-    ) and bool(SYNTAX.search(text))
+    ) and bool(SYNTAX.search(text) and not _MATHEMATICS.search(text))
 
 
 def join_source_rows(

@@ -12,6 +12,8 @@ from fleetocr.sources.pdf.contents import Characters, Contents
 # In ems, above and below the baseline.
 ASCENT, DESCENT = 0.78, 0.22
 TALL_LETTER = 0.72
+# No glyph is wider or taller, or stands further from its origin.
+MOST_EMS = 10
 # In sizes of the text beside it.
 DROP_CAPITAL, MOST_DROP_CAPITALS = 1.8, 50
 # Directions are rounded to this many in a turn.
@@ -208,3 +210,12 @@ def on_a_curve(letters: Letters) -> Mask:
     bends = (turn > 0) & (turn < 0.6)
     is_alone = np.bincount(letters.objects)[letters.objects] == 1
     return np.asarray((np.r_[bends, False] | np.r_[False, bends]) & is_alone)
+
+
+def misshapen(letters: Letters, width: int, height: int) -> Mask:
+    """Letters that a file flattens, or gives a place or a width far beyond the page and their own size."""
+    origins, reach = (letters.starts + 1j * letters.baselines) * letters.directions, MOST_EMS * letters.ems
+    is_off = np.abs(origins.real - width / 2) > width / 2 + reach
+    is_off |= np.abs(origins.imag - height / 2) > height / 2 + reach
+    is_vast = (letters.ends - letters.starts > reach) | (letters.bottoms - letters.tops > reach)
+    return np.asarray(is_off | is_vast | (letters.ems > MOST_EMS * max(width, height)))

@@ -16,7 +16,7 @@ from fleetocr.sources.pdf.contents import Characters, Contents
 from fleetocr.sources.pdf.page import PdfPage, View
 from fleetocr.text_layer.fonts import in_false_fonts, is_unmapped
 from fleetocr.text_layer.graphics import graphics
-from fleetocr.text_layer.letters import measure, on_a_curve
+from fleetocr.text_layer.letters import measure, misshapen, on_a_curve
 from fleetocr.text_layer.lines import as_lines, frames
 from fleetocr.text_layer.outlines import lettering
 from fleetocr.text_layer.rest import area_for_ocr, left_out
@@ -65,14 +65,14 @@ def own_text(
         return None
     look, looks = Look(page, contents, contents.characters), faces(contents)
     # Nearly always all of them show, so they are set while the renderer finds out.
-    setting, curved = _set(contents, look.characters, None, looks)
+    setting, odd = _set(page, contents, look.characters, None, looks)
     sight = look.sight()
     if sight.shown is not look.characters or sight.doubtful.any():
-        setting, curved = _set(contents, sight.shown, sight.doubtful, looks)
+        setting, odd = _set(page, contents, sight.shown, sight.doubtful, looks)
     if not setting:
         return None
     taken = sight.judged.copy()
-    taken[curved] = False
+    taken[odd] = False
     whole, point = Box(0, 0, page.width, page.height), page.dpi / 72
     outlines = lettering(contents, sight, point)
     if area := area_for_ocr(contents, outlines, taken, whole, point):
@@ -110,19 +110,21 @@ def own_text(
 
 
 def _set(
-    contents: Contents, characters: Characters, doubtful: Mask | None, looks: Faces
+    page: PdfPage, contents: Contents, characters: Characters, doubtful: Mask | None, looks: Faces
 ) -> tuple[Setting | None, Indices]:
-    """The straight lines if there are any, and the objects that lie on curves."""
+    """The straight lines if there are any, and the objects that are too odd to set, which are left to OCR."""
     if not (count := len(characters.codes)):
         return None, characters.objects
     letters = measure(contents, characters, np.zeros(count, bool) if doubtful is None else doubtful)
-    curved = on_a_curve(letters)
-    straight = letters[~curved] if curved.any() else letters
-    return set_lines(straight, looks.monospace) if len(straight) else None, letters.objects[curved]
+    odd = on_a_curve(letters) | misshapen(letters, page.width, page.height)
+    straight = letters[~odd] if odd.any() else letters
+    return set_lines(straight, looks.monospace) if len(straight) else None, letters.objects[odd]
 
 
 def _area_of(page: PdfPage, quads: Quads) -> Box[int]:
-    return Box.around(quads.reshape(-1, 2).tolist()).outwards().within(Box(0, 0, page.width, page.height))
+    """At least a pixel, even of quads that lie just off the page."""
+    corners = quads.reshape(-1, 2).clip(0.5, [page.width - 0.5, page.height - 0.5])
+    return Box.around(corners.tolist()).outwards()
 
 
 def _around(page: PdfPage, quads: Quads) -> Crop:
