@@ -9,6 +9,7 @@ import sys
 import time
 from contextlib import closing
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from statistics import fmean, median
 from subprocess import run
@@ -18,7 +19,8 @@ from liteparse import LiteParse
 
 import fleetocr
 import harness
-from fleetocr.layout.appearance import observed
+from fleetocr.layout.appearance import graphics_in, styled
+from fleetocr.layout.levelling import quads_of
 from fleetocr.sources import SourceOptions, only_page
 from pages import Setter, report
 
@@ -61,6 +63,10 @@ def finding_structure(page):
     return harness.timed(lambda: replace(page, known_blocks=None).blocks)
 
 
+def measure(pixels, lines):
+    return styled(pixels, quads := quads_of(lines), lines), graphics_in(pixels, quads)
+
+
 def share_of_structure(reader, scans):
     """Of a scan's read: measuring type, rules and pictures, which every read does, and finding the blocks."""
     reading = measuring = finding = 0
@@ -69,7 +75,7 @@ def share_of_structure(reader, scans):
         page = reader.read(scan)
         reading += time.perf_counter() - start
         pixels = only_page(scan, SourceOptions()).decode().pixels
-        measuring += harness.timed(lambda: observed(pixels, page.lines))  # noqa: B023
+        measuring += harness.timed(partial(measure, pixels, page.lines))
         finding += finding_structure(page)
     return f"{measuring / reading:.1%} in every read, and {finding / reading:.1%} when blocks are asked for"
 

@@ -386,3 +386,10 @@ def test_a_blank_line_ends_the_head_of_a_ruled_table():
             setter.at(x, y, text)
     setter.rules += [(90, y, 1000, y) for y in (240, 358, 408, 458, 508)]
     assert [list(row) for row in setter.page().tables[0].rows] == [list(row) for row in rows]
+
+
+def test_formulas_are_no_code():
+    setter = Setter().prose()
+    for row in "area = width × height;", "side = √area;", "rest = area − side;":
+        setter.line(row)
+    assert "code" not in kinds(setter)

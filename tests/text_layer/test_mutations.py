@@ -30,8 +30,15 @@ PARTS = [
     "q 0.8 0.6 -0.6 0.8 250 20 cm /Form Do Q q 40 0 0 30 300 200 cm /Photo Do Q\n",
     f"/Span << /ActualText (fi) >> BDC {text('X', y=40)} EMC\n",
 ]
-NUMBERS = "0 -1 0.00001 -0.3 3 7 90 -400 32767 2147483647 -2147483648".split() + ["9" * 38 + ".0", "9" * 50]
-CODES = "0000 0002 0020 0301 05d0 3000 d800 dfff d83dde00 dbffdfff fb03 fdfa fffe 00410042 202e".split()
+NUMBERS = [
+    *map(str, (0, -1, "0.00001", -0.3, 3, 7, 90, -400, 32767, 2**31 - 1, -(2**31))),
+    "9" * 38 + ".0",
+    "9" * 50,
+]
+CODES = [
+    character.encode("utf-16-be", "surrogatepass").hex()
+    for character in [*"\0\2 \u0301א\u3000\ud800\udfff😀\U0010ffffﬃﷺ\ufffe", "AB", "\u202e"]
+]
 
 
 def mutated(seed):
@@ -83,3 +90,20 @@ def test_a_garbled_page_is_read_or_refused(reader, seed):
     for written in page.to_markdown(), page.to_text(layout=True), page.to_hocr():
         assert len(written.encode()) < 1_000_000
     assert fleetocr.Page.from_json(page.to_json(words=True)).text == page.text
+
+
+@pytest.mark.parametrize("width", [10**6, 2**31 - 1])
+def test_a_letter_of_vast_width_does_not_hold_up_its_page(reader, width):
+    def change(pdf, page):
+        font = page.Resources.Font.G = Dictionary(page.Resources.Font.F)
+        font.Subtype, font.FontMatrix, font.FontBBox = Name.Type3, [1, 0, 0, 0.1, 0, 0], [0, 0, 1, 9]
+        font.FirstChar, font.LastChar, font.Widths = 97, 98, [1, width // 1000]
+        glyph = pdf.make_stream(b"1 0 0 0 0.7 7 d1 0 0 0.7 7 re f")
+        font.CharProcs, font.Encoding = (
+            Dictionary(a=glyph, b=glyph),
+            Dictionary(Differences=[97, Name.a, Name.b]),
+        )
+
+    page = reader.read(one_page(text("Quarterly report", y=250) + text("ab", font="G"), change=change))
+    assert page.lines[0].text == "Quarterly report"
+    assert max(line.box.right for line in page.lines) < page.width

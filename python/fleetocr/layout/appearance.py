@@ -11,7 +11,6 @@ from fleetocr.core import geometry
 from fleetocr.core.appearance import NO_GRAPHICS, Graphics, Style
 from fleetocr.core.arrays import Floats, Mask, Pixels, Quads
 from fleetocr.core.scripts import is_cjk
-from fleetocr.layout.levelling import quads_of
 from fleetocr.layout.tracing import find_rules
 from fleetocr.results import Line
 
@@ -30,12 +29,6 @@ STEM_GROWTH, BOLDER = 0.7, 1.21
 SAMPLES_A_LINE, MOST_SAMPLES = 6, 250_000
 # A picture differs from the paper by this much, and is this many lines tall.
 LEAST_CONTRAST, SHORTEST_PICTURE = 24, 1.5
-
-
-def observed(pixels: Pixels, lines: Sequence[Line]) -> tuple[list[Line], Graphics]:
-    """The lines with their styles, and the graphics around them."""
-    quads = quads_of(lines)
-    return styled(pixels, quads, lines), graphics_in(pixels, quads)
 
 
 def styled(pixels: Pixels, quads: Quads, lines: Sequence[Line]) -> list[Line]:

@@ -3,9 +3,11 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
+from fleetocr.concurrency.workers import together
 from fleetocr.core import geometry
 from fleetocr.core.appearance import Graphics
 from fleetocr.core.arrays import Floats, Mask, Quads
@@ -48,30 +50,38 @@ def _joined(
     min_confidence: float,
     watch: Stopwatch,
 ) -> Page:
-    lines, turns, graphics = list(own.lines), own.turns.copy(), own.graphics
+    lines, turns = list(own.lines), own.turns.copy()
     if own.unspelled:
-        crop, quads = own.unspelled
+        part, words = own.unspelled
         with watch.stage("recognize"):
-            lines += _on_page(pipeline.recognize(crop.pixels, crop.inside(quads), allowed), crop, 0)
-    if own.rest:
-        detector = pipeline.detector.for_part(own.rest.area.area / (width * height))
-        quarters, read = replace(pipeline, detector=detector).read_lines(own.rest.pixels, allowed, watch)
+            lines += _on_page(pipeline.recognize(part.pixels, part.inside(words), allowed), part, 0)
+    if crop := own.rest:
+        detector = pipeline.detector.for_part(crop.area.area / (width * height))
+        turned, read = replace(pipeline, detector=detector).read_lines(crop.pixels, allowed, watch)
         with watch.stage("order"):
-            crop, over = own.rest, on_pictures(own.lines, graphics.pictures)
-            pixels, read = np.rot90(crop.pixels, quarters), unless_only_marks(read)
-            quads = quads_of(read)
-            read = not_repeating(_on_page(styled(pixels, quads, read), crop, quarters), lines)
-            others = _upright(crop.inside(quads_of(over)), quarters, crop.area.width, crop.area.height)
-            seen = _graphics_on_page(graphics_in(pixels, np.concatenate([quads, others])), crop, quarters)
-            graphics = with_printed_pictures(graphics, seen, read + over)
-        turns[quarters] += sum(len(line.text) for line in read if line.confidence >= min_confidence)
+            quads = quads_of(read := unless_only_marks(read))
+            read = _on_page(styled(np.rot90(crop.pixels, turned), quads, read), crop, turned)
+            read = not_repeating(read, lines)
+        turns[turned] += sum(len(line.text) for line in read if line.confidence >= min_confidence)
         lines += read
     with watch.stage("order"):
         quarters = int(turns.argmax())
         if quarters:
             lines = _moved(lines, _upright(quads_of(lines), quarters, width, height))
-        page = assemble(lines, width, height, quarters, pipeline.padding, min_confidence)
+        ordered = partial(assemble, lines, width, height, quarters, pipeline.padding, min_confidence)
+        if crop:
+            graphics, page = together(partial(_with_graphics_of, crop, turned, quads, read, own), ordered)
+        else:
+            graphics, page = own.graphics, ordered()
     return replace(page, graphics=graphics, timings=Timings(**watch))
+
+
+def _with_graphics_of(crop: Crop, quarters: int, quads: Quads, read: list[Line], own: OwnText) -> Graphics:
+    """`quads` are of all that OCR read on the upright crop, and `read` is what was kept, on the page."""
+    over = on_pictures(own.lines, own.graphics.pictures)
+    others = _upright(crop.inside(quads_of(over)), quarters, crop.area.width, crop.area.height)
+    seen = graphics_in(np.rot90(crop.pixels, quarters), np.concatenate([quads, others]))
+    return with_printed_pictures(own.graphics, _graphics_on_page(seen, crop, quarters), read + over)
 
 
 def _on_page(lines: Sequence[Line], crop: Crop, quarters: int) -> list[Line]:
