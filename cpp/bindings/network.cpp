@@ -43,7 +43,8 @@ Window make_window(std::array<int, 2> size, std::array<int, 2> stride, std::arra
           {size[1], stride[1], dilation[1], pads[1], pads[3]}};
 }
 
-Dense<float> run_schedule(const Schedule& schedule, const Dense<float>& input, Dense<uint8_t> workspace) {
+Dense<float> run_schedule(const Schedule& schedule, const Dense<float>& input, Dense<uint8_t> workspace,
+                          const py::function& poll) {
   const Map in = schedule.input(), out = schedule.output();
   require(input.ndim() == 3 && input.shape(0) == in.height && input.shape(1) == in.width &&
               input.shape(2) == in.channels,
@@ -54,7 +55,10 @@ Dense<float> run_schedule(const Schedule& schedule, const Dense<float>& input, D
   std::byte* const memory = reinterpret_cast<std::byte*>(workspace.mutable_data());
   {
     const py::gil_scoped_release unlocked;
-    schedule.run(input.data(), result, memory);
+    schedule.run(input.data(), result, memory, [&] {
+      const py::gil_scoped_acquire locked;
+      poll();
+    });
   }
   return output;
 }
@@ -129,7 +133,7 @@ void bind_network(py::module_& module) {
       .def(py::init<const Network&, int, int, int>(), "network"_a, "height"_a, "width"_a, "threads"_a,
            py::keep_alive<1, 2>())
       .def_property_readonly("workspace_bytes", &Schedule::workspace_bytes)
-      .def("run", run_schedule, "input"_a, "workspace"_a.noconvert());
+      .def("run", run_schedule, "input"_a, "workspace"_a.noconvert(), "poll"_a);
   py::class_<CtcHead>(module, "CtcHead")
       .def(py::init(&make_head), "projection"_a, "allowed"_a, "rare"_a = std::tuple(0, 0, 0.0f))
       .def("run", run_head, "features"_a, "threads"_a);

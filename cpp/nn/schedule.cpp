@@ -1,6 +1,7 @@
 #include "nn/schedule.h"
 
 #include <algorithm>
+#include <chrono>
 
 #include "parallel/lockstep.h"
 #include "require.h"
@@ -14,6 +15,9 @@ constexpr int64_t kMaxSide = 1 << 20;
 constexpr size_t kStepFloats = 24 * 1024;
 // Less work than this, in cycles, is not worth handing to another thread.
 constexpr size_t kLeastShare = 2'000;
+
+using Clock = std::chrono::steady_clock;
+constexpr std::chrono::milliseconds kPollEvery{100};
 
 int reach(Axis axis) { return (axis.size - 1) * axis.dilation + 1; }
 
@@ -144,7 +148,8 @@ std::vector<Map> Schedule::maps_in(const float* input, float* output, float* mem
   return maps;
 }
 
-void Schedule::run(const float* input, float* output, std::byte* workspace) const {
+void Schedule::run(const float* input, float* output, std::byte* workspace,
+                   const std::function<void()>& poll) const {
   float* const memory =
       reinterpret_cast<float*>(round_up(reinterpret_cast<uintptr_t>(workspace), kLineFloats * sizeof(float)));
   std::byte* const scratch = reinterpret_cast<std::byte*>(memory + map_floats_);
@@ -152,7 +157,12 @@ void Schedule::run(const float* input, float* output, std::byte* workspace) cons
   std::vector<int> shares;
   for (const Step& step : steps_) shares.push_back(step.shares);
   std::vector<std::vector<Map>> operands(threads_);
+  auto polled = Clock::now();
   in_lockstep(shares, threads_, [&](int step, int share, int slot) {
+    if (poll && slot == 0 && Clock::now() - polled > kPollEvery) {
+      poll();
+      polled = Clock::now();
+    }
     run_share(steps_[step], share, maps, operands[slot],
               network_.scratch().at(scratch + slot * network_.scratch().bytes()));
   });

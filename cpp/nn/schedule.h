@@ -21,8 +21,10 @@ class Schedule {
   Map output() const { return plans_.back().map; }
   size_t workspace_bytes() const;
 
-  // Input and output are dense. The workspace may hold anything.
-  void run(const float* input, float* output, std::byte* workspace) const;
+  // Input and output are dense. The workspace may hold anything. In a long run the calling thread calls
+  // `poll` now and then, which may throw.
+  void run(const float* input, float* output, std::byte* workspace,
+           const std::function<void()>& poll = {}) const;
 
  private:
   struct Plan {

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from fleetocr import _native
 from fleetocr.inference.fusion import plan as p
-from fleetocr.inference.fusion.network import FusedNetwork, native_matrix
+from fleetocr.inference.fusion.network import FusedNetwork, native_layers, native_matrix
 from fleetocr.inference.fusion.quantize import quantize
 
 FLOAT_TOLERANCE = 1e-4
@@ -279,6 +279,19 @@ def test_streaming_rows_on_any_threads_gives_what_whole_maps_give(half_height, h
     merged = wide + run(small, p.EnlargeTwice(p.INPUT)) * run(small, p.GlobalAverage(p.INPUT))
     wanted = run(merged, replace(STREAMED[5], source=p.INPUT))
     np.testing.assert_array_equal(run(x, *STREAMED, threads=threads), wanted)
+
+
+@pytest.mark.parametrize("threads", [1, 2])
+def test_a_long_run_is_ended_by_what_its_poll_raises(threads):
+    def interrupt():
+        raise KeyboardInterrupt
+
+    wide = quantize(matrix(512, 9 * 512))
+    layers = [p.Convolution(source, SAME, [wide]) for source in range(p.INPUT, 9)]
+    schedule = _native.Schedule(native_layers(p.Plan(512, layers)), 256, 256, threads)
+    workspace = np.empty(schedule.workspace_bytes, np.uint8)
+    with pytest.raises(KeyboardInterrupt):
+        schedule.run(np.zeros((256, 256, 512), np.float32), workspace, interrupt)
 
 
 def test_a_somewhat_larger_input_reuses_the_workspace():

@@ -174,6 +174,12 @@ def together(first: Callable[[], Item], second: Callable[[], Result]) -> tuple[I
     return one, other
 
 
+def stop_if_unwanted() -> None:
+    """For long native calls to make now and then. It also lets Python see Ctrl-C."""
+    if workers := _current.get():
+        workers._stop_if_unwanted()
+
+
 def hasten(call: Callable[[], object]) -> None:
     """Make a call whose only effect is on speed, if the budget that this thread works for has one idle."""
     if (workers := _current.get()) and workers._busy < workers.threads:

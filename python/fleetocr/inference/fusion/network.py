@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fleetocr import _native
-from fleetocr.concurrency.workers import Workers
+from fleetocr.concurrency.workers import Workers, stop_if_unwanted
 from fleetocr.core.arrays import Floats, Mask
 from fleetocr.inference.crops import Crops, RareClasses, one_by_one
 from fleetocr.inference.fusion import plan as plans
@@ -97,7 +97,7 @@ class FusedNetwork:
         height, width, _ = image.shape
         schedule = _native.Schedule(self._layers, height, width, threads)
         workspace = self._take_workspace(schedule.workspace_bytes)
-        maps = schedule.run(image, workspace)[None]
+        maps = schedule.run(image, workspace, stop_if_unwanted)[None]
         if workspace.nbytes <= LARGEST_KEPT_WORKSPACE:
             self._workspaces.append(workspace)
             self._largest_kept = max(self._largest_kept, schedule.workspace_bytes)
