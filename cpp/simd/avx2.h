@@ -98,6 +98,10 @@ FLEETOCR_INLINE Floats power_of_two(Ints exponent) {
 
 FLEETOCR_INLINE Ints sub_ints(Ints a, Ints b) { return _mm256_sub_epi32(a, b); }
 FLEETOCR_INLINE Floats permute(Floats x, Ints lanes) { return _mm256_permutevar8x32_ps(x, lanes); }
+FLEETOCR_INLINE Floats permute_two(Floats a, Floats b, Ints lanes) {
+  return _mm256_blendv_ps(permute(a, lanes), permute(b, lanes),
+                          _mm256_castsi256_ps(_mm256_slli_epi32(lanes, 28)));
+}
 FLEETOCR_INLINE Floats add_pairs(Floats a, Floats b) {
   const Floats sums = add(_mm256_shuffle_ps(a, b, 0x88), _mm256_shuffle_ps(a, b, 0xdd));
   return _mm256_castpd_ps(_mm256_permute4x64_pd(_mm256_castps_pd(sums), 0xd8));

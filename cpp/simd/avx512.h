@@ -75,6 +75,9 @@ FLEETOCR_INLINE Floats power_of_two(Ints exponent) {
 
 FLEETOCR_INLINE Ints sub_ints(Ints a, Ints b) { return _mm512_sub_epi32(a, b); }
 FLEETOCR_INLINE Floats permute(Floats x, Ints lanes) { return _mm512_permutexvar_ps(lanes, x); }
+FLEETOCR_INLINE Floats permute_two(Floats a, Floats b, Ints lanes) {
+  return _mm512_permutex2var_ps(a, lanes, b);
+}
 FLEETOCR_INLINE Floats add_pairs(Floats a, Floats b) {
   const Floats sums = add(_mm512_shuffle_ps(a, b, 0x88), _mm512_shuffle_ps(a, b, 0xdd));
   return permute(sums, _mm512_setr_epi32(0, 1, 4, 5, 8, 9, 12, 13, 2, 3, 6, 7, 10, 11, 14, 15));

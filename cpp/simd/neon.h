@@ -71,6 +71,11 @@ FLEETOCR_INLINE Floats permute(Floats x, Ints lanes) {
   const uint8x16_t bytes = vreinterpretq_u8_s32(vmlaq_n_s32(splat_int(0x03020100), lanes, 0x04040404));
   return vreinterpretq_f32_u8(vqtbl1q_u8(vreinterpretq_u8_f32(x), bytes));
 }
+FLEETOCR_INLINE Floats permute_two(Floats a, Floats b, Ints lanes) {
+  const uint8x16_t bytes = vreinterpretq_u8_s32(vmlaq_n_s32(splat_int(0x03020100), lanes, 0x04040404));
+  return vreinterpretq_f32_u8(
+      vqtbl2q_u8(uint8x16x2_t{{vreinterpretq_u8_f32(a), vreinterpretq_u8_f32(b)}}, bytes));
+}
 FLEETOCR_INLINE Floats add_pairs(Floats a, Floats b) { return vpaddq_f32(a, b); }
 FLEETOCR_INLINE Floats max_pairs(Floats a, Floats b) { return vpmaxnmq_f32(a, b); }
 

@@ -94,6 +94,10 @@ FLEETOCR_INLINE Floats power_of_two(Ints exponent) {
 
 FLEETOCR_INLINE Ints sub_ints(Ints a, Ints b) { return FLEETOCR_LANES(Ints, a.lane[i] - b.lane[i]); }
 FLEETOCR_INLINE Floats permute(Floats x, Ints lanes) { return FLEETOCR_LANES(Floats, x.lane[lanes.lane[i]]); }
+// The lanes of b count on from those of a.
+FLEETOCR_INLINE Floats permute_two(Floats a, Floats b, Ints lanes) {
+  return FLEETOCR_LANES(Floats, (lanes.lane[i] < kLanes ? a : b).lane[lanes.lane[i] % kLanes]);
+}
 
 // The sums of neighbouring lanes, those of a and then those of b.
 FLEETOCR_INLINE Floats add_pairs(Floats a, Floats b) {
