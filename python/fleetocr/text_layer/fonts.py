@@ -46,7 +46,7 @@ def in_false_fonts(
     parts = 2 * fonts + ((codes >= ord("0")) & (codes <= ord("9")))
     suspects: list[int] = np.unique(parts).tolist()
     for length, read, is_false in (GLANCE, glance, _is_suspect), (CLOSE_LOOK, look_closely, _is_false):
-        if not (samples := _samples(setting, parts, suspects, length)):
+        if not (suspects and (samples := _samples(setting, parts, suspects, length))):
             return np.zeros(len(codes), bool)
         letters = setting.letters[np.concatenate(samples)]
         firsts = np.cumsum([0, *map(len, samples[:-1])])

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from fleetocr.core.appearance import Graphics
+from fleetocr.core.appearance import NO_GRAPHICS, Graphics
 from fleetocr.core.arrays import Indices, Mask, Pixels, Points, Reals
-from fleetocr.sources.pdf.contents import CURVE_TO, MOVE_TO, PATH, PICTURE, SHADING, Contents, Segments
+from fleetocr.sources.pdf.contents import CURVE_TO, MOVE_TO, PATH, PICTURE, SHADING, TEXT, Contents, Segments
 from fleetocr.text_layer.visibility import Sight
 
 # In points. A thinner shape is one rule, and a shorter edge is none.
@@ -21,6 +21,8 @@ CELLS = 16
 
 def graphics(contents: Contents, sight: Sight, point: float) -> Graphics:
     """`point` is the pixels in one."""
+    if (contents.objects.kinds == TEXT).all():
+        return NO_GRAPHICS
     rules = _rules(contents.segments, point)
     rules = rules[_shows(rules * sight.scale, sight.without_text)]
     height, width = np.divide(sight.whole.shape[:2], sight.scale)

@@ -4,7 +4,7 @@ import numpy as np
 
 from fleetocr.core.arrays import Mask, Reals
 from fleetocr.detection.ink import Ink
-from fleetocr.sources.pdf.contents import FORM, PATH, SHADING, Contents, Segments
+from fleetocr.sources.pdf.contents import FORM, PATH, PICTURE, SHADING, TEXT, Contents, Segments
 from fleetocr.text_layer.graphics import gathered
 from fleetocr.text_layer.overlaps import touching
 from fleetocr.text_layer.visibility import Sight
@@ -22,6 +22,8 @@ LEAST_PIECES = 12
 def lettering(contents: Contents, sight: Sight, point: float) -> Reals:
     """Boxes. `point` is the pixels in one."""
     objects, segments = contents.objects, contents.segments
+    if ((objects.kinds == TEXT) | (objects.kinds == PICTURE)).all():
+        return np.empty((0, 4))
     unlisted = (objects.kinds == PATH) & (np.bincount(segments.objects, minlength=len(objects.kinds)) == 0)
     untold = unlisted | (objects.kinds == SHADING) | (np.isin(objects.kinds, (PATH, FORM)) & ~objects.plain)
     boxes = segments.shape_boxes()
