@@ -10,7 +10,7 @@ import numpy as np
 import harness
 from fleetocr import _native
 from fleetocr.concurrency.cores import thread_count
-from fleetocr.kernels import pad_hw_end, resize_bilinear
+from fleetocr.kernels import pad_hw_end, prepare_image, resize_bilinear
 from fleetocr.runtime import Session, extract_array
 
 # isort: split
@@ -87,6 +87,15 @@ def time_kernels(threads):
         "2048x2048 to 800x600": (square, 800, 600),
         "37x411 to 64x711": (noise(1, 1, 37, 411), 64, 711),
         "4x3x480x640 to 736x960": (noise(4, 3, 480, 640), 736, 960),
+        "1901x2203 to 733x1009": (noise(1, 1, 1901, 2203), 733, 1009),
+        "895x1198 window to 1411x1999": (square[..., 7:902, 13:1211], 1411, 1999),
+        "29x613 to 48x1015": (noise(1, 1, 29, 613), 48, 1015),
+        "3x300x400 to 224x224": (noise(1, 3, 300, 400), 224, 224),
+        "333x517 to 301x467": (noise(1, 1, 333, 517), 301, 467),
+        "97x1203 to 48x595": (noise(1, 1, 97, 1203), 48, 595),
+        "211x157 to 640x480": (noise(1, 1, 211, 157), 640, 480),
+        "120x900 to 360x300": (noise(1, 1, 120, 900), 360, 300),
+        "700x150 to 250x450": (noise(1, 1, 700, 150), 250, 450),
     }
     cv2.setNumThreads(threads)
     resizes = {f"Resize {label}": race(resize_rivals(*case, threads)) for label, case in cases.items()}
@@ -97,6 +106,49 @@ def time_kernels(threads):
     for label, group in ("all resizes", resizes.values()), ("those over 1.2x the floor", above_floor):
         if gains := [times["OpenCV"] / times["fleetocr"] for times in group]:
             print(f"Geometric mean over OpenCV, {label}: {statistics.geometric_mean(gains):.2f}x\n")
+
+
+def race_prepare(threads):
+    """Each allocates its result, and swaps red and blue. OpenCV has one `std` for all channels."""
+    cases = [
+        ((1080, 1920, 3), (640, 640)),
+        ((1080, 1920, 3), (540, 960)),
+        ((1080, 1920, 3), (1080, 1920)),
+        ((2160, 3840, 3), (224, 224)),
+        ((480, 640, 3), (736, 960)),
+        ((375, 500, 3), (224, 224)),
+        ((29, 613, 3), (48, 1015)),
+        ((1080, 1920, 4), (416, 736)),
+        ((1754, 1240, 1), (960, 672)),
+    ]
+    cv2.setNumThreads(threads)
+    for shape, (height, width) in cases:
+        pixels, bgr = np.random.default_rng(0).integers(0, 256, shape, np.uint8), shape[2] > 1
+        calls = {
+            "fleetocr": partial(
+                prepare_image, pixels, height, width, mean=0.5, std=0.5, bgr=bgr, threads=threads
+            ),
+            "OpenCV": partial(
+                cv2.dnn.blobFromImage, pixels, 2 / 255, (width, height), [127.5] * shape[2], bgr
+            ),
+        }
+        yield f"{'x'.join(map(str, shape))} to {height}x{width}", race(calls)
+
+
+def prepare_gains():
+    """Over OpenCV in each case, by the count of threads."""
+    return {
+        threads: [times["OpenCV"] / times["fleetocr"] for _, times in race_prepare(threads)]
+        for threads in sorted({1, thread_count(None)})
+    }
+
+
+def time_prepare(threads):
+    rows = [
+        [label, f"{times['fleetocr'] * 1e3:.3f}", f"{times['OpenCV'] / times['fleetocr']:.2f}x"]
+        for label, times in race_prepare(threads)
+    ]
+    harness.print_table([f"prepare_image, threads: {threads}", "ms", "Over blobFromImage"], rows)
 
 
 def time_session():
@@ -124,4 +176,5 @@ if __name__ == "__main__":
     print(f"{harness.machine()}, on {_native.active_isa()}, OpenCV {cv2.__version__}, numpy {np.__version__}")
     for count in sorted({1, thread_count(None)}):
         time_kernels(count)
+        time_prepare(count)
     time_session()

@@ -26,6 +26,9 @@ struct Interpolation {
   int source_size, count;
   const int32_t* first;
   const float* fraction;
+  // Across a row that shrinks, also both samples of each output and their weights, side by side.
+  const int32_t* pairs = nullptr;
+  const float* weights = nullptr;
 };
 
 // A pixel and the next are read as one 64-bit word.
@@ -44,6 +47,8 @@ FLEETOCR_PER_ISA(
 
   // Fills the arrays of an Interpolation whose outputs are `step` apart, over two source samples or more.
   void place_samples(int source_size, double step, int count, int32_t* first, float* fraction);
+
+  void place_pairs(Interpolation across, int32_t* pairs, float* weights);
 
   // `from` starts at row down.first[0]. There must be kWidestVector columns or more, and `scratch` must hold
   // that many twice more. The first is for outputs at most one source row apart.

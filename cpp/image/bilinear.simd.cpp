@@ -64,6 +64,76 @@ struct WindowSampler {
   Blend blend;
 };
 
+// When shrinking, the samples of half a vector of outputs lie within one or two vectors.
+template <int kVectors>
+struct HalfSampler {
+  static bool serves(const Interpolation& across) {
+    return across.pairs && across.source_size >= kVectors * kLanes &&
+           int64_t{across.source_size} * (kLanes / 2 - 1) < int64_t{across.count} * (kVectors * kLanes - 2);
+  }
+
+  FLEETOCR_INLINE HalfSampler(const Interpolation& across, ptrdiff_t at) {
+    FLEETOCR_UNROLL for (int half = 0; half < 2; ++half) {
+      const ptrdiff_t pair = 2 * at + half * kLanes;
+      const int start = lesser(across.pairs[pair], across.source_size - kVectors * kLanes);
+      halves[half] = {start, sub_ints(load_ints(across.pairs + pair), splat_int(start)),
+                      load(across.weights + pair)};
+    }
+  }
+  // `read(x)` gives the source from column x on.
+  template <class Read>
+  FLEETOCR_INLINE Floats sample(Read read) const {
+    const auto products = [&](const Half& half) FLEETOCR_INLINE_LAMBDA {
+      const Floats first = read(half.start);
+      return mul(kVectors == 1 ? permute(first, half.lanes)
+                               : permute_two(first, read(half.start + kLanes), half.lanes),
+                 half.weights);
+    };
+    return add_pairs(products(halves[0]), products(halves[1]));
+  }
+  FLEETOCR_INLINE Floats operator()(const float* row) const {
+    return sample([=](ptrdiff_t x) { return load(row + x); });
+  }
+
+  struct Half {
+    ptrdiff_t start;
+    Ints lanes;
+    Floats weights;
+  } halves[2];
+};
+
+// Halving the width reads whole rows, with nothing to look up.
+struct HalvingSampler {
+  FLEETOCR_INLINE HalvingSampler(const Interpolation&, ptrdiff_t at) : start(2 * at) {}
+  template <class Read>
+  FLEETOCR_INLINE Floats sample(Read read) const {
+    return mul(add_pairs(read(start), read(start + kLanes)), splat(0.5f));
+  }
+
+  ptrdiff_t start;
+};
+
+// Where a sampler can take rows that are blended already, that halves its shuffles.
+template <class Sampler>
+FLEETOCR_INLINE Floats between_rows(const Sampler& sampler, const Blend& blend, const float* upper,
+                                    const float* lower) {
+  const auto blended = [&](ptrdiff_t x)
+                           FLEETOCR_INLINE_LAMBDA { return blend(load(upper + x), load(lower + x)); };
+  if constexpr (requires { sampler.sample(blended); }) {
+    return sampler.sample(blended);
+  } else {
+    return blend(sampler(upper), sampler(lower));
+  }
+}
+
+template <class Sampler, class Visit>
+FLEETOCR_INLINE void visit_from(int slot, const Interpolation across, Visit visit) {
+  for (; slot < across.count; slot += kLanes) {
+    const int at = lesser(slot, across.count - kLanes);
+    visit(Sampler(across, at), at, slot);
+  }
+}
+
 // Calls visit(sampler, at, slot) for each vector of columns. The last may overlap the one before it, but
 // its `slot`, the next multiple of kLanes, does not.
 template <class Visit>
@@ -79,9 +149,9 @@ FLEETOCR_INLINE void for_each_vector(const Interpolation across, Visit visit) {
       for (; window_fits(); slot += kLanes) visit(WindowSampler<false>(across, slot), slot, slot);
     }
   }
-  for (; slot < across.count; slot += kLanes) {
-    visit(PairSampler(across, lesser(slot, last)), lesser(slot, last), slot);
-  }
+  if (HalfSampler<1>::serves(across)) return visit_from<HalfSampler<1>>(slot, across, visit);
+  if (HalfSampler<2>::serves(across)) return visit_from<HalfSampler<2>>(slot, across, visit);
+  visit_from<PairSampler>(slot, across, visit);
 }
 
 // Takes in kRows more source rows, writes the output rows from y on that they complete, and returns the next.
@@ -120,6 +190,31 @@ int advance(const DenseRows from, const DenseRows to, const Interpolation across
     }
   });
   return y;
+}
+
+// Several rows share a sampler's set-up, and memory gives more to distant rows that are made together.
+template <int kRows, class Sweep>
+void side_by_side(const DenseRows from, const DenseRows to, const Interpolation down, Sweep sweep) {
+  const int part = (down.count + kRows - 1) / kRows;
+  for (int y = 0; y < part; ++y) {
+    struct {
+      Blend blend;
+      const float *upper, *lower;
+      float* out;
+    } rows[kRows];
+    FLEETOCR_UNROLL for (int k = 0; k < kRows; ++k) {
+      const int row = lesser(y + k * part, down.count - 1);
+      const float* const upper = from.data + (down.first[row] - down.first[0]) * from.stride;
+      rows[k] = {Blend(splat(down.fraction[row])), upper, upper + from.stride, to.data + row * to.stride};
+    }
+    const auto visit = [=](const auto& sample, ptrdiff_t at, ptrdiff_t) FLEETOCR_INLINE_LAMBDA {
+      Floats made[kRows];
+      FLEETOCR_UNROLL for (int k = 0; k < kRows; ++k) made[k] =
+          between_rows(sample, rows[k].blend, rows[k].upper, rows[k].lower);
+      FLEETOCR_UNROLL for (int k = 0; k < kRows; ++k) store(rows[k].out + at, made[k]);
+    };
+    sweep(visit);
+  }
 }
 
 // Four rows side by side draw more from memory, and share the cache lines of a transposed plane.
@@ -258,6 +353,13 @@ void place_samples(int source_size, double step, int count, int32_t* first, floa
   }
 }
 
+void place_pairs(Interpolation across, int32_t* __restrict pairs, float* __restrict weights) {
+  for (ptrdiff_t i = 0; i < across.count; ++i) {
+    pairs[2 * i] = across.first[i], pairs[2 * i + 1] = across.first[i] + 1;
+    weights[2 * i] = 1 - across.fraction[i], weights[2 * i + 1] = across.fraction[i];
+  }
+}
+
 void interpolate_more_rows(DenseRows from, DenseRows to, Interpolation across, Interpolation down,
                            float* scratch) {
   constexpr int kRows = 4;
@@ -270,40 +372,11 @@ void interpolate_more_rows(DenseRows from, DenseRows to, Interpolation across, I
   }
 }
 
-// Memory sets the pace here, and it gives more to two distant output rows made side by side.
 void interpolate_fewer_rows(DenseRows from, DenseRows to, Interpolation across, Interpolation down, float*) {
-  const int half = (down.count + 1) / 2;
-  for (int y = 0; y < half; ++y) {
-    struct {
-      Blend blend;
-      const float *upper, *lower;
-      float* out;
-    } rows[2];
-    FLEETOCR_UNROLL for (int k = 0; k < 2; ++k) {
-      const int row = lesser(y + k * half, down.count - 1);
-      const float* const upper = from.data + (down.first[row] - down.first[0]) * from.stride;
-      rows[k] = {Blend(splat(down.fraction[row])), upper, upper + from.stride, to.data + row * to.stride};
-    }
-    // Halving the width reads whole rows, with nothing to look up.
-    if (across.source_size == 2 * across.count && across.count > kWidestVector) {
-      for (int slot = 0; slot < across.count; slot += kLanes) {
-        const ptrdiff_t at = lesser(slot, across.count - kLanes);
-        FLEETOCR_UNROLL for (const auto& row : rows) {
-          const auto blended = [&](ptrdiff_t x) {
-            return row.blend(load(row.upper + x), load(row.lower + x));
-          };
-          store(row.out + at, mul(add_pairs(blended(2 * at), blended(2 * at + kLanes)), splat(0.5f)));
-        }
-      }
-    } else {
-      for_each_vector(across, [=](const auto& sample, ptrdiff_t at, ptrdiff_t) {
-        const Floats first = rows[0].blend(sample(rows[0].upper), sample(rows[0].lower));
-        const Floats second = rows[1].blend(sample(rows[1].upper), sample(rows[1].lower));
-        store(rows[0].out + at, first);
-        store(rows[1].out + at, second);
-      });
-    }
+  if (across.source_size == 2 * across.count && across.count > kWidestVector) {
+    return side_by_side<2>(from, to, down, [=](auto visit) { visit_from<HalvingSampler>(0, across, visit); });
   }
+  side_by_side<4>(from, to, down, [=](auto visit) { for_each_vector(across, visit); });
 }
 
 }  // namespace fleetocr::FLEETOCR_TARGET

@@ -251,7 +251,14 @@ void resize_bilinear(const PlaneStack& original, const PlaneStack& to, int threa
   if (original.height == to.height && original.width == to.width) return pad_hw_end(original, to, 0, threads);
   const PlaneStack from = with_neighbours(original);
   const InterpolationTable columns(from.width, to.width), rows(from.height, to.height);
-  const Interpolation across = columns.all();
+  Interpolation across = columns.all();
+  std::unique_ptr<int32_t[]> pairs;
+  std::unique_ptr<float[]> weights;
+  if (kWidestVector <= to.width && to.width < from.width) {
+    pairs.reset(new int32_t[2 * to.width]), weights.reset(new float[2 * to.width]);
+    FLEETOCR_DISPATCH(place_pairs)(across, pairs.get(), weights.get());
+    across.pairs = pairs.get(), across.weights = weights.get();
+  }
   const auto interpolate = from.height <= to.height ? FLEETOCR_DISPATCH(interpolate_more_rows)
                                                     : FLEETOCR_DISPATCH(interpolate_fewer_rows);
 

@@ -65,6 +65,16 @@ def test_resize_at_every_small_size(isa):
             assert np.abs(resize_bilinear(x, count, count) - resize_with_numpy(x, count, count)).max() < 1e-6
 
 
+@pytest.mark.parametrize("height", [3, 11])
+def test_resize_at_every_degree_of_narrowing(isa, height):
+    for width in 16, 17, 33, 70:
+        for size in range(width, 6 * width):
+            x = window(noise(1, 1, 6, size))
+            assert (
+                np.abs(resize_bilinear(x, height, width) - resize_with_numpy(x, height, width)).max() < 1e-6
+            )
+
+
 @pytest.mark.parametrize(
     ("source", "size"),
     [((17, 23), size) for size in [(32, 40), (8, 11), (17, 23), (40, 7)]]
