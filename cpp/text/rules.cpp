@@ -67,10 +67,12 @@ class Tracer {
 
   void flag_edges() {
     // Many cuts at a time, so that the columns of a picture are read in the order of its memory.
-    constexpr int kCutsAtOnce = 64, kBlock = 32;
+    constexpr int kCutsAtOnce = 512, kBlock = 8;
     const PixelView view = view_;
     const ptrdiff_t width = view.width, spacing = search_.spacing;
-    const bool packed = view.channels == 3 && view.pixel_stride == 3 && std::abs(view.channel_stride) == 1;
+    const bool padded = view.pixel_stride == 4;
+    const bool packed =
+        view.channels == 3 && (view.pixel_stride == 3 || padded) && std::abs(view.channel_stride) == 1;
     std::vector<uint8_t> buffer(std::min(kCutsAtOnce, cuts_) * width);
     uint8_t* const levels = buffer.data();
     for (int first = 0; first < cuts_; first += kCutsAtOnce) {
@@ -85,7 +87,7 @@ class Tracer {
       for (int cut = 0; cut < count; ++cut) {
         if (packed) {
           const uint8_t* const row = view.data + (first + cut) * spacing * view.row_stride;
-          FLEETOCR_DISPATCH(rgb_to_levels)(view.channel_stride < 0 ? row - 2 : row, width,
+          FLEETOCR_DISPATCH(rgb_to_levels)(view.channel_stride < 0 ? row - 2 : row, width, padded,
                                            levels + cut * width);
         }
         FLEETOCR_DISPATCH(flag_peaks)(levels + cut * width, width, static_cast<uint8_t>(search_.contrast),

@@ -12,12 +12,18 @@ FLEETOCR_INLINE uint8_t is_peak(uint8_t before, uint8_t here, uint8_t after, uin
   return (here >= greater(before, contrast)) & (here > after);
 }
 
+template <int kStride>
+void to_levels(const uint8_t* pixels, ptrdiff_t count, uint8_t* __restrict levels) {
+  for (ptrdiff_t x = 0; x < count; ++x) {
+    const uint8_t* const pixel = pixels + kStride * x;
+    levels[x] = static_cast<uint8_t>((pixel[0] + 2 * pixel[1] + pixel[2]) / 4);
+  }
+}
+
 }  // namespace
 
-void rgb_to_levels(const uint8_t* pixels, ptrdiff_t count, uint8_t* __restrict levels) {
-  for (ptrdiff_t x = 0; x < count; ++x) {
-    levels[x] = static_cast<uint8_t>((pixels[3 * x] + 2 * pixels[3 * x + 1] + pixels[3 * x + 2]) / 4);
-  }
+void rgb_to_levels(const uint8_t* pixels, ptrdiff_t count, bool padded, uint8_t* levels) {
+  padded ? to_levels<4>(pixels, count, levels) : to_levels<3>(pixels, count, levels);
 }
 
 void flag_peaks(const uint8_t* levels, ptrdiff_t count, uint8_t contrast, uint8_t* __restrict flags) {
