@@ -19,6 +19,10 @@ class InputError(Error):
     number: int | None = None
 
 
+class TooLargeError(InputError):
+    """A picture has more pixels than the limit."""
+
+
 class OutOfMemoryError(InputError, MemoryError):
     """One page needs more memory than there is."""
 

@@ -150,7 +150,7 @@ def test_the_options_of_a_read(server):
         (PICTURE, {"path": "/ocr", "language": "elvish"}, 400, "no language"),
         (scan(2), {"path": "/ocr"}, 400, "one picture"),
         (scan(4), {}, 413, "4 pages are over the limit of 3"),
-        (encode(Image.new("1", (3000, 3000))), {}, 400, "over the limit of 8 megapixels"),
+        (encode(Image.new("1", (3000, 3000))), {}, 413, "over the limit of 8 megapixels"),
         (bytes(3 * LIMIT), {}, 413, "over the limit of 4 MB"),
         (bytes(3 * LIMIT), {"path": "/elsewhere"}, 404, "POST /read"),
     ],

@@ -58,7 +58,7 @@ def test_refusals_name_the_cause(model, languages, cause):
 @pytest.mark.parametrize(
     ("model", "tesseract", "iso"),
     [
-        ("ppocr-small", ["deu", "chi_sim", "chi_tra"], ["de", "zh"]),
+        ("ppocr-small", ["deu", "chi_sim", "chi_tra"], ["de", "zh", "zh-hant"]),
         ("ppocr-small", "rus+ENG+osd", ["ru", "en"]),
         ("ppocr-small", ["ron", "en"], ["ro", "en"]),
         ("ppocr-tiny", "srp_latn", ["hr"]),
@@ -96,6 +96,11 @@ def test_a_language_is_offered_only_if_the_alphabet_has_its_letters(model, model
         else:
             with pytest.raises(OptionError, match="cannot spell"):
                 choose(model, [code])
+
+
+def test_traditional_chinese_is_not_read_as_simplified():
+    with pytest.raises(OptionError, match="no language 'zh-hant'"):
+        choose("easyocr", "chi_tra")
 
 
 @pytest.mark.skipif(_native.active_isa() == "portable", reason="nothing is fused on this CPU")

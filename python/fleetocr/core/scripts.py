@@ -25,7 +25,7 @@ def cjk_places(text: str) -> list[int]:
 
 def may_hold_cjk(languages: Collection[str]) -> bool:
     """No codes at all stand for any language. Korean print has Chinese characters too."""
-    return not languages or not {"zh", "ja", "ko"}.isdisjoint(languages)
+    return not languages or not {"zh", "zh-hant", "ja", "ko"}.isdisjoint(languages)
 
 
 @cache

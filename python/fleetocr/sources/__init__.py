@@ -216,7 +216,7 @@ def _naming(name: str, path: str | None, number: int | None = None) -> Iterator[
     except MemoryError as cause:
         raise _named(OutOfMemoryError, "there is not enough memory", name, path, number) from cause
     except InputError as error:
-        raise _named(InputError, str(error), name, path, number) from error.__cause__
+        raise _named(type(error), str(error), name, path, number) from error.__cause__
     except (Error, CancelledError):
         # A model, or a Reader that is closing, has failed while a PDF page was open.
         raise

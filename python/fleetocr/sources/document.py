@@ -8,7 +8,7 @@ from numbers import Real
 from typing import NamedTuple, Protocol
 
 from fleetocr.core.arrays import Pixels
-from fleetocr.errors import InputError, OptionError
+from fleetocr.errors import InputError, OptionError, TooLargeError
 
 PILLOW_DEFAULT_LIMIT = 178_956_970
 # Each row costs Pillow a pointer, and a long thin picture is one endless line.
@@ -71,12 +71,12 @@ def check_size(width: int, height: int) -> None:
     if width * height == 0:
         raise InputError(f"it has no pixels ({width}x{height})")
     if width * height > (limit := pixel_limit()):
-        raise InputError(
+        raise TooLargeError(
             f"{width}x{height} pixels is over the limit of {limit / 1e6:.3g} megapixels, "
             "which is twice PIL.Image.MAX_IMAGE_PIXELS"
         )
     if max(width, height) > LONGEST_SIDE:
-        raise InputError(f"{width}x{height} pixels is over the limit of {LONGEST_SIDE:,} on a side")
+        raise TooLargeError(f"{width}x{height} pixels is over the limit of {LONGEST_SIDE:,} on a side")
 
 
 def check_page_count(pages: int, file_bytes: int, pixels_each: int = 0) -> None:

@@ -11,7 +11,7 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from fleetocr.errors import InputError, OptionError
+from fleetocr.errors import InputError, OptionError, TooLargeError
 from fleetocr.integrations.server.access import Access
 from fleetocr.integrations.server.exchanges import Exchanges
 from fleetocr.integrations.server.jobs import Jobs
@@ -91,7 +91,7 @@ class _Endpoint:
         except MemoryError:
             return _refuse(503, "the server is out of memory; try again")
         except (InputError, OptionError) as error:
-            return _refuse(400, str(error))
+            return _refuse(413 if isinstance(error, TooLargeError) else 400, str(error))
 
 
 async def _send_in_pieces(response: Response, send: Send) -> None:

@@ -83,14 +83,19 @@ class Jobs:
     def _require_languages(self, given: str | None) -> None:
         """A request may name languages, but never loads a model. LiteParse names English unless told."""
         wanted = iso_codes(given or None)
+        recognizer = choose(self.model, wanted).recognizer
         if self.languages:
-            is_served = set(wanted) <= {*self.languages, "en"}
+            is_served = _without_scripts(wanted) <= _without_scripts([*self.languages, "en"])
         else:
-            is_served = choose(self.model, wanted).recognizer == choose(self.model).recognizer
+            is_served = recognizer == choose(self.model).recognizer
         if not is_served:
             raise Refusal(
                 400, f"this server was not started for {given!r}; start one with --languages {given}"
             )
+
+
+def _without_scripts(codes: Iterable[str]) -> set[str]:
+    return {code.partition("-")[0] for code in codes}
 
 
 def _parse(name: str, text: str) -> Any:

@@ -11,7 +11,7 @@ def _codes(codes: str) -> frozenset[str]:
 
 _V6 = _codes(
     "zh ja en af az bs ca cs cy da de es et eu fi fr ga gl hr hu id is it ku la lb lt lv mi ms mt nb nl nn "
-    "no oc pl pt qu rm ro sk sl sq sv sw tl tr uz"
+    "zh-hant no oc pl pt qu rm ro sk sl sq sv sw tl tr uz"
 )
 _RIGHT_TO_LEFT = _codes("ar dv fa he ps sd ug ur yi")
 # Languages in a script that a recogniser reads, and what its published alphabet lacks of theirs.
