@@ -12,10 +12,11 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
-from PIL import Image, ImageOps, ImageSequence
+from PIL import Image, ImageFile, ImageOps, ImageSequence
 
 from drawing import draw, encode
 from fleetocr import InputError
+from fleetocr.concurrency import heap
 from fleetocr.sources import SourceOptions, count_pages, each_page, only_page
 from fleetocr.sources.pillow_memory import LAYOUTS, copied, shared_memory
 
@@ -340,9 +341,35 @@ def test_pillows_private_call_still_decodes_into_our_array(mode, format):
     data = encode(PICTURE.convert(mode), format)
     reference, image = (Image.open(io.BytesIO(data)) for _ in range(2))
     wanted = np.atleast_3d(reference.convert("L") if mode == "1" else reference)
-    array, memory = shared_memory(image)
+    array, memory = shared_memory(image, will_fill=False)
     image.im = memory
     image.load()
     assert image.im is memory
     assert np.array_equal(array, wanted)
     assert np.array_equal(copied(reference), wanted)
+
+
+def large(level, format, **options):
+    return encode(Image.new("RGB", (1100, 1000), (level,) * 3), format, **options)
+
+
+@pytest.mark.parametrize("format", ["PNG", "JPEG"])
+def test_a_large_pictures_memory_is_used_again_only_when_no_view_of_it_is_left(format):
+    heap.trim()
+    first = pixels(large(50, format))
+    address, corner = first.ctypes.data, first[::-1][:9, :9].T
+    del first
+    second = pixels(large(100, format))
+    assert (corner == 50).all() and (second == 100).all()
+    del corner
+    # This would take the place of a block that had only been freed.
+    _ = np.empty(4 * 1100 * 1000, np.uint8)
+    assert pixels(large(150, format)).ctypes.data == address
+
+
+def test_a_picture_that_ends_early_shows_nothing_of_the_last_one(monkeypatch):
+    monkeypatch.setattr(ImageFile, "LOAD_TRUNCATED_IMAGES", True)
+    heap.trim()
+    heap.recycled(5_000_000).fill(77)
+    data = large(200, "PNG")
+    assert np.unique(pixels(data[: len(data) // 2])).tolist() == [0, 200]

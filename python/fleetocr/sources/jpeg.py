@@ -14,7 +14,8 @@ LOOK_AHEAD = 16
 
 
 def is_whole(data: bytes) -> bool:
-    return data.rfind(END) > data.rfind(SCAN) or fills_its_rows(data.rstrip(b"\0"))
+    end = data.rfind(END)
+    return end > data.find(SCAN, max(end, 0)) or fills_its_rows(data.rstrip(b"\0"))
 
 
 def fills_its_rows(data: bytes) -> bool:

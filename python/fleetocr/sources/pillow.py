@@ -9,7 +9,7 @@ from contextlib import contextmanager, suppress
 from typing import cast
 
 import numpy as np
-from PIL import Image
+from PIL import Image, ImageFile
 
 from fleetocr.core.arrays import Pixels
 from fleetocr.sources import png
@@ -52,9 +52,13 @@ def _stretched(pixels: Pixels, aspect: float) -> Pixels:
 def _stored_pixels(image: Image.Image, decode_in_place: bool) -> Pixels:
     decoded = None
     if decode_in_place and image.mode in LAYOUTS:
-        decoded, memory = shared_memory(image)
+        is_plain_png = png.is_plain(image)
+        # Other decoders may stop early with no error, and so may these if the application lets them.
+        will_fill = (is_plain_png or image.format in ("JPEG", "MPO")) and not ImageFile.LOAD_TRUNCATED_IMAGES
+        decoded, memory = shared_memory(image, will_fill=will_fill)
         image.im = memory
-        png.hasten_decoding(image, decoded)
+        if is_plain_png:
+            png.hasten_decoding(image, decoded)
     image.load()
     orientation = orientation_of(image)
     if image.mode.startswith(("I", "F")):

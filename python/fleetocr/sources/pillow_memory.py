@@ -5,7 +5,6 @@
 
 from typing import Any
 
-import numpy as np
 from PIL import Image
 
 from fleetocr.concurrency import heap
@@ -15,11 +14,14 @@ from fleetocr.core.arrays import Pixels
 LAYOUTS = {"1": (1, 1), "L": (1, 1), "RGB": (4, 3), "RGBX": (4, 3), "RGBA": (4, 4)}
 
 
-def shared_memory(image: Image.Image) -> tuple[Pixels, Any]:
-    """An array of the image's size, and the memory to set as `image.im` so that it is decoded there."""
+def shared_memory(image: Image.Image, *, will_fill: bool) -> tuple[Pixels, Any]:
+    """An array of the image's size, and the memory to set as `image.im` so that it is decoded there.
+
+    It is black, unless the caller promises to write every pixel.
+    """
     pixel_bytes, channels = LAYOUTS[image.mode]
-    array = np.zeros((image.height, image.width, pixel_bytes), np.uint8)
-    heap.prefault(array)
+    block = (heap.recycled if will_fill else heap.zeros)(image.height * image.width * pixel_bytes)
+    array = block.reshape(image.height, image.width, pixel_bytes)
     layout = "L" if image.mode == "1" else image.mode, array.strides[0], 1
     memory = Image.core.map_buffer(array, image.size, "raw", 0, layout)  # type: ignore[attr-defined]
     return array[:, :, :channels], memory
@@ -28,6 +30,6 @@ def shared_memory(image: Image.Image) -> tuple[Pixels, Any]:
 def copied(image: Image.Image) -> Pixels:
     # Decoders set a 1-bit pixel to 255, but drawing may set it to 1.
     image = image.convert("L") if image.mode == "1" else image
-    array, memory = shared_memory(image)
+    array, memory = shared_memory(image, will_fill=True)
     memory.paste(image.im, (0, 0, *image.size))
     return array

@@ -14,12 +14,15 @@ CODEC = "fleetocr.png"
 BAND_BYTES = 1 << 17
 
 
+def is_plain(image: Any) -> bool:
+    if image.format != "PNG" or image.info.get("interlace") or len(image.tile) != 1:
+        return False
+    return bool(image.tile[0].args == image.mode != "1" and image.tile[0].extents == (0, 0, *image.size))
+
+
 def hasten_decoding(image: Any, pixels: Pixels) -> None:
-    """If it is such a PNG, have `image.load` fill `pixels`, which are the image's own memory."""
-    if image.format == "PNG" and not image.info.get("interlace") and len(image.tile) == 1:
-        tile = image.tile[0]
-        if tile.args == image.mode != "1" and tile.extents == (0, 0, *image.size):
-            image.tile = [tile._replace(codec_name=CODEC, args=(pixels,))]
+    """Have `image.load` fill `pixels`, which are the image's own memory."""
+    image.tile = [image.tile[0]._replace(codec_name=CODEC, args=(pixels,))]
 
 
 class Decoder(ImageFile.PyDecoder):
