@@ -90,7 +90,11 @@ def detect(folder, arguments):
             print(image, file=process.stdin, flush=True)
             return json.loads(process.stdout.readline())
 
-        times = [[[seconds(each, image) for each in (ours, theirs)] for image in images] for _ in range(3)]
+        # The second gets memory that the first has just warmed, so each goes first equally often.
+        times = [
+            [[seconds(each, image) for each in (ours, theirs)[::way]][::way] for image in images]
+            for way in (1, -1) * 2
+        ]
     own, other = np.median(times, axis=0).sum(axis=0)
     yield (
         "`detect` on the corpus, from encoded bytes",
