@@ -34,8 +34,9 @@ SIGHT = Sight(
     most_zoom=1,
     headroom=1.25,
 )
-# Shrinking lowers the scores of thin characters, so the thresholds are lowered with them.
-SHRUNKEN_PEAK, SHRUNKEN_EDGE = 0.85, 0.88
+# Text is seen small, whether it was shrunk or printed so. That lowers the scores of thin characters, so the
+# thresholds are lowered with them.
+SMALL_PEAK, SMALL_EDGE = 0.85, 0.88
 
 
 @dataclass(frozen=True, slots=True)
@@ -88,14 +89,14 @@ class WordDetector:
         magnified = replace(SIGHT, glyph=math.inf, overview=LARGEST_INPUT) if options.mag_ratio > 1 else SIGHT
         lenient = replace(
             options,
-            text_threshold=options.text_threshold * SHRUNKEN_PEAK,
-            low_text=options.low_text * SHRUNKEN_EDGE,
+            text_threshold=options.text_threshold * SMALL_PEAK,
+            low_text=options.low_text * SMALL_EDGE,
         )
 
         def see(pixels: Pixels, area: Box[int], asked: float) -> Found:
             # A slight reduction would blur small text and save little.
             used = min(zoom if asked > 0.8 * zoom else asked, math.sqrt(LARGEST_INPUT / area.area))
-            return Found.of(self._words_in_area(pixels, area, used, lenient if used < zoom else options))
+            return Found.of(self._words_in_area(pixels, area, used, lenient))
 
         quads = find_text(
             Searcher(replace(magnified, most_zoom=zoom), see, self._reads, self._workers), pixels
