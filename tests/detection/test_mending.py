@@ -194,9 +194,10 @@ def test_washing_keeps_only_strong_ink_on_any_paper():
 
 def test_pale_text_outlasts_the_washing_and_scraps_do_not():
     clean = np.float32([corners((0, 0, 400, 20)), corners((0, 200, 400, 220))])
-    boxes = (0, 0, 420, 24), (0, 100, 90, 120), (200, 100, 220, 120), (200, 300, 220, 320)
+    boxes = (0, 0, 420, 24), (0, 100, 90, 120), (200, 100, 220, 120), (200, 300, 220, 320), (0, 221, 20, 241)
     slanted = [(100, 150), (180, 90), (192, 106), (112, 166)]
-    assert apart_from(clean, np.float32([*map(corners, boxes), slanted]), 0).tolist() == [0, 1, 0, 1, 1]
+    kept = apart_from(clean, np.float32([*map(corners, boxes), slanted]), 0)
+    assert kept.tolist() == [0, 1, 0, 1, 0, 1]
 
 
 @pytest.mark.parametrize(("modules", "side", "degrees"), [(21, 8, 0), (33, 3, 0), (57, 2, 0), (25, 6, 12)])
@@ -221,6 +222,15 @@ def test_a_line_that_starts_on_its_bullet_takes_it_in():
     body, changes = surveyed(sheet, (70, 288, 250, 312))
     find_marks(body, changes, pixels_of(sheet.image))
     assert changes.applied().quads[-1, 0, 0] == pytest.approx(61, abs=1)
+
+
+@pytest.mark.parametrize(("right", "is_cut"), [(358, False), (352, True)])
+def test_a_figure_that_its_own_box_cuts_gets_another(right, is_cut):
+    sheet = contents()
+    sheet.write(350, 80, "1", anchor="mm")
+    body, changes = surveyed(sheet, (340, 68, right, 92))
+    find_marks(body, changes, pixels_of(sheet.image))
+    assert len(changes.added) == len(changes.dropped) == is_cut
 
 
 def test_letters_that_touch_across_two_lines_are_no_drop_capital():

@@ -63,14 +63,14 @@ def find_marks(body: Body, changes: Changes, pixels: Pixels) -> None:
 
 
 def _strays(body: Body) -> Mask:
-    """Glyphs in no box, and dashes and bullets that are in boxes of their own or cut by a line's."""
+    """Glyphs in no box, dashes and bullets that are in boxes of their own, and marks that a box cuts."""
     sizes = np.maximum(body.widths, body.heights)
     alone = np.bincount(body.owners + 1, body.is_strong)[body.owners + 1] == 1
-    misplaced = (
-        alone & ~body.in_line & (body.heights < FIGURE[0] * body.height) & (body.widths >= body.heights)
-    )
-    cut = body.in_line & (body.glyphs[:, 0] < body.boxes[body.owners, 0])
-    misplaced |= cut & (body.heights < CUT_MARK * body.height)
+    cut_left = body.glyphs[:, 0] < body.boxes[body.owners, 0]
+    cut_right = body.glyphs[:, 2] > body.boxes[body.owners, 2]
+    is_low = (body.heights < FIGURE[0] * body.height) & (body.widths >= body.heights)
+    misplaced = alone & ~body.in_line & (is_low | cut_left | cut_right)
+    misplaced |= body.in_line & cut_left & (body.heights < CUT_MARK * body.height)
     is_wall = (body.heights > WALL_HEIGHT * body.height) & (body.widths < WALL_SHAPE * body.heights)
     strays: Mask = ((body.owners == NONE) | misplaced) & body.is_strong & (sizes < 2 * body.height) & ~is_wall
     return strays

@@ -16,8 +16,8 @@ MOST_SKEW = np.radians(4)
 STRAIGHT = 2
 # Fewer may be the edge of a pale figure.
 LEAST_GLYPHS = 3
-# In heights. A shorter box may be a scrap of the watermark.
-SHORTEST_WORD = 2.5
+# In heights. A shorter box may be a scrap of the watermark, unless its middle is this clear of the text.
+SHORTEST_WORD, CLEAR = 2.5, 1
 # Paper is sampled at every so many pixels.
 PAPER_STEP = 8
 
@@ -61,7 +61,8 @@ def apart_from(clean: Quads, quads: Quads, page_angle: float) -> Mask:
     x, y = geometry.directions(quads).T
     turns, centres = np.abs(np.arctan2(y, x) - page_angle), quads.mean(axis=1)
     corners = clean.reshape(-1, 2)
-    outside = ((centres < corners.min(axis=0)) | (centres > corners.max(axis=0))).any(axis=1)
+    beyond = np.maximum(corners.min(axis=0) - centres, centres - corners.max(axis=0)).max(axis=1)
+    outside = beyond > CLEAR * heights
     level = turns < MOST_SKEW
     kept: Mask = np.where(lengths >= SHORTEST_WORD * heights, level | (turns > LEAST_SLANT), level & outside)
     (clashing, _), _ = shares_covered(quads, clean)
