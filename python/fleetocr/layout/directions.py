@@ -39,9 +39,14 @@ class Directions:
 
     def __init__(self, quads: Quads) -> None:
         self._lengths, self._heights = geometry.sizes(quads)
+        self.angles = np.angle(as_complex(geometry.directions(quads)))
+        self._others: list[Indices] = []
+        # As on most pages of a PDF's own text.
+        if not self.angles.any():
+            self.page_angle = 0.0
+            return
         self._weights = self._lengths**2 / self._heights
         self._centres = as_complex(quads.mean(axis=1))
-        self.angles = np.angle(as_complex(geometry.directions(quads)))
         first, *self._others = sorted(self._bundles(), key=self._weight, reverse=True)
         if self._others and self._are_labels(first, self._angle(self._others[0])).all():
             first, self._others[0] = self._others[0], first

@@ -63,7 +63,9 @@ def join_source_rows(
     """On a picture of code, read each broken row again, whole. `rest` is its text that is already read."""
     long = [at for at, reading in enumerate(readings) if len(reading.text) > 5]
     texts = [readings[at].text for at in long] + [text for text in rest if len(text) > 5]
-    if not long or sum(map(has_syntax, texts)) < max(2, SOME_SYNTAX * len(texts)):
+    # A plain formula looks like code, so each that is surely one counts against it.
+    votes = sum(has_syntax(text) - bool(_MATHEMATICS.search(text)) for text in texts)
+    if not long or votes < max(2, SOME_SYNTAX * len(texts)):
         return quads, readings
     lengths, heights = geometry.sizes(quads)
     height = float(np.median(heights[long]))

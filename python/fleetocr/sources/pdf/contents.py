@@ -52,7 +52,8 @@ class Characters:
     spaced: Mask
 
     def __getitem__(self, chosen: Indices | Mask) -> "Characters":
-        return Characters(*(getattr(self, name)[chosen] for name in self.__slots__))
+        places = np.flatnonzero(chosen) if chosen.dtype == bool else chosen
+        return Characters(*(getattr(self, name).take(places, axis=0) for name in self.__slots__))
 
     @staticmethod
     def joined(parts: list["Characters"]) -> "Characters":
@@ -146,7 +147,7 @@ def _characters(columns: dict[str, Any], to_pixels: Reals) -> Characters:
     objects = order[np.searchsorted(handles, owners, sorter=order).clip(max=len(order) - 1)]
     inks = _boxes(columns["inks"].reshape(-1, 4)[:, [0, 2, 1, 3]], to_pixels)
     is_space = (codes == 32) | (codes == 0xA0) | ((codes >= 0x2000) & (codes <= 0x200A)) | (codes == 0x3000)
-    has_ink = (inks[:, 2:] - inks[:, :2] > 0.05).all(axis=1)
+    has_ink = (inks[:, 2] - inks[:, 0] > 0.05) & (inks[:, 3] - inks[:, 1] > 0.05)
     return Characters(
         codes,
         objects,
@@ -157,20 +158,28 @@ def _characters(columns: dict[str, Any], to_pixels: Reals) -> Characters:
     )[(handles[objects] == owners) & has_ink & ~is_space]
 
 
+def _near(values: Reals) -> Reals:
+    return np.fmin(np.fmax(values, -FAR), FAR)
+
+
 def _points(rows: Reals) -> Points:
-    rows = np.fmin(np.fmax(rows, -FAR), FAR)
+    rows = _near(rows)
     return rows[..., 0] + 1j * rows[..., 1]
 
 
+def _mapped(x: Reals, y: Reals, matrices: Reals) -> list[Reals]:
+    """Column by column, which is several times as fast as in rows of two."""
+    sides = (x * matrices[..., 0, at] + y * matrices[..., 1, at] + matrices[..., 2, at] for at in (0, 1))
+    return list(map(_near, sides))
+
+
 def _placed(pairs: Reals, matrices: Reals) -> Points:
-    x, y = pairs.reshape(-1, 2).T
-    return _points(
-        x[:, None] * matrices[..., 0, :2] + y[:, None] * matrices[..., 1, :2] + matrices[..., 2, :2]
-    )
+    x, y = _mapped(pairs[0::2], pairs[1::2], matrices)
+    return x + 1j * y
 
 
 def _boxes(boxes: Reals, matrices: Reals) -> Reals:
-    centres = _placed((boxes[:, :2] + boxes[:, 2:]) / 2, matrices)
-    reaches = _placed(np.abs(boxes[:, 2:] - boxes[:, :2]) / 2, np.abs(matrices) * [[1], [1], [0]])
-    low, high = centres - reaches, centres + reaches
-    return np.column_stack([low.real, low.imag, high.real, high.imag])
+    x0, y0, x1, y1 = boxes.T
+    x, y = _mapped((x0 + x1) / 2, (y0 + y1) / 2, matrices)
+    across, down = _mapped(np.abs(x1 - x0) / 2, np.abs(y1 - y0) / 2, np.abs(matrices) * [[1], [1], [0]])
+    return np.stack([x - across, y - down, x + across, y + down], axis=1)
