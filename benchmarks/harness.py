@@ -15,6 +15,7 @@ sys.path.append(str(Path(__file__).resolve().parents[1] / "tests"))
 import weights
 from drawing import Sheet
 
+CORPUS = Path(__file__).resolve().parents[2] / "shared/corpus"
 FLEETOCR = [str(Path(sys.executable).with_name("fleetocr"))]
 if not os.path.exists(FLEETOCR[0]):
     FLEETOCR = [sys.executable, "-m", "fleetocr"]

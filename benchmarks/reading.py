@@ -3,7 +3,6 @@
 import json
 from collections import defaultdict
 from functools import cache, partial
-from pathlib import Path
 
 import numpy as np
 from PIL import Image
@@ -20,7 +19,6 @@ from fleetocr.recognition import orientation
 import drawing
 import layouts
 
-CORPUS = Path(__file__).resolve().parents[2] / "shared/corpus"
 TILTS = (0, 3, -6, 10, -10)
 
 
@@ -31,7 +29,7 @@ def reader():
 
 def labelled(*patterns):
     for pattern in patterns:
-        for image in sorted(path for path in CORPUS.glob(pattern) if path.suffix != ".json"):
+        for image in sorted(path for path in harness.CORPUS.glob(pattern) if path.suffix != ".json"):
             yield image, json.loads(image.with_suffix(".json").read_text("utf-8"))
 
 

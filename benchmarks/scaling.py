@@ -1,14 +1,18 @@
 """Latency, start-up, use of threads, growth with the job, and the time of each interface."""
 
+import subprocess
+import sys
 from collections import deque
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from pathlib import Path
 from statistics import median
 
 import numpy as np
 
 import fleetocr
 import harness
+from compare import labelled_images
 from engines import Engine, peak_mb, reset_peak
 from harness import FLEETOCR, command, race, timed
 
@@ -17,6 +21,7 @@ PAGE = {"width": 640, "height": 400, "size": 20}
 PEER_SCRIPT = """import sys, faster_paddle
 for box in faster_paddle.OcrEngine(model_size="small").ocr(open(sys.argv[1], "rb").read())["bounds"].values():
     print(box["text"])"""
+READ_ALL = "import sys, fleetocr; list(map(fleetocr.Reader(threads=1).read, sys.argv[1:]))"
 
 
 def saved(path, **shape):
@@ -93,6 +98,24 @@ def threads(folder, arguments):
     yield ratio("One caller over two on one Reader, same pages", *times[2:])
 
 
+def gil(folder, arguments):
+    """By py-spy's samples of one thread, with and without `--gil`."""
+    drawn = [saved(folder / f"{seed}.png", **PAGE, seed=seed) for seed in range(20)]
+    paths = labelled_images(harness.CORPUS) if harness.CORPUS.is_dir() else drawn
+    spy, stacks = Path(arguments.peer_python).with_name("py-spy"), folder / "stacks"
+
+    def seconds(*options):
+        record = "record", "--nonblocking", "--rate", "1000", "--format", "raw", "--output", stacks
+        subprocess.run(
+            [spy, *record, *options, "--", sys.executable, "-c", READ_ALL, *paths], capture_output=True
+        )
+        lines = stacks.read_text().splitlines()
+        return sum(int(line.rpartition(" ")[2]) for line in lines if "_read_page" in line) / 1000
+
+    held, whole = seconds("--gil"), seconds()
+    yield "Share of a read that holds the GIL", f"{held / whole:.1%}", f"{ms(held)} / {ms(whole)}"
+
+
 def growth(folder, arguments):
     small = {"width": 500, "height": 400, "size": 16}
     pairs = {
@@ -150,5 +173,5 @@ def interfaces(folder, arguments):
 
 
 if __name__ == "__main__":
-    sections = [region, latency, start, first_read, threads, growth, interfaces]
+    sections = [region, latency, start, first_read, threads, gil, growth, interfaces]
     harness.run_sections(__doc__, sections, ["Work", "Result", "From"])
