@@ -65,7 +65,7 @@ Labels label_runs(const Runs& runs, Touching touching) {
     while (is_passed(runs[first_above])) ++first_above;
     for (uint32_t above = first_above; runs[above].y < run.y && runs[above].begin < run.end + reach;
          ++above) {
-      sets.join(above, index);
+      above == first_above ? sets.adopt(above, index) : sets.join(above, index);
     }
   }
   return std::move(sets).labels();

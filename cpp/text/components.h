@@ -42,6 +42,8 @@ class DisjointSets {
  public:
   explicit DisjointSets(size_t members);
   void join(uint32_t one, uint32_t other);
+  // As `join`, for a later member that is still alone.
+  void adopt(uint32_t earlier, uint32_t lone) { parent_[lone] = parent_[earlier]; }
   Labels labels() &&;
 
  private:
