@@ -40,8 +40,11 @@ SCREENS = {
 FILMS = {
     "tuned: outlined": (videos.OUTLINED, 1),
     "tuned: boxed": (videos.BOXED, 2),
-    "unseen: italic": (videos.Look("DejaVuSans-Oblique", 0.04, outline=0.002), 21),
-    "unseen: yellow serif": (videos.Look("STIXGeneralBol", 0.055, "yellow", fade=1), 22),
+    "tuned: italic": (videos.Look("DejaVuSans-Oblique", 0.04, outline=0.002), 21),
+    "tuned: yellow serif": (videos.Look("STIXGeneralBol", 0.055, "yellow", fade=1), 22),
+    "tuned: bold": (videos.Look("DejaVuSans-Bold", 0.042, outline=0.004), 31),
+    "unseen: serif on a box": (videos.Look("DejaVuSerif", 0.045, outline=0, box=140, fade=1), 32),
+    "unseen: thin outline": (videos.Look("DejaVuSans", 0.052, outline=0.002), 33),
 }
 
 
@@ -136,27 +139,29 @@ def figures(seed, count):
         yield "".join(figure)
 
 
+def count_seen(frames, truths):
+    """A wrong figure is missed if a fresh read has the right one. An encoder may drop a small change."""
+    right = missed = 0
+    frames, copies = itertools.tee(frames)
+    for page, frame, truth in zip(reader().read_frames(frames), copies, truths, strict=True):
+        if truth in page.text.replace(" ", ""):
+            right += 1
+        else:
+            missed += truth in reader().read(frame).text.replace(" ", "")
+    return f"{right} right and {missed} missed"
+
+
 def changed_characters(folder, arguments):
-    """A figure is stale if the Page still has an earlier one, and misread if it has neither."""
     for name, (theme, code, seed) in SCREENS.items():
-        desktop, truths = screens.Desktop(theme, seed, code=code), list(figures(seed, 61))
-
-        def drawn(desktop=desktop, truths=truths):
-            return (desktop.showing(f"The total came to {figure} in all") for figure in truths)
-
-        with av.open(videos.write_video(folder / "a.mp4", drawn(), preset="veryfast")) as container:
-            decoded = (frame.to_ndarray(format="rgb24") for frame in container.decode(video=0))
-            results = []
-            for frames in drawn(), decoded:
-                read = [
-                    page.text.partition("came to")[2].partition("in all")[0]
-                    for page in reader().read_frames(frames)
-                ]
-                read = [text.replace(" ", "") for text in read]
-                seen = sum(map(str.__eq__, read[1:], truths[1:]))
-                stale = sum(a == b != truth for a, b, truth in zip(read, read[1:], truths[1:], strict=False))
-                results.append(f"{seen} right and {stale} stale")
-        yield "60 changes of one character", name, "{}; through H.264, {}".format(*results)
+        desktop, truths = screens.Desktop(theme, seed, code=code), list(figures(seed, 60))
+        texts = [f"The total came to {figure} in all" for figure in truths]
+        clean = count_seen(map(desktop.showing, texts), truths)
+        video = videos.write_video(folder / "a.mp4", map(desktop.showing, texts), preset="veryfast")
+        with av.open(video) as container:
+            recorded = count_seen(
+                (frame.to_ndarray(format="rgb24") for frame in container.decode(video=0)), truths
+            )
+        yield "60 figures, one character apart", name, f"{clean}; through H.264, {recorded}"
 
 
 def resident_megabytes():
@@ -185,7 +190,7 @@ def memory(folder, arguments):
 
 def subtitles(folder, arguments):
     """The time is the whole command's, with its start."""
-    count = 60 * RATE
+    count = 30 * RATE
     for name, (look, seed) in FILMS.items():
         script = videos.dialogue(count, seed)
         frames = videos.subtitled(videos.moving((1920, 1080), count, seed), script, look, logo="NEWS 24")
@@ -202,7 +207,7 @@ def subtitles(folder, arguments):
         exact = sum(said.text == cue.text for said, cue in timed)
         verdict = f"{len(timed)} of {len(script)} cues within two frames, {len(cues) - len(timed)} others"
         yield (
-            "A minute of subtitles",
+            "30 s of subtitles",
             name,
             f"{count / RATE / seconds:.1f}x real time; {verdict}; {exact} exact",
         )

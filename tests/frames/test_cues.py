@@ -69,6 +69,28 @@ def test_glimpses_and_unsure_marks_are_left_out():
     )
 
 
+def test_a_glimpse_counts_only_where_subtitles_stand():
+    cues = track(1, 3, "Hello there"), track(4, 4.3, "Who?", Box(460, 151, 540, 180))
+    assert said(*cues, track(2, 2.3, "KCAL", Box(380, 120, 440, 148))) == said(*cues) != said(cues[0])
+
+
+def test_nothing_slight_or_read_twice_intrudes_on_a_cue():
+    cue, earlier = track(1, 3, "Hello there"), track(5, 7, "Two rows", UPPER)
+    twice, letter = track(1, 3, "lo th", Box(420, 160, 560, 175)), track(8, 9, "K", Box(20, 150, 40, 180))
+    for junk in track(2, 2.3, "KCAL", UPPER), twice, letter:
+        assert said(cue, earlier, junk) == said(cue, earlier)
+
+
+def test_backdrop_that_is_read_before_a_row_does_not_part_it():
+    rows = track(1, 3, "was narrow"), track(3, 3.8, "AAA was narrow", LOWER._replace(left=200))
+    assert said(*rows) == [(1, 3.8, "was narrow")]
+    assert len(said(rows[0], track(3, 3.8, "It was narrow", Box(260, 150, 740, 180)))) == 2
+
+
+def test_a_row_that_is_seldom_found_is_left_out():
+    assert said(Track(1, 5, LOWER, {"Hello": 0.99}, 1, 9)) == []
+
+
 def test_logos_are_left_out():
     cue = track(3, 5, "Hello")
     patchy = [track(at, at + 6, "NEWS 24" if at % 30 else "NEWS Z4", CORNER) for at in range(0, 100, 10)]

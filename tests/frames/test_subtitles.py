@@ -3,6 +3,7 @@ import signal
 import socket
 import subprocess
 import sys
+from dataclasses import replace
 from functools import cache
 from itertools import islice
 
@@ -13,6 +14,9 @@ from PIL import Image
 
 from command import FLEETOCR, invoke
 from fleetocr.cli import subtitles
+from fleetocr.subtitles.cues import cues_of
+from fleetocr.subtitles.shots import Shot
+from fleetocr.subtitles.tracks import Follower
 from fleetocr.subtitles.video import Video
 from videos import BARE, OUTLINED, Said, moving, parsed, subtitled, write_video
 
@@ -85,6 +89,17 @@ def test_a_flickering_letter_does_not_split_a_cue(command, tmp_path, period):
     ]
     video = write_video(tmp_path / "a.mp4", frames(script, 90, LARGE._replace(face="DejaVuSansMono")))
     assert_said(command(video).stdout, [Said(5, 88, "Then I went home")])
+
+
+def test_a_row_that_is_missed_at_first_is_timed_from_its_start(reader):
+    def read_many(pictures):
+        pages = enumerate(reader.read_many(pictures))
+        return (page if number > 2 else replace(page, lines=()) for number, page in pages)
+
+    pictures = frames([Said(5, 55, "Good morning")])
+    follower = Follower(reader.read, read_many)
+    follower.follow(Shot(at / 30, (at + 1) / 30, rgb[216:, :, 1].copy()) for at, rgb in enumerate(pictures))
+    assert cues_of(follower.tracks, 2, 320) == [(5 / 30, 55 / 30, ("Good morning",))]
 
 
 def test_type_with_no_outline_and_dark_type_on_a_still_picture(command, tmp_path):

@@ -6,7 +6,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from fleetocr.core.geometry import Box
-from fleetocr.subtitles.rows import likeness, same_words, share_a_row
+from fleetocr.subtitles.rows import are_level, likeness, same_words, share_a_row
 from fleetocr.subtitles.tracks import BRIEFEST, Track
 
 # In seconds. The same words after a longer gap are said again: the usual gap between cues is two frames.
@@ -15,6 +15,8 @@ LEAST_GAP = 0.05
 FLICKER, ALIKE = 0.45, 0.7
 # Subtitles are made to be read. What reads less surely than this, on average, is part of the picture.
 SURE, SURE_IF_SHORT, SHORT = 0.6, 0.85, 3
+# A slow picture stands still for less than this many seconds, so a briefer row must stand where others do.
+GLIMPSE = 0.5
 # A logo is seen across this much of the video and for this much of it, or else for so many seconds on end.
 LOGO_SPAN, LOGO_SHARE, LOGO_SECONDS = 0.8, 1 / 3, 60
 MOST_LOGOS = 20
@@ -35,6 +37,8 @@ def cues_of(tracks: Iterable[Track], duration: float, centre: float) -> list[Cue
     mended = _mended(sorted(tracks, key=lambda track: track.start))
     logos = _logos(mended, duration, centre)
     kept = [track for track in mended if _is_legible(track) and track not in logos]
+    usual = [track.box for track in kept if not _is_slight(track)]
+    kept = [track for track in kept if not _is_slight(track) or _stands_like(track.box, usual)]
     return sorted(cue for stack in _stacks(kept) for cue in _cues_in(stack))
 
 
@@ -57,13 +61,30 @@ def _goes_on(first: Track, second: Track) -> bool:
     # Captions that grow word by word are brief and alike too.
     if re.fullmatch(rf"{re.escape(first.text)} \w\w.*", second.text) and second.confidence > SURE_IF_SHORT:
         return False
+    # Some of the picture was read as the start of the row. Subtitles do not grow leftwards.
+    shorter, longer = sorted([first.text, second.text], key=len)
+    ends_alike = len(shorter) > SHORT and shorter[0].isalpha() and longer.endswith(shorter)
+    if ends_alike and abs(first.box.right - second.box.right) < first.box.height / 3:
+        return True
     is_brief = min(first.seconds, second.seconds) < FLICKER
     return same_words(first.text, second.text) or (is_brief and likeness(first.text, second.text) > ALIKE)
 
 
 def _is_legible(track: Track) -> bool:
     least = SURE if len(track.text) > SHORT else SURE_IF_SHORT
-    return track.seconds >= BRIEFEST and track.confidence >= least
+    return track.seconds >= BRIEFEST and track.confidence >= least and 2 * track.looks >= track.misses
+
+
+def _is_slight(track: Track) -> bool:
+    return track.seconds < GLIMPSE or len(track.text) < 2
+
+
+def _stands_like(box: Box[float], others: Sequence[Box[float]]) -> bool:
+    """Level with one of them, and centred or aligned as it is. With none to go by, anything does."""
+    return not others or any(
+        are_level(box, other) and min(abs(box.centre - other.centre), abs(box.left - other.left)) < box.height
+        for other in others
+    )
 
 
 def _logos(tracks: Sequence[Track], duration: float, centre: float) -> set[Track]:
@@ -125,8 +146,18 @@ def _is_stacked(a: Track, b: Track) -> bool:
     )
 
 
+def _intrudes(track: Track, cue: Track) -> bool:
+    """A glimpse in the midst of a cue, or part of a row that was also read alone."""
+    if cue.start + BRIEFEST < track.start and track.end < cue.end - BRIEFEST and _is_slight(track):
+        return True
+    middle = Box(track.box.left, track.box.middle, track.box.right, track.box.middle)
+    is_within = track.box.width < cue.box.width and middle == middle.within(cue.box)
+    return is_within and cue.start < track.start + BRIEFEST and track.end < cue.end + BRIEFEST
+
+
 def _cues_in(stack: list[Track]) -> Iterator[Cue]:
     """A new cue begins whenever a row comes or goes. Rows that do so almost together do so together."""
+    stack = [track for track in stack if not any(_intrudes(track, other) for other in stack)]
     times: list[float] = []
     for time in sorted(time for track in stack for time in (track.start, track.end)):
         if not times or time - times[-1] >= BRIEFEST:

@@ -13,6 +13,8 @@ from fleetocr.results import Line, Page
 
 # In heights: the widest space within a row, and how far one end of a level line may lie above the other.
 WIDEST_SPACE, SLANT = 1.5, 0.5
+# A box this many times as tall as another holds other type, or two rows.
+TALLER = 1.8
 # A vote also goes in part to a fuller reading, and to a like one.
 BACKS_FULLER, BACKS_ALIKE = 0.8, 0.5
 # What a recogniser cannot tell apart by its shape, and what it drops or adds by chance: spaces and symbols.
@@ -48,7 +50,12 @@ def rows_of(page: Page) -> list[Row]:
 
 
 def share_a_row(a: Box[float], b: Box[float]) -> bool:
-    return abs(a.middle - b.middle) < max(a.height, b.height) / 2 and a.left < b.right and b.left < a.right
+    return are_level(a, b) and a.left < b.right and b.left < a.right
+
+
+def are_level(a: Box[float], b: Box[float]) -> bool:
+    low, high = sorted([a.height, b.height])
+    return abs(a.middle - b.middle) < low / 2 and high < TALLER * low
 
 
 def same_words(a: str, b: str) -> bool:
@@ -79,9 +86,4 @@ def _is_level(line: Line) -> bool:
 
 
 def _continues(row: Box[float], piece: Box[float]) -> bool:
-    low, high = sorted([row.height, piece.height])
-    return (
-        abs(row.middle - piece.middle) < high / 3
-        and high < 1.6 * low
-        and piece.left - row.right < WIDEST_SPACE * high
-    )
+    return are_level(row, piece) and piece.left - row.right < WIDEST_SPACE * max(row.height, piece.height)

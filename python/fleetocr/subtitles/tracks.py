@@ -15,6 +15,8 @@ from fleetocr.subtitles.strokes import Strokes, lasts
 # In seconds. Nothing briefer can be read by a viewer, so it is no subtitle.
 BRIEFEST = 0.15
 MOST_READINGS = 8
+# A detector may miss a row on a busy picture, so a new one is looked for this many frames further back.
+HINDSIGHT = 36
 
 
 @dataclass(slots=True, eq=False)
@@ -25,8 +27,9 @@ class Track:
     end: float
     box: Box[float]
     votes: dict[str, float]
-    # How often a frame was read while it showed.
+    # How often it was read, and how often it was not found in a frame that showed it.
     looks: int = 1
+    misses: int = 0
 
     @property
     def text(self) -> str:
@@ -45,6 +48,7 @@ class Track:
     def absorb(self, other: "Track") -> None:
         self.start, self.end = min(self.start, other.start), max(self.end, other.end)
         self.box = max(self.box, other.box, key=lambda box: box.width)
+        self.misses += other.misses
         self.vote(other.votes, other.looks)
 
     def vote(self, votes: Mapping[str, float], looks: int) -> None:
@@ -82,6 +86,7 @@ class Follower:
         self.tracks: list[Track] = []
         self.reached = 0.0
         self._showing: list[Showing] = []
+        self._past = deque[Shot](maxlen=HINDSIGHT)
 
     def follow(self, shots: Iterable[Shot]) -> None:
         waiting = deque[Stretch]()
@@ -127,16 +132,28 @@ class Follower:
                 self._showing.remove(showing)
                 self._finish(showing)
             elif not any(showing in tracks for tracks in earlier):
-                showing.track.looks += 1
+                showing.track.misses += 1
         for row, way, tracks in zip(rows, new, earlier, strict=True):
             track = Track(shots[way.first].start, shots[-1].end, row.box, {row.text: row.confidence})
             if going_on := [each for each in tracks if each in self._showing]:
                 self._carry_on(going_on, track, way.strokes)
             else:
+                if way.first == 0:
+                    track.start = self._true_start(track, way.strokes, shots[0])
                 self.tracks.append(track)
                 self._showing.append(Showing(track, way.strokes, Exposure(frames[-1], row.box)))
                 self._showing[-1].exposure.add(frames[way.first :])
+        self._past += shots[:-1]
         self.reached = shots[-1].end
+
+    def _true_start(self, track: Track, strokes: Strokes, first: Shot) -> float:
+        """No sooner than the end of the last row in its place, which may have had most of its strokes."""
+        shots = [first, *reversed(self._past)]
+        start = shots[lasts(strokes.found_in([shot.pixels for shot in shots])) - 1].start
+        recent = self.tracks[-HINDSIGHT:]
+        return min(
+            track.start, max([start, *(each.end for each in recent if share_a_row(each.box, track.box))])
+        )
 
     def _carry_on(self, earlier: list[Showing], track: Track, strokes: Strokes) -> None:
         first, *pieces = earlier
