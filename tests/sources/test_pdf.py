@@ -12,6 +12,7 @@ from drawing import draw, encode
 from fleetocr import InputError
 from fleetocr.sources import SourceOptions, each_page, only_page
 from fleetocr.sources.pdf import renderers
+from fleetocr.sources.pdf.page import View
 from pdfs import add_page, form, picture, saved
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -182,3 +183,15 @@ def test_closing_one_reader_leaves_the_renderers_to_another(reader):
     idle = list(renderers._pool.idle)
     copy(reader).close()
     assert idle and all(renderer.is_alive() for renderer in idle)
+
+
+def test_a_view_that_is_rendered_ahead_stands_only_for_its_like():
+    pdf = pikepdf.new()
+    add_page(pdf, (300, 150), "BT /F 20 Tf 20 30 Td (Total 42) Tj ET")
+    source, coarse = only_page(saved(pdf), SourceOptions(dpi=192)), View((400, 200), grey=True, rough=True)
+    with source.opened() as page:
+        ahead, again = page.render(coarse, coarse)
+    with source.opened() as page:
+        [bare] = page.render(coarse._replace(without=[0]))
+    assert np.array_equal(ahead, again)
+    assert (ahead.min(), bare.min()) == (0, 255)

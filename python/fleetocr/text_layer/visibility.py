@@ -10,11 +10,11 @@ from fleetocr.core.arrays import Indices, Mask, Pixels, Reals
 from fleetocr.core.geometry import Box
 from fleetocr.detection.ink import outline
 from fleetocr.sources.pdf.contents import CLIPPING, INVISIBLE, PICTURE, TEXT, Characters, Contents
-from fleetocr.sources.pdf.page import PdfPage, View
+from fleetocr.sources.pdf.page import COARSE_DPI, PdfPage, View
 from fleetocr.text_layer.overlaps import UNTESTED, layers, touching
 
 # The page is rendered in grey, finely enough for its smallest type if that takes no more than so many pixels.
-COARSE_DPI, LEAST_PIXELS_PER_EM, MOST_PIXELS = 96, 6, 8_000_000
+LEAST_PIXELS_PER_EM, MOST_PIXELS = 6, 8_000_000
 # In points. Smaller type is a speck at any zoom that a reader would try.
 SMALLEST_TYPE = 1.0
 # As `judge_glyphs` numbers them.

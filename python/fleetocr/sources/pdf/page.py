@@ -11,6 +11,9 @@ from fleetocr.sources.pdf.contents import Characters, Contents, read_contents
 # Waits for what a renderer makes of a request.
 Answer: TypeAlias = Callable[[], dict[str, Any]]
 
+# A listing is nearly always followed by a rough, grey view at this resolution, so a renderer starts on that.
+COARSE_DPI = 96
+
 
 class View(NamedTuple):
     """One way to render a page. By default, as a viewer shows it."""
@@ -28,7 +31,7 @@ class View(NamedTuple):
 class PdfPage:
     def __init__(self, ask: Callable[..., Answer], opening: dict[str, Any]) -> None:
         self._ask = ask
-        self._latest: Answer = cache(ask(open=opening, list=[]))
+        self._latest: Answer = cache(ask(open=opening, list=[], foresee=COARSE_DPI))
         answer = self._latest()
         self.dpi: float = answer["dpi"]
         self.width: int = answer["page_size"][0]

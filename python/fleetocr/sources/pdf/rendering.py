@@ -4,9 +4,9 @@ import ctypes
 import io
 import math
 from bisect import bisect_left
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing
-from typing import IO, Any
+from typing import IO, Any, TypeAlias
 
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
@@ -18,8 +18,12 @@ from fleetocr.sources.pdf.objects import Objects
 from fleetocr.sources.pdf.searchable import searchable_text
 from fleetocr.sources.pdf.structure import PageFacts, open_structure
 
+Band: TypeAlias = tuple[dict[str, Any], Any]
+
 # A larger page is rendered in bands, so that only the caller holds all of it.
 BAND_PIXELS = 40_000_000
+# A larger view is too dear to render on a guess.
+MOST_FORESEEN_PIXELS = 2_000_000
 WHITE = 0xFFFFFFFF
 
 
@@ -76,6 +80,7 @@ class OpenPage:
         self._page, self._form, self.facts, self._objects = page, form, facts, Objects(page)
         dpi, self._grey = resolution.choose(page, self._objects, facts, dpi, pixel_limit)
         self.dpi, self.size = round(dpi, 4), resolution.size_at(page, facts, dpi)
+        self._foreseen: tuple[dict[str, Any], list[Band]] | None = None
 
     def close(self) -> None:
         self._page.close()
@@ -87,14 +92,25 @@ class OpenPage:
     def corners(self) -> list[tuple[float, float]]:
         return _corners(self._page)
 
-    def render(
+    def foresee(self, dpi: float) -> None:
+        """Render a coarse view ahead of its request. A page with pictures is asked for without some."""
+        size = [max(1, round(side * (dpi / self.dpi))) for side in self.size]
+        if math.prod(size) <= MOST_FORESEEN_PIXELS and raw.FPDF_PAGEOBJ_IMAGE not in self._objects.kinds:
+            view: dict[str, Any] = {"size": size, "area": None, "without": [], "grey": True, "rough": True}
+            self._foreseen = view, list(self._render(**view))
+
+    def render(self, **view: Any) -> Iterable[Band]:
+        foreseen, self._foreseen = self._foreseen, None
+        return foreseen[1] if foreseen and foreseen[0] == view else self._render(**view)
+
+    def _render(
         self,
         size: Sequence[int] = (),
         area: Sequence[int] = (),
         without: Sequence[int] = (),
         grey: bool = False,
         rough: bool = False,
-    ) -> Iterator[tuple[dict[str, Any], Any]]:
+    ) -> Iterator[Band]:
         """Bands of rows, each with its place in an area of the picture. Some objects may be left out."""
         size = size or self.size
         left, top, right, bottom = area or (0, 0, *size)

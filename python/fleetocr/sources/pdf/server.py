@@ -84,6 +84,10 @@ def _answer(channel: Channel, pdf: OpenPdf, request: dict[str, Any]) -> None:
     channel.send(**answer)
     if "close" in request:
         pdf.close_page()
+    elif page and "fonts" in answer and "foresee" in request:
+        # No answer is due. If this fails, so will the request for it.
+        with suppress(InputError, MemoryError):
+            page.foresee(request["foresee"])
 
 
 def _send_columns(channel: Channel, columns: Columns) -> None:
