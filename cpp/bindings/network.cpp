@@ -64,9 +64,11 @@ Dense<float> run_schedule(const Schedule& schedule, const Dense<float>& input, D
 }
 
 CtcHead make_head(const Matrix& projection, const std::optional<Dense<bool>>& allowed,
-                  std::tuple<int, int, float> rare) {
+                  std::tuple<int, int, int, float> rare) {
   require(!allowed || allowed->size() == projection.weights().outputs, "allowed needs a flag for each class");
-  return {projection, allowed ? allowed->data() : nullptr, {get<0>(rare), get<1>(rare), get<2>(rare)}};
+  return {projection,
+          allowed ? allowed->data() : nullptr,
+          {get<0>(rare), get<1>(rare), get<2>(rare), get<3>(rare)}};
 }
 
 Dense<float> run_head(const CtcHead& head, const Dense<float>& features, int threads) {
@@ -135,7 +137,7 @@ void bind_network(py::module_& module) {
       .def_property_readonly("workspace_bytes", &Schedule::workspace_bytes)
       .def("run", run_schedule, "input"_a, "workspace"_a.noconvert(), "poll"_a);
   py::class_<CtcHead>(module, "CtcHead")
-      .def(py::init(&make_head), "projection"_a, "allowed"_a, "rare"_a = std::tuple(0, 0, 0.0f))
+      .def(py::init(&make_head), "projection"_a, "allowed"_a, "rare"_a = std::tuple(0, 0, 0, 0.0f))
       .def("run", run_head, "features"_a, "threads"_a);
   module.def("read_crops", frames_of_crops, "network"_a, "head"_a, "pixels"_a.noconvert(), "quads"_a,
              "widths"_a, "form"_a, "threads"_a);

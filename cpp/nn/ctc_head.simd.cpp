@@ -99,6 +99,9 @@ struct Batch {
   }
 
   bool is_far_ahead_of(RareClasses rare) {
+    for (int p = 0; p < codes.count; ++p) {
+      if (softmax[p].best >= rare.plain && softmax[p].best != weights.outputs - 1) return false;
+    }
     const int step = (rare.end - rare.first) / kClassBatch * kPanel;
     for (int at = 0, first = rare.first; at < kClassBatch; at += kPanel, first += step) {
       multiply_codes(codes, weights, weights.bias, first, first + kPanel, scratch.sums,

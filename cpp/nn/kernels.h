@@ -117,10 +117,11 @@ struct Placement {
 // The CTC head looks at this many classes of this many frames at a time.
 constexpr int kClassBatch = 256, kFrameBatch = 24;
 
-// Classes that most lines have no use for. A batch of frames skips them if, in each frame, another class
-// leads a sample of them by more than `lead` of its standard deviations.
+// Classes that most lines have no use for. A batch of frames skips them if, in each frame, a plain class
+// leads a sample of them by more than `lead` of its standard deviations. The first `plain` classes and the
+// space are plain.
 struct RareClasses {
-  int first = 0, end = 0;
+  int first = 0, end = 0, plain = 0;
   float lead = 0;
 };
 

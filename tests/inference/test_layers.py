@@ -254,10 +254,10 @@ def test_rare_classes_are_skipped_only_in_batches_of_frames_that_are_all_far_ahe
             _native.CtcHead(native_matrix(quantize(head)), None, *rare).run(features, threads)[:, 0].tolist()
         )
 
-    assert best() == best((100, 1100, 1000)) == [700] * 72
-    assert best((100, 1100, 8)) == [1] * 24 + [700] * 24 + [1] * 24
+    assert best() == best((100, 1100, 2, 1000)) == best((100, 1100, 1, 8)) == [700] * 72
+    assert best((100, 1100, 2, 8)) == [1] * 24 + [700] * 24 + [1] * 24
     with pytest.raises(ValueError, match="rare"):
-        best((100, 1200, 8))
+        best((100, 1200, 2, 8))
 
 
 STREAMED = [

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from drawing import Sheet, corners, prose
+from drawing import Sheet, corners, draw, prose
 from fleetocr import Reader
 from fleetocr.models.ppocr.drafting import Verified, distrusted
 from fleetocr.models.ppocr.recognizer import LineRecognizer
@@ -55,6 +55,12 @@ def test_clean_prose_needs_little_of_the_small_network(reader, lengths):
 def test_one_line_that_the_draft_reads_badly_is_right_on_an_english_page(reader, line, face):
     lines = [*ENGLISH[:4], line, *ENGLISH[4:]]
     assert reader.read(page(lines, faces={4: face}).image).lines[4].text == line
+
+
+@pytest.mark.parametrize("line", ["Total 入 12.50", "the 价 sign", "カタカナと八人"])
+def test_a_few_chinese_characters_among_others_are_not_skipped(reader, line):
+    [read] = reader.recognize(draw(line, face="cjk", size=32, margin=4))
+    assert read.text.replace(" ", "") == line.replace(" ", "")
 
 
 def test_figures_and_runs_are_right_to_the_character(reader):

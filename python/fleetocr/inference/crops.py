@@ -37,10 +37,12 @@ class Crops(NamedTuple):
 
 
 class RareClasses(NamedTuple):
-    """Classes that a CTC head may skip where another leads them by this many of their standard deviations."""
+    """A CTC head may skip these where a plain class leads them by `lead` of their standard deviations."""
 
     first: int = 0
     end: int = 0
+    # So many classes at the start are plain, and so is the space.
+    plain: int = 0
     lead: float = 0
 
 

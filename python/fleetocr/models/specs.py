@@ -12,7 +12,7 @@ class Shortcuts:
     fused: bool = False
     # A recogniser sees a line at this share of its width.
     stretch: float = 1.0
-    # It skips Chinese characters where each frame has a class this many standard deviations ahead of them.
+    # It skips Chinese characters where each frame has a Latin class this many standard deviations ahead.
     lead_over_ideographs: float | None = None
     # Lines are cut out and padded in our own way, not as the publisher's program does.
     own_crops: bool = False

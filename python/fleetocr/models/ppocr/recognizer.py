@@ -22,6 +22,7 @@ FORM = CropForm(HEIGHT, least_width=48, scale=2 / 255, offset=-1)
 FRAME = 8
 # Attention takes time quadratic in width, so a wider line is read in pieces that share some columns.
 WIDEST, OVERLAP = 3200, 384
+END_OF_LATIN = 0x180
 
 ReadCrops: TypeAlias = Callable[[Crops, Mask | None], list[ctc.Frames]]
 
@@ -63,7 +64,9 @@ def rare_ideographs(decoder: ctc.Decoder, lead: float | None) -> RareClasses:
     )
     if lead is None or not len(classes) or np.ptp(classes) >= len(classes):
         return RareClasses()
-    return RareClasses(int(classes[0]), int(classes[-1]) + 1, lead)
+    # Kana and Greek letters have twins among them, and may lead where the twin is meant.
+    latin = int((decoder.code_points >= END_OF_LATIN).argmax())
+    return RareClasses(int(classes[0]), int(classes[-1]) + 1, latin, lead)
 
 
 def pieces_of(width: int) -> list[tuple[float, float]]:
