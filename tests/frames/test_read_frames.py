@@ -224,6 +224,14 @@ def test_scrolling_reads_what_comes_in(reader, work):
     assert texts(last) == texts(reader.read(frames[-1]))
 
 
+def test_half_a_line_at_the_edge_is_not_read_until_it_shows(reader, work):
+    page = document(500, 900, BIG)
+    whole, cut, back = reader.read_frames(scrolled(page, top, 400, BIG) for top in (16, 33, 16))
+    assert texts(cut)[1] == texts(whole)[2]
+    assert texts(back) == texts(whole)
+    assert set(work[1:]) <= {*texts(whole), *texts(cut)}
+
+
 def test_rows_that_repeat_are_neither_lost_nor_doubled_in_a_scroll(reader):
     def log(rows):
         pixels = np.full((260, 400, 3), 255, np.uint8)

@@ -55,6 +55,8 @@ class Carried:
         self._comparison, self._old = Comparison(frame, reference), old
         self._differences = {STILL: self._comparison.difference(STILL)}
         self.kept = list(self._standing(STILL))
+        # Around all that is not as it was.
+        self.window = next(islands(self._differences[STILL].changed, max(frame.shape)), None)
         self._follow_moves()
         shape = self._comparison.contrast.shape
         self._changed: Mask = np.logical_and.reduce([each.redrawn for each in self._differences.values()])
@@ -114,6 +116,9 @@ class Carried:
     def _standing(self, shift: Shift) -> Iterator[Placed]:
         whole = bounds(self._comparison.frame).grown(1)
         for line, box, _ in self._old:
+            # A sliver was never read, and more of it may show once it moves.
+            if shift != STILL and not line.detail:
+                continue
             if shift != STILL and (box := shift.of(box)) != box.within(whole):  # type: ignore[arg-type]
                 continue
             if self._holds(box, self._differences[shift]):
@@ -134,10 +139,10 @@ class Carried:
 
     def _follow_moves(self) -> None:
         comparison, lost = self._comparison, [each.box for each in self._lost()]
-        if not lost or not (areas := list(islands(self._differences[STILL].changed, 1 << 20))):
+        if not lost or not self.window:
             return
         area = (
-            union([*(Box(*map(float, each)) for each in areas), *lost])
+            union([Box(*map(float, self.window)), *lost])
             .grown(max(min(box.width, box.height) for box in lost))
             .outwards()
         )

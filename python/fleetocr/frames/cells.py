@@ -100,14 +100,17 @@ def covered(shape: tuple[int, ...], boxes: Iterable[Box[float]]) -> Mask:
     return cells
 
 
-def islands(cells: Mask, gap: int) -> Iterator[Box[int]]:
-    """Boxes around the chosen cells, cut apart wherever a blank band of `gap` pixels runs right through."""
+def islands(cells: Mask, gap: int, wider: int = 1) -> Iterator[Box[int]]:
+    """Boxes around the chosen cells, cut apart wherever a blank band of `gap` pixels runs right through.
+
+    A band that runs down must be `wider` times as wide.
+    """
     waiting = [Box(0, 0, cells.shape[1], cells.shape[0])]
     while waiting:
         left, top, right, bottom = waiting.pop()
         part = cells[top:bottom, left:right]
         rows = _runs(part.any(axis=1), gap // CELL_HEIGHT, top)
-        columns = _runs(part.any(axis=0), gap // CELL_WIDTH, left)
+        columns = _runs(part.any(axis=0), wider * gap // CELL_WIDTH, left)
         if len(rows) > 1:
             waiting += [Box(left, start, right, stop) for start, stop in rows]
         elif len(columns) > 1:

@@ -1,9 +1,11 @@
 """Finding the lines in the dirty cells of a frame, each of them whole."""
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
+from fleetocr.concurrency.workers import together
 from fleetocr.core.arrays import Mask, Pixels
 from fleetocr.core.found import Found
 from fleetocr.core.geometry import Box, bounds
@@ -12,6 +14,8 @@ from fleetocr.frames.cells import islands, under
 
 # In pixels: the paper that a detector is shown around dirty cells, and the gap that is worth a second call.
 ACROSS, DOWN, APART = 24, 10, 48
+# A line that scrolls in first shows its tall letters, with gaps this many times as wide between them.
+SCATTERED = 8
 # In its heights, the room that is added at each end of a line that was cut.
 WIDENING = 6
 MOST_ROUNDS = 5
@@ -21,13 +25,23 @@ def find_new_lines(detect: Callable[[Pixels], Found], frame: Pixels, carried: Ca
     """Kept lines that prove to be parts of new ones are dropped. None if the new ones keep on growing."""
     whole, seen = bounds(frame), dict[Box[int], Found]()
     wanted = np.zeros_like(carried.dirty)
+
+    def look(areas: list[Box[int]]) -> None:
+        for area in areas:
+            found = detect(area.of(frame))
+            seen[area] = Found(found.quads + np.array(area[:2], np.float32), found.bends)
+
     for _ in range(MOST_ROUNDS):
         wanted |= carried.dirty
         unclaimed, parts, is_settled = carried.dirty & ~carried.standing_cells(), [], True
-        for island in islands(wanted, APART):
-            if (area := _view_of(island, carried).within(whole)) not in seen:
-                found = detect(area.of(frame))
-                seen[area] = Found(found.quads + np.array(area[:2], np.float32), found.bends)
+        dirty = islands(wanted, APART, SCATTERED if carried.has_moved else 1)
+        views = {island: _view_of(island, carried).within(whole) for island in dirty}
+        unseen = list(dict.fromkeys(area for area in views.values() if area not in seen))
+        if len(unseen) > 1:
+            together(partial(look, unseen[::2]), partial(look, unseen[1::2]))
+        else:
+            look(unseen)
+        for island, area in views.items():
             boxes = [Box.around(quad) for quad in seen[area].quads.tolist()]
             own = [at for at, box in enumerate(boxes) if _holds_any(unclaimed, core(box), island)]
             parts.append(seen[area][own])

@@ -11,6 +11,7 @@ from fleetocr.detection.flattening import is_curled
 from fleetocr.frames.carrying import Carried, Placed, core, overlaps
 from fleetocr.frames.editing import Edit, read_edit
 from fleetocr.frames.finding import find_new_lines
+from fleetocr.frames.slivers import find_slivers
 from fleetocr.frames.snapshot import Snapshot
 from fleetocr.pipeline import Pipeline, Stopwatch
 from fleetocr.results import Line, Page, Timings
@@ -92,7 +93,10 @@ class Tracker:
             if found is None or is_curled(found):
                 return None
         rest = [each.line.text for each in carried.kept]
-        new = _placed(self._pipeline.read_found(frame, found.quads, rest, allowed, watch))
+        with watch.stage("recognize"):
+            cut = find_slivers(self._pipeline.recognizer, frame, found.quads, carried)
+        read = self._pipeline.read_found(frame, found.quads[~cut], rest, allowed, watch)
+        new = _placed([*read, *(Line("", 0.0, quad) for quad in found.quads[cut].tolist())])
         # Reading may join a line to pieces beside it, as in a row of code.
         carried.drop([old for old in carried.kept if any(_swallows(each, old) for each in new)])
         carried.renew(reference, (each.box for each in new))
