@@ -1,3 +1,5 @@
 from fleetocr.cli import main
 
-main(prog_name="fleetocr")
+# The server's worker processes import this again.
+if __name__ == "__main__":
+    main(prog_name="fleetocr")
