@@ -1,5 +1,6 @@
 """The invisible text, as Poppler and PDFium find it."""
 
+import sys
 from collections import Counter
 from dataclasses import replace
 
@@ -7,6 +8,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from command import run
 from drawing import Sheet, draw, prose, tilt, word_error_rate
 from extraction import check, inked_shares, needs_programs, pdfium_texts, poppler_texts, selected_shares
 from fleetocr import Page, write_pdf
@@ -107,6 +109,13 @@ def test_a_corrected_line_is_written_as_it_now_stands(reader, tmp_path, text):
         corrected = replace(one, lines=(replace(one.lines[0], text=text),))
         write_pdf(corrected, pdf := tmp_path / "out.pdf", source=image)
         assert poppler_texts(pdf)[0].split() == text.split()
+
+
+def test_the_font_needs_none_of_fonttools_slow_tables():
+    script = "import sys; from fleetocr.formats.pdf import font; font._program(); print(*sys.modules)"
+    modules = run(sys.executable, "-c", script).split()
+    assert "fontTools.ttLib.tables._g_l_y_f" in modules
+    assert "fontTools.ttLib.tables.otTables" not in modules
 
 
 def test_the_file_grows_by_little_more_than_its_text(tmp_path):

@@ -94,6 +94,7 @@ def _blank(width: int) -> object:
 
 @cache
 def _program() -> bytes:
+    """It has no table of names, which a PDF does not ask for and fontTools is slow to import."""
     widths = {".notdef": WIDTH, "space": SPACE_WIDTH, "any": WIDTH}
     builder = FontBuilder(EM)
     # The same pages give the same bytes on any day.
@@ -103,7 +104,6 @@ def _program() -> bytes:
     builder.setupGlyf({name: _blank(width) for name, width in widths.items()})
     builder.setupHorizontalMetrics({name: (width, 0) for name, width in widths.items()})
     builder.setupHorizontalHeader(ascent=TOP, descent=BOTTOM)
-    builder.setupNameTable({"familyName": NAME, "styleName": "Regular", "psName": NAME}, mac=False)
     builder.setupPost(keepGlyphNames=False)
     builder.save(buffer := io.BytesIO())
     return buffer.getvalue()
