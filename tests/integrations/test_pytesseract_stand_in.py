@@ -59,6 +59,11 @@ def both(name, *arguments, **options):
     return [getattr(module, name)(*arguments, **options) for module in (ours, real)]
 
 
+def test_an_array_of_grey_and_alpha():
+    ink = 255 - np.asarray(draw("quiet morning", mode="L"))
+    assert both("image_to_string", np.dstack([ink * 0, ink])) == ["quiet morning\n"] * 2
+
+
 def types(value):
     if isinstance(value, dict):
         return [(key, types(each)) for key, each in value.items()]

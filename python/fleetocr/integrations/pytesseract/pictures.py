@@ -72,8 +72,10 @@ class Frame(NamedTuple):
 def as_source(image: object) -> Source:
     if not isinstance(image, str | Image.Image | np.ndarray):
         raise TypeError("Unsupported image object")
-    # An array means what it does to Pillow. For bytes the Reader agrees, and needs no copy.
-    return Image.fromarray(image) if isinstance(image, np.ndarray) and image.dtype != np.uint8 else image
+    # An array means what it does to Pillow. The Reader agrees, with no copy, on bytes but grey with alpha.
+    if isinstance(image, np.ndarray) and (image.dtype != np.uint8 or image.shape[2:] == (2,)):
+        return Image.fromarray(image)
+    return image
 
 
 def open_pictures(image: Source) -> Iterator[Picture]:
