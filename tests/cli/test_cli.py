@@ -586,6 +586,9 @@ def test_a_signed_pdf_is_reported_and_the_rest_go_on(read, save, tmp_path):
     assert result.exit_code == 1
     assert "a.pdf searchable: it is digitally signed" in result.stderr
     assert [path.name for path in (tmp_path / "out").glob("*.pdf")] == ["b.png.pdf"]
+    joined = read("a.pdf", "b.png", "-f", "pdf", "--timings")
+    assert (joined.exit_code, words_in(joined.stdout_bytes)) == (1, [["river", "market"]])
+    assert "\n1 pages in" in joined.stderr
 
 
 @pytest.mark.parametrize("folder", [".", "out"])

@@ -26,6 +26,7 @@ from extraction import (
     selected_shares,
 )
 from fleetocr import Error, InputError, OptionError, OutputError, Page, write_pdf
+from fleetocr.sources.pdf.file import PdfFile
 
 pytestmark = needs_programs
 # The picture's place, and a line of type that lies on its words.
@@ -229,6 +230,31 @@ def test_several_sources_are_joined_in_the_order_given(reader, saved, out, tmp_p
         assert words(poppler_texts(out)) == words(page.text for page in pages)
     with pikepdf.open(out) as joined:
         assert joined.open_outline().root[0].destination[0] == joined.pages[2].obj
+
+
+def test_collated_pdfs_are_taken_by_source_and_keep_their_bookmarks_and_links(
+    reader, saved, out, monkeypatch
+):
+    fronts = scan("winter", "garden", "morning")
+    with fronts.open_outline() as outline:
+        outline.root.append(part := OutlineItem("Part", 0))
+        part.children += [OutlineItem("Second", 1), OutlineItem("Third", 2)]
+    fronts.pages[0].Annots = [Dictionary(Subtype=Name.Link, Dest=[fronts.pages[2].obj, Name.Fit])]
+    sides = [
+        list(reader.read_many(saved(fronts))),
+        list(reader.read_many(saved(scan("river", "market"), "b.pdf"))),
+    ]
+    surveyed, survey = [], PdfFile.survey
+    monkeypatch.setattr(PdfFile, "survey", lambda file, index: surveyed.append(file) or survey(file, index))
+    write_pdf([sides[at % 2][at // 2] for at in range(5)], out)
+    check(out)
+    assert words(poppler_texts(out)) == [["winter"], ["river"], ["garden"], ["market"], ["morning"]]
+    # A renderer holds one file open, and each change costs it time for every page of the next.
+    assert surveyed[2] is surveyed[3]
+    with pikepdf.open(out) as pdf, pdf.open_outline() as outline:
+        [part] = outline.root
+        places = [item.destination[0] for item in (part, *part.children)] + [pdf.pages[0].Annots[0].Dest[0]]
+        assert [pdf.pages.index(pikepdf.Page(place)) for place in places] == [0, 2, 4, 4]
 
 
 def test_a_page_that_is_left_out_of_a_join_leaves_no_picture_in_it(saved, out):

@@ -140,7 +140,13 @@ class _Job:
         for name in names:
             if self.tree:
                 self.tree.about_to_read(name)
-            if (source := self.stdin if name == STDIN else name) is not None:
+            if (source := self.stdin if name == STDIN else name) is None:
+                continue
+            try:
+                self.writer.check(source, self.password)
+            except InputError as error:
+                self.unreadable(error)
+            else:
                 yield source
 
     def unreadable(self, error: InputError) -> None:

@@ -30,6 +30,8 @@ class Writer(NamedTuple):
     takes_words: bool = False
     # Whether it is itself a kind of file that can be read.
     binary: bool = False
+    # Refuses a source, with its password, before any time is spent on reading it.
+    check: Callable[[Source, str | None], None] = lambda source, password: None
 
 
 def _by_file(
@@ -55,10 +57,13 @@ def _hocr(pages: Iterable[Page], style: Style) -> Iterator[bytes]:
 def _pdf(pages: Iterable[Page], style: Style) -> Iterator[bytes]:
     """One document, or nothing if there is no page."""
     document = new_document(style.password)
-    for page in pages:
-        document.add(page, None if page.source else style.source)
+    document.fill((page, None if page.source else style.source, False) for page in pages)
     if document:
         yield document.finished()
+
+
+def _check_for_pdf(source: Source, password: str | None) -> None:
+    new_document(password).check(source)
 
 
 WRITERS = {
@@ -68,5 +73,5 @@ WRITERS = {
     "csv": Writer(".csv", _by_file(_csv)),
     "json": Writer(".json", _json, names_input=True, takes_words=True),
     "hocr": Writer(".hocr", _hocr, names_input=True),
-    "pdf": Writer(".pdf", _pdf, binary=True),
+    "pdf": Writer(".pdf", _pdf, binary=True, check=_check_for_pdf),
 }

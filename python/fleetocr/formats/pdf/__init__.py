@@ -4,7 +4,7 @@ import io
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import repeat
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING
 
 from fleetocr.errors import Error, OptionError
 from fleetocr.formats.pdf.saving import Destination, save
@@ -12,10 +12,7 @@ from fleetocr.results import Page
 from fleetocr.sources import Source, SourceOptions
 
 if TYPE_CHECKING:
-    from fleetocr.formats.pdf.document import Document
-
-# A page, the source that stands in for its own, and whether that was given for this page alone.
-Sourced: TypeAlias = tuple[Page, Source | None, bool]
+    from fleetocr.formats.pdf.document import Document, Sourced
 
 
 def write_pdf(
@@ -36,8 +33,7 @@ def write_pdf(
     if isinstance(destination, io.TextIOBase):
         raise OptionError("destination is open in text mode; open it with 'wb'")
     document = new_document(password, bgr)
-    for sourced in _with_sources(pages, source):
-        document.add(*sourced)
+    document.fill(_with_sources(pages, source))
     save(document.finished(), destination, document.partly_held)
 
 
@@ -51,7 +47,7 @@ def new_document(password: str | None = None, bgr: bool = False) -> "Document":
 
 def _with_sources(
     pages: Page | Iterable[Page], source: Source | Sequence[Source] | None
-) -> Iterator[Sourced]:
+) -> Iterator["Sourced"]:
     each = _checked(pages if isinstance(pages, Iterable) else [pages])
     if not isinstance(pages, Iterable) and not isinstance(source, list | tuple | None):
         source = [source]  # type: ignore[list-item]

@@ -1,14 +1,18 @@
 """The pages gathered into one PDF."""
 
 import io
+import os
+import re
+from collections import defaultdict
+from collections.abc import Iterable
 from functools import lru_cache
 from itertools import groupby, pairwise
-from typing import NamedTuple, cast
+from typing import NamedTuple, TypeAlias, cast
 
 import pikepdf
 from pikepdf import Pdf, StreamDecodeLevel
 
-from fleetocr.errors import InputError, OptionError
+from fleetocr.errors import InputError, OptionError, OutOfMemoryError
 from fleetocr.formats.pdf.existing import ExistingText
 from fleetocr.formats.pdf.font import Font
 from fleetocr.formats.pdf.originals import Originals, check_shape
@@ -23,10 +27,14 @@ from fleetocr.sources.pdf.file import PdfFile
 # The first to have JPEG 2000.
 LEAST_VERSION = "1.5"
 
+# A page, the source that stands in for its own, and whether that was given for this page alone.
+Sourced: TypeAlias = tuple[Page, Source | None, bool]
+
 
 class Leaf(NamedTuple):
     """One page of the result."""
 
+    order: int
     name: str
     origin: Pdf | Picture
     place: int
@@ -42,7 +50,24 @@ class Document:
     def __len__(self) -> int:
         return len(self._leaves)
 
-    def add(self, page: Page, source: Source | None, alone: bool = False) -> None:
+    def check(self, source: Source) -> None:
+        """Refuse now a source whose pages would be refused once they were read."""
+        if (first := self._originals.first_page(source)).is_pdf:
+            self._originals.pdf(first, source)
+
+    def fill(self, pages: Iterable[Sourced]) -> None:
+        """Pages that go back to an earlier source wait, or collating two would open one for each page."""
+        waiting: dict[object, list[tuple[int, Sourced]]] = {}
+        for key, run in groupby(enumerate(pages), lambda numbered: _source_key(numbered[1])):
+            if key in waiting:
+                waiting[key] += run
+            else:
+                waiting[key] = []
+                self._leaves += (self._leaf(order, *sourced) for order, sourced in run)
+        self._leaves += (self._leaf(order, *sourced) for run in waiting.values() for order, sourced in run)
+        self._leaves.sort(key=lambda leaf: leaf.order)
+
+    def _leaf(self, order: int, page: Page, source: Source | None, alone: bool) -> Leaf:
         pending = self._originals.page(page, source, alone)
         origin: Pdf | Picture
         if pending.is_pdf:
@@ -51,7 +76,7 @@ class Document:
         else:
             origin = picture_of(pending, source, self._contents)
             text = self._text_for_picture(page, pending, origin)
-        self._leaves.append(Leaf(pending.name, origin, page.number - 1, text))
+        return Leaf(order, pending.name, origin, page.number - 1, text)
 
     def _text_for_pdf(self, page: Page, pending: PendingPage) -> str:
         paragraphs = [[terms_of(line) for line in lines if line.origin == "ocr"] for lines in page.paragraphs]
@@ -86,8 +111,11 @@ class Document:
         self._contents.cache_clear()
         whole = self._one_pdf()
         try:
-            pdf = self._joined() if whole is None else whole
-            self._lay_text(pdf, [leaf.place for leaf in self._leaves] if whole is pdf else None)
+            if whole is None:
+                pdf = self._joined()
+            else:
+                pdf, pages = whole, list(whole.pages)
+                self._lay_text(pdf, [pages[leaf.place] for leaf in self._leaves])
             pdf.save(
                 buffer := io.BytesIO(),
                 encryption=pdf.is_encrypted,
@@ -98,6 +126,10 @@ class Document:
             )
         except pikepdf.PdfError as error:
             raise InputError(f"Cannot write the PDF: a source is damaged ({error})") from error
+        for leaf in self._leaves:
+            # qpdf leaves out what it had no room to unpack, and only warns.
+            if isinstance(leaf.origin, Pdf) and re.search("bad.alloc", str(leaf.origin.get_warnings())):
+                raise OutOfMemoryError(f"Cannot make {leaf.name} searchable: there is not enough memory")
         return buffer.getvalue()
 
     def _one_pdf(self) -> Pdf | None:
@@ -107,10 +139,13 @@ class Document:
         return first if isinstance(first, Pdf) and in_order else None
 
     def _joined(self) -> Pdf:
-        pdf = Pdf.new()
+        """All of one source's pages are copied at once, which keeps the links and bookmarks among them."""
+        pdf, by_origin = Pdf.new(), defaultdict(list)
         album = Album(pdf)
-        for _, group in groupby(self._leaves, lambda leaf: id(leaf.origin)):
-            first, *_ = leaves = list(group)
+        for leaf in self._leaves:
+            by_origin[id(leaf.origin)].append(leaf)
+        for leaves in by_origin.values():
+            first = leaves[0]
             if isinstance(first.origin, Picture):
                 album.add(first.origin)
             elif first.origin.is_encrypted:
@@ -123,14 +158,24 @@ class Document:
                     pdf.trailer.Info = pdf.copy_foreign(first.origin.make_indirect(first.origin.docinfo))
         # Pages may share a list of resources with those left out, whose pictures must not come along.
         pdf.remove_unreferenced_resources()
+        copies = dict(zip((leaf.order for run in by_origin.values() for leaf in run), pdf.pages, strict=True))
+        self._lay_text(pdf, pages := [copies[leaf.order] for leaf in self._leaves])
+        pdf.Root.Pages.Kids = [page.obj for page in pages]
         return pdf
 
     def _version(self) -> str:
         sources = (leaf.origin for leaf in self._leaves if isinstance(leaf.origin, Pdf))
         return max([LEAST_VERSION, *(source.pdf_version for source in sources)])
 
-    def _lay_text(self, pdf: Pdf, places: list[int] | None) -> None:
-        font, pages = self._font.embedded(pdf), list(pdf.pages)
-        for leaf, place in zip(self._leaves, places or range(len(pages)), strict=True):
+    def _lay_text(self, pdf: Pdf, pages: list[pikepdf.Page]) -> None:
+        font = self._font.embedded(pdf)
+        for leaf, page in zip(self._leaves, pages, strict=True):
             if leaf.text:
-                lay_under(pages[place], pdf, leaf.text, font)
+                lay_under(page, pdf, leaf.text, font)
+
+
+def _source_key(sourced: Sourced) -> object:
+    page, source, _ = sourced
+    if source is None:
+        return page.source
+    return source if isinstance(source, str | os.PathLike) else id(source)

@@ -35,13 +35,7 @@ class Originals:
         """
         if (chosen := page.source if source is None else source) is None:
             raise OptionError("This page was not read from a path, and keeps no pixels: pass its source")
-        if isinstance(chosen, str | os.PathLike):
-            self.paths.add(path := os.fsdecode(chosen))
-            first = self._open_path(path)
-        else:
-            if not self._latest or self._latest[0] is not chosen:
-                self._latest = chosen, first_page(chosen, self._options)
-            first = self._latest[1]
+        first = self.first_page(chosen)
         if source is None and page.digest not in (None, first.digest):
             raise refusal(first, "it has changed since it was read; read it again")
         if alone and source is not None and not first.is_pdf and first.document.page_count == 1:
@@ -49,6 +43,14 @@ class Originals:
         if not 1 <= page.number <= first.document.page_count:
             raise refusal(first, f"it has no page {page.number}")
         return replace(first, number=page.number)
+
+    def first_page(self, source: Source) -> PendingPage:
+        if isinstance(source, str | os.PathLike):
+            self.paths.add(path := os.fsdecode(source))
+            return self._open_path(path)
+        if not self._latest or self._latest[0] is not source:
+            self._latest = source, first_page(source, self._options)
+        return self._latest[1]
 
     def pdf(self, pending: PendingPage, source: Source | None) -> Pdf:
         """The same object for each page of one file."""
