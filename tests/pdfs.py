@@ -94,3 +94,25 @@ def one_page(content, characters="", meaning=lambda character: character, change
     if change:
         change(pdf, page)
     return saved(pdf, compress_streams=False)
+
+
+def swelling(megabytes):
+    """A few kilobytes, with an object that no page needs and that unpacks to this size."""
+    packer = zlib.compressobj()
+    head, piece = (
+        packer.compress(part) + packer.flush(zlib.Z_FULL_FLUSH) for part in (b"5 0 [", b" " * 1_000_000)
+    )
+    data = zlib.compress(head + piece * megabytes + packer.compress(b"]") + packer.flush())
+    stream = b"/Length %d>>stream\n%b\nendstream"
+    file, rows = b"%PDF-1.5\n", [(0, 0)]
+    for body in (
+        b"<</Type/Catalog/Pages 2 0 R/Extra 5 0 R>>",
+        b"<</Type/Pages/Kids[3 0 R]/Count 1>>",
+        b"<</Type/Page/Parent 2 0 R/MediaBox[0 0 99 99]>>",
+        b"<</Type/ObjStm/N 1/First 4/Filter[/FlateDecode/FlateDecode]" + stream % (len(data), data),
+    ):
+        rows.append((1, len(file)))
+        file += b"%d 0 obj\n%b\nendobj\n" % (len(rows) - 1, body)
+    table = b"".join(bytes([kind]) + at.to_bytes(4) + b"\0" for kind, at in [*rows, (2, 4), (1, len(file))])
+    index = b"6 0 obj\n<</Type/XRef/Size 7/W[1 4 1]/Root 1 0 R" + stream % (len(table), table)
+    return file + index + b"\nendobj\nstartxref\n%d\n%%%%EOF\n" % len(file)

@@ -30,7 +30,7 @@ from fleetocr.formats.writers import WRITERS
 from fleetocr.integrations.server.access import Access
 from fleetocr.integrations.server.connections import MOST_CONNECTIONS
 from fleetocr.integrations.server.limits import Refusal
-from pdfs import one_page, saved, text
+from pdfs import one_page, saved, swelling, text
 
 TOKEN = "open-sesame-4821"
 BEARER = {"Authorization": f"Bearer {TOKEN}"}
@@ -193,6 +193,24 @@ def roomy(start):
     with start() as server:
         resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE, (0, 0))
         yield server
+
+
+@linux_only
+def test_a_pdf_that_swells_as_it_is_written_fails_alone(server):
+    peak, file = server.megabytes("VmHWM"), swelling(2000)
+    assert server.post(file).status == 200
+    answer = server.post(file, format="pdf")
+    assert answer.status == 413 and "too much time or memory" in answer.error
+    assert server.megabytes("VmHWM") < peak + 100
+    with pikepdf.open(io.BytesIO(server.post(swelling(1), format="pdf").body)) as pdf:
+        assert "/Extra" in pdf.Root
+
+
+def test_a_signed_pdf_is_refused_before_it_is_read(narrow, endless):
+    with pikepdf.open(io.BytesIO(endless)) as pdf:
+        pdf.Root.Perms = {"/DocMDP": {"/ByteRange": [0, 1, 2, 3]}}
+        answer = narrow.post(saved(pdf), format="pdf")
+    assert answer.status == 400 and "digitally signed" in answer.error
 
 
 def test_an_oversized_body_is_refused_before_it_is_sent(server):

@@ -16,6 +16,7 @@ from fleetocr.integrations.server.connections import Connection
 from fleetocr.integrations.server.exchanges import log
 from fleetocr.integrations.server.jobs import Jobs
 from fleetocr.integrations.server.limits import Limits
+from fleetocr.integrations.server.writing import prepare_workers
 from fleetocr.models.languages import iso_codes
 from fleetocr.reader import Reader
 
@@ -25,6 +26,7 @@ def serve(host: str, port: int, token: str | None, no_token: bool, limits: Limit
     family, address = _resolve(host, port)
     access = Access(address[0], token, no_token)
     _start_log()
+    prepare_workers()
     with Reader(**options) as reader, _listen(family, address) as listener:
         jobs = Jobs(reader, options["model"], iso_codes(options["languages"]), limits.pages)
         config = uvicorn.Config(

@@ -13,6 +13,7 @@ from fleetocr.formats.boxes import enclose
 from fleetocr.formats.writers import WRITERS, Style
 from fleetocr.integrations.server.limits import Refusal
 from fleetocr.integrations.server.uploads import Upload
+from fleetocr.integrations.server.writing import pdf_writer
 from fleetocr.models.languages import iso_codes
 from fleetocr.models.registry import choose
 from fleetocr.reader import Reader
@@ -65,6 +66,9 @@ class Jobs:
                 413, f"{len(numbers)} pages are over the limit of {self.most_pages}; choose some with `pages`"
             )
         style = Style(words, source=upload.data, password=options.get("password"))
+        if writer is WRITERS["pdf"]:
+            writer = pdf_writer(len(upload.data))
+        writer.check(upload.data, style.password)
         with closing(self.reader.read_many(upload.data, pages=numbers, **options)) as pages:
             return Response(b"".join(writer.write(_while_wanted(pages), style)), media_type=media_type)
 
