@@ -19,10 +19,10 @@ class Usage(NamedTuple):
     files: int
 
 
-def usage():
-    resident = re.search(r"VmRSS:\s*(\d+)", Path("/proc/self/status").read_text())
+def usage(pid="self"):
+    resident = re.search(r"VmRSS:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())
     return Usage(
-        int(resident[1]) / 1024, len(os.listdir("/proc/self/task")), len(os.listdir("/proc/self/fd"))
+        int(resident[1]) / 1024, len(os.listdir(f"/proc/{pid}/task")), len(os.listdir(f"/proc/{pid}/fd"))
     )
 
 

@@ -259,6 +259,11 @@ def read(image: Source, **options: Any) -> Page:
     return reader.read(image, **options)
 
 
+def workers_of(reader: Reader) -> Workers:
+    """For an integration that runs several calls as one job, which it may give up."""
+    return reader._workers
+
+
 def _read_page(read_page: Callable[[PendingPage], Page], pending: PendingPage | InputError) -> Page:
     if isinstance(pending, InputError):
         # Raising `pending` itself would tie it to this frame in a cycle.

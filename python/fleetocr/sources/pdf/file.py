@@ -48,6 +48,11 @@ class PdfFile:
             self._file.seek(0)
             return self._file.read()
 
+    def try_unpacking(self) -> None:
+        """Refuse a file that passes the limits when all its objects are unpacked, as saving it would."""
+        with self._borrowed() as ask:
+            ask(unpack=True)()
+
     def survey(self, index: int) -> dict[str, Any]:
         """A page's `corners`, and the `columns` of its searchable text. Do not render it afterwards."""
         with self._borrowed() as ask:

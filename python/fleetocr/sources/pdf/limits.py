@@ -1,6 +1,7 @@
 """What one page may cost its renderer. A larger file may rightly ask for more."""
 
 import os
+import signal
 import sys
 import threading
 import time
@@ -36,11 +37,15 @@ class Guard:
             soft, hard = self._inherited
             least = memory if soft == resource.RLIM_INFINITY else min(memory, soft)
             resource.setrlimit(resource.RLIMIT_DATA, (least, hard))
+            # qpdf holds the GIL, which the watching thread needs. This signal ends the process without it.
+            signal.setitimer(signal.ITIMER_PROF, seconds + 1)
         self._deadline = time.process_time() + seconds
         self._armed.set()
 
     def disarm(self) -> None:
         self._armed.clear()
+        if sys.platform == "linux":
+            signal.setitimer(signal.ITIMER_PROF, 0)
 
     def _watch(self) -> None:
         while self._armed.wait():

@@ -64,6 +64,10 @@ class OpenPdf:
             on_failure.pop_all()
         return self.page
 
+    def unpack(self) -> None:
+        if self._structure:
+            self._structure.unpack()
+
     def survey(self, index: int) -> tuple[list[tuple[float, float]], Columns]:
         with closing(self._pdf[index]) as page:
             corners = _corners(page)

@@ -77,6 +77,8 @@ def _answer(channel: Channel, pdf: OpenPdf, request: dict[str, Any]) -> None:
                 channel.send_bytes(pixels)
         if "close" in request:
             page.facts.finish_checks()
+    if "unpack" in request:
+        pdf.unpack()
     if "survey" in request:
         answer["corners"], columns = pdf.survey(request["survey"])
         if columns["codes"]:

@@ -3,6 +3,7 @@
 PDFium draws as much of a damaged stream as it can, and reports nothing.
 """
 
+import re
 import zlib
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
@@ -47,6 +48,11 @@ def check_image_size(width: int, height: int, pixel_limit: float) -> None:
         raise InputError(f"it holds a picture of {width}x{height} pixels, over the limit of {limit}")
 
 
+def ran_out_of_memory(pdf: pikepdf.Pdf) -> bool:
+    """qpdf leaves out what it had no room to unpack, and only warns."""
+    return bool(re.search("bad.alloc", str(pdf.get_warnings())))
+
+
 class Structure:
     def __init__(self, pdf: pikepdf.Pdf) -> None:
         self._pdf = pdf
@@ -59,6 +65,12 @@ class Structure:
     def close(self) -> None:
         self._inflater.shutdown(cancel_futures=True)
         self._pdf.close()
+
+    def unpack(self) -> None:
+        """Every object, even those that no page needs."""
+        len(self._pdf.objects)
+        if ran_out_of_memory(self._pdf):
+            raise MemoryError
 
     def check_page(self, index: int, pixel_limit: float) -> PageFacts:
         page, facts = self._pages[index], PageFacts()
