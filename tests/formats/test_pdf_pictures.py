@@ -7,7 +7,7 @@ import numpy as np
 import pikepdf
 import pypdfium2
 import pytest
-from PIL import Image, ImageCms, ImageOps
+from PIL import ExifTags, Image, ImageCms, ImageOps
 
 from drawing import Sheet, draw, encode
 from extraction import check, inked_shares, needs_programs, poppler_texts
@@ -61,6 +61,23 @@ def test_a_jpeg_goes_in_as_it_is(picture, mode, kind, options):
     # PDFium shows inks as they print.
     allowed = 20 if mode == "CMYK" else 0.5
     assert difference(searchable_pdf(blank_page(picture), data), Image.open(io.BytesIO(data))) < allowed
+
+
+@pytest.mark.parametrize("place", ["exif", "xmp", "progressive", "previews"])
+def test_a_photograph_s_location_stays_out(picture, place):
+    exif = Image.Exif()
+    exif.get_ifd(ExifTags.IFD.GPSInfo)[ExifTags.GPS.GPSMapDatum] = "Harbour Road"
+    options = {
+        "exif": {"exif": exif},
+        "xmp": {"xmp": b'<rdf:Description exif:GPSLatitude="Harbour Road"/>'},
+        "progressive": {"exif": exif, "progressive": True},
+        "previews": {"exif": exif.tobytes(), "save_all": True, "append_images": [picture]},
+    }[place]
+    data = encode(picture, "MPO" if place == "previews" else "JPEG", **options)
+    with written(picture, data) as pdf:
+        kept = stored(pdf).read_raw_bytes()
+    assert b"Harbour Road" in data and b"Harbour Road" not in kept
+    assert np.array_equal(Image.open(io.BytesIO(kept)), Image.open(io.BytesIO(data)))
 
 
 @pytest.mark.parametrize("mode", ["L", "RGB", "YCbCr"])

@@ -1,10 +1,11 @@
 """An image as a page of a PDF."""
 
+import re
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from pikepdf import Array, Dictionary, Name, Object, Page, Pdf, String
-from PIL import Image
+from PIL import ExifTags, Image
 
 from fleetocr.formats.pdf import encodings, jpeg
 from fleetocr.formats.pdf.encodings import Encoded
@@ -80,6 +81,7 @@ def picture_of(
 def _as_stored(image: Any, data: bytes) -> Encoded | None:
     match image.format:
         case "JPEG" | "MPO":
+            data = jpeg.without_metadata(data) if _tells_location(image) else data
             # Adobe's programs store inks inverted, and mark the file.
             return encodings.from_jpeg(data, inverted=image.mode == "CMYK" and "adobe" in image.info)
         case "PNG":
@@ -90,6 +92,11 @@ def _as_stored(image: Any, data: bytes) -> Encoded | None:
             joined = jpeg.joined_strips(data, image.tag_v2)
             return encodings.from_jpeg(joined) if joined else None
     return None
+
+
+def _tells_location(image: Image.Image) -> bool:
+    """No viewer of the PDF would show it, so its owner would pass it on unawares."""
+    return ExifTags.IFD.GPSInfo in image.getexif() or bool(re.search(rb"(?i)gps", image.info.get("xmp", b"")))
 
 
 def _traits(image: Image.Image) -> Traits:
