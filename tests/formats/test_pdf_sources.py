@@ -310,6 +310,13 @@ def test_a_signed_pdf_is_refused(reader, saved, out, place):
     assert out.exists() == (place == "unsigned")
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="the renderers' memory is limited only there")
+def test_a_pdf_that_swells_as_it_is_saved_is_refused(out):
+    write_pdf(page := Page((), 99, 99), out, source=pdfs.swelling(1))
+    with pytest.raises(InputError, match="needs more memory"):
+        write_pdf(page, out, source=pdfs.swelling(2000))
+
+
 def test_a_source_that_changed_or_went_is_refused(reader, saved, out, tmp_path):
     page = reader.read(source := saved(scan("winter garden")))
     moved = source.rename(tmp_path / "moved.pdf")

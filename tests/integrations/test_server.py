@@ -1,5 +1,6 @@
 """`fleetocr serve` as its clients meet it. Every server here listens on loopback."""
 
+import asyncio
 import io
 import json
 import os
@@ -10,7 +11,7 @@ import socket
 import sys
 import zlib
 from contextlib import ExitStack, suppress
-from functools import cache
+from functools import cache, partial
 from http.client import IncompleteRead
 
 import pikepdf
@@ -30,6 +31,7 @@ from fleetocr.formats.writers import WRITERS
 from fleetocr.integrations.server.access import Access
 from fleetocr.integrations.server.connections import MOST_CONNECTIONS
 from fleetocr.integrations.server.limits import Refusal
+from fleetocr.integrations.server.writing import _await_worker
 from pdfs import one_page, saved, swelling, text
 
 TOKEN = "open-sesame-4821"
@@ -196,14 +198,21 @@ def roomy(start):
 
 
 @linux_only
-def test_a_pdf_that_swells_as_it_is_written_fails_alone(server):
-    peak, file = server.megabytes("VmHWM"), swelling(2000)
-    assert server.post(file).status == 200
-    answer = server.post(file, format="pdf")
-    assert answer.status == 413 and "too much time or memory" in answer.error
-    assert server.megabytes("VmHWM") < peak + 100
-    with pikepdf.open(io.BytesIO(server.post(swelling(1), format="pdf").body)) as pdf:
+def test_a_large_pdf_is_unpacked_outside_the_server(server):
+    peak = server.megabytes("VmHWM")
+    with pikepdf.open(io.BytesIO(server.post(swelling(400), format="pdf").body)) as pdf:
         assert "/Extra" in pdf.Root
+    assert server.megabytes("VmHWM") < peak + 50
+
+
+@linux_only
+def test_a_worker_that_passes_its_limits_fails_alone():
+    async def statuses():
+        # The second holds the GIL throughout, as qpdf does.
+        jobs = partial(bytes, 1 << 33), partial(sum, range(1 << 50)), partial(bytes, 1)
+        return [(await _await_worker(job, 0.1, 1 << 32))[0] for job in jobs]
+
+    assert asyncio.run(statuses()) == [413, 413, 200]
 
 
 def test_a_signed_pdf_is_refused_before_it_is_read(narrow, endless):

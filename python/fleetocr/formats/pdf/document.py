@@ -2,7 +2,6 @@
 
 import io
 import os
-import re
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import lru_cache
@@ -23,6 +22,7 @@ from fleetocr.results import Page
 from fleetocr.sources import PendingPage, Source, SourceOptions
 from fleetocr.sources.images import ImageFile
 from fleetocr.sources.pdf.file import PdfFile
+from fleetocr.sources.pdf.structure import ran_out_of_memory
 
 # The first to have JPEG 2000.
 LEAST_VERSION = "1.5"
@@ -127,8 +127,7 @@ class Document:
         except pikepdf.PdfError as error:
             raise InputError(f"Cannot write the PDF: a source is damaged ({error})") from error
         for leaf in self._leaves:
-            # qpdf leaves out what it had no room to unpack, and only warns.
-            if isinstance(leaf.origin, Pdf) and re.search("bad.alloc", str(leaf.origin.get_warnings())):
+            if isinstance(leaf.origin, Pdf) and ran_out_of_memory(leaf.origin):
                 raise OutOfMemoryError(f"Cannot make {leaf.name} searchable: there is not enough memory")
         return buffer.getvalue()
 

@@ -92,6 +92,7 @@ def _editable(pending: PendingPage, password: str | None) -> Pdf:
     if file.damage:
         raise refusal(pending, file.damage)
     with replace(pending, number=0).naming_faults():
+        file.try_unpacking()
         # In memory, it cannot change before it is saved, and a thousand files take no handles.
         contents = io.BytesIO(file.contents())
         try:

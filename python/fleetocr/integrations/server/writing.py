@@ -1,6 +1,6 @@
 """PDFs are written in worker processes, under the renderers' limits.
 
-qpdf unpacks parts of an upload that PDFium never looks at, and holds the GIL while it does.
+A small upload may swell as qpdf unpacks it or its pixels are encoded again, and qpdf holds the GIL meanwhile.
 """
 
 import os
