@@ -142,9 +142,10 @@ def test_docling_finds_the_engine_by_name_and_passes_its_languages(model_dir):
         settings = {"enabled": True, "artifacts_path": None, "accelerator_options": AcceleratorOptions()}
         return factory.create_instance(options=options, **settings)
 
-    assert engine("deu", "fr", "iso:zh-Hant", "iso:es-MX").resolve_ocr_languages() == [
+    assert engine("deu", "fr", "iso:zh-Hant", "iso:zh", "iso:es-MX").resolve_ocr_languages() == [
         "deu",
         "fr",
+        "zh-hant",
         "zh",
         "es",
     ]

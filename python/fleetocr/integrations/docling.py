@@ -15,6 +15,7 @@ from pydantic import Field
 from fleetocr.concurrency.cores import thread_count
 from fleetocr.errors import OptionError
 from fleetocr.integrations._readers import shared_reader
+from fleetocr.models.languages import TESSERACT_CODES
 from fleetocr.models.registry import DEFAULT_MODEL
 from fleetocr.results import Line
 
@@ -75,7 +76,9 @@ class FleetOcrModel(BaseOcrModel):
         """A `Reader` knows each language in its usual script, and Chinese in both."""
         if language.is_passthrough():
             return language.tag()
-        if not (language.has_default_script() or language.bcp47_language == "zh"):
+        if language.bcp47() == "zh-Hant":
+            return TESSERACT_CODES["chi_tra"]
+        if not language.has_default_script():
             raise OptionError(f"fleetocr has no model for {language.tag()}; name a language of that script")
         return str(language.bcp47_language)
 
