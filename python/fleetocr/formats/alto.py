@@ -7,7 +7,7 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from fleetocr import __version__
 from fleetocr.core.geometry import Box, union
-from fleetocr.formats.boxes import enclose
+from fleetocr.formats.boxes import word_boxes
 from fleetocr.formats.xml import representable
 from fleetocr.results import Page
 
@@ -52,7 +52,7 @@ def _add_page(layout: Element, page: Page, ids: dict[str, Iterator[int]]) -> Non
     )
     space = SubElement(sheet, "PrintSpace", _place(Box(0, 0, page.width, page.height)))
     for lines in page.paragraphs:
-        boxes = [[enclose(word.quad, page.width, page.height) for word in line.words] for line in lines]
+        boxes = word_boxes(lines, page)
         outline = union(map(union, boxes))
         block = add(add(space, "ComposedBlock", "cblock", outline), "TextBlock", "block", outline)
         for line, its_boxes in zip(lines, boxes, strict=True):

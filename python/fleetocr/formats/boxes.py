@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from fleetocr.core.geometry import Box, Point, Quad
+from fleetocr.results import Line, Page
 
 # A line's baseline lies about this far from the top of its quad to the bottom.
 BASELINE = 0.75
@@ -16,6 +17,10 @@ def enclose(points: Iterable[Point], width: int, height: int) -> Box[int]:
     left, top, right, bottom = map(round, Box.around(points))
     left, top = min(max(left, 0), width - 1), min(max(top, 0), height - 1)
     return Box(left, top, min(max(right, left + 1), width), min(max(bottom, top + 1), height))
+
+
+def word_boxes(lines: Iterable[Line], page: Page) -> list[list[Box[int]]]:
+    return [[enclose(word.quad, page.width, page.height) for word in line.words] for line in lines]
 
 
 def direction(quad: Quad) -> tuple[int, float]:

@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 
 from fleetocr.core.geometry import Box, Quad, union
 from fleetocr.formats import alto, hocr
-from fleetocr.formats.boxes import enclose
+from fleetocr.formats.boxes import enclose, word_boxes
 from fleetocr.formats.pdf import write_pdf
 from fleetocr.integrations.pytesseract import osd
 from fleetocr.integrations.pytesseract.config import Settings
@@ -90,7 +90,7 @@ def _tsv_rows(page: Page) -> Iterator[tuple[object, ...]]:
 
     yield row(Box(0, 0, page.width, page.height))
     for block, lines in enumerate(page.paragraphs, 1):
-        boxes = [[enclose(word.quad, page.width, page.height) for word in line.words] for line in lines]
+        boxes = word_boxes(lines, page)
         outline = union(map(union, boxes))
         yield from (row(outline, block), row(outline, block, 1))
         for number, (line, its_boxes) in enumerate(zip(lines, boxes, strict=True), 1):

@@ -17,7 +17,7 @@ from fleetocr.integrations.pytesseract.reading import Result, read_picture
 from fleetocr.models.languages import ORIENTATION, TESSERACT_CODES, iso_codes
 from fleetocr.models.registry import choose
 from fleetocr.models.store.fetch import named_folder
-from fleetocr.reader import Reader
+from fleetocr.reader import Reader, workers_of
 
 if TYPE_CHECKING:
     from packaging.version import Version
@@ -213,7 +213,7 @@ def _read(reader: Reader, pictures: Iterator[Picture], settings: Settings) -> li
 
 def _within(seconds: float, work: Callable[[], Value], reader: Reader) -> Value:
     """On the Reader's own threads, where work that is given up stops at its next line."""
-    with closing(reader._workers.stream(lambda call: call(), [work])) as futures:
+    with closing(workers_of(reader).stream(lambda call: call(), [work])) as futures:
         try:
             return next(futures).result(seconds)
         except TimeoutError:
