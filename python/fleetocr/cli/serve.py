@@ -52,7 +52,9 @@ def command(
         from fleetocr.integrations.server import serve
         from fleetocr.integrations.server.limits import MEGABYTE, Limits
     except ImportError as error:
-        raise click.ClickException(f"this needs fleetocr's `serve` extra: {error}") from error
+        raise click.ClickException(
+            f"Serving needs an extra: pip install 'fleetocr[serve]' ({error})"
+        ) from error
     # No option takes the token itself, as every user of a machine can see a command line.
     token = (
         token_file.read_text("utf-8-sig", "replace").strip() if token_file else os.environ.get(TOKEN_VARIABLE)
