@@ -80,7 +80,10 @@ class Measure {
       const bool tall = is_tall(letter.code);
       if (seen[tall]++ >= 3 && seen[tall] % every) continue;
       const int x = strip_.left + nearest(in_columns.centre_of(letter));
-      bottoms.push_back(follow(x, reach, middle, 1) + 1);
+      const int bottom = follow(x, reach, middle, 1);
+      // In letter-spaced print, a letter may be seen beside its ink.
+      if (bottom == middle) continue;
+      bottoms.push_back(bottom + 1);
       // An ascender stands at the side of its letter.
       (tall ? tall_tops : short_tops).push_back(follow(x, tall ? reach * 3 / 2 : reach, middle, -1));
     }

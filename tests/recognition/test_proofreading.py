@@ -5,6 +5,7 @@ import pytest
 from PIL import Image, ImageDraw
 
 from drawing import SHIFT, corners, font
+from fleetocr.recognition.guesses import discounted
 from fleetocr.recognition.ink import check_ink
 from fleetocr.recognition.lookalikes import settled
 from fleetocr.recognition.proofreading import Proofreader
@@ -80,6 +81,28 @@ def test_an_address_gets_no_space_after_its_colon():
 def test_spaced_out_words_close_up_but_a_row_of_letters_does_not():
     assert checked("HARBOUR TRUST", "H¦ARB¦O¦UR T¦RUS¦T", tracking=12).text == "HARBOUR TRUST"
     assert checked("A B C D E F", "A B C D E F").text == "A B C D E F"
+
+
+def test_the_foot_of_a_letter_is_no_underscore_where_letters_are_seen_beside_their_ink():
+    pixels, quads, made = misread("ANNUAL REPORT", "ANNUAL REPORT", tracking=14)
+    made.char_spans[:] += 0.45 / len(made.text)
+    assert check_ink(pixels, quads, [made])[0][0].text == "ANNUAL REPORT"
+
+
+@pytest.mark.parametrize(
+    ("text", "confidence", "wanted"),
+    [
+        ("n", 0.6, 0.36),
+        ("J A(D", 0.6, 0.36),
+        ("n", 0.7, 0.7),
+        ("0", 0.6, 0.6),
+        ("B2", 0.6, 0.6),
+        ("价", 0.6, 0.6),
+        ("}", 0.6, 0.6),
+    ],
+)
+def test_only_unsure_letters_are_taken_for_a_guess(text, confidence, wanted):
+    assert discounted(reading(text, confidence)).confidence == pytest.approx(wanted)
 
 
 def test_an_underline_is_no_underscore():

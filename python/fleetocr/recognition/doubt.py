@@ -16,7 +16,7 @@ from fleetocr.recognition import spaces
 SURE_IN_WORDS, SURE_IN_FIGURES, SURE_IN_CHINESE, SURE_SPACE = 0.9, 0.98, 0.95, 0.75
 # A draft that is unsure of this share of a page's words, and of more than a few, is also wrong where it is
 # fairly sure. That happens on faxes and poor copies.
-DEGRADED_SHARE, SOME_WORDS, SURE_IF_DEGRADED = 0.15, 4, 0.97
+DEGRADED_SHARE, SOME_WORDS, SURE_IF_DEGRADED = 0.15, 4, 0.985
 # From this probability on, a space that was not emitted may be put back.
 LIKELY_SPACE = spaces.LEAST_PROBABILITY
 # In heights. In a line this short, a draft drops the point of a number without a trace.

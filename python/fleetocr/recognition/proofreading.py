@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from fleetocr.core.arrays import Mask, Pixels, Quads
 from fleetocr.core.protocols import Reading, Recognizer
-from fleetocr.recognition import combs, foreign, ink, lookalikes, overhangs, strays
+from fleetocr.recognition import combs, foreign, guesses, ink, lookalikes, overhangs, strays
 from fleetocr.recognition.spaces import restore_spaces
 
 
@@ -37,7 +37,8 @@ class Proofreader:
         # A row of boxes is found from any one line in it, and takes the place of them all.
         seeds = combs.seeds(pixels, quads, readings, findings.boxed)
         quads, readings = overhangs.completed(quads, readings, findings.overhang, read)
-        return combs.read_combs(recognizer, pixels, quads, readings, seeds, allowed)
+        quads, readings = combs.read_combs(recognizer, pixels, quads, readings, seeds, allowed)
+        return quads, list(map(guesses.discounted, readings))
 
     def _check(
         self, pixels: Pixels, quads: Quads, readings: list[Reading]
