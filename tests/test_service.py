@@ -183,17 +183,17 @@ def test_ctrl_c_drops_the_rest_of_a_read(start, long_read, call):
     """Lines are counted, not seconds, so that a busy machine cannot fail this."""
     script = f"""
         import signal
-        from fleetocr.models.ppocr.recognizer import Crop
+        from fleetocr import _native
         signal.signal(signal.SIGINT, signal.default_int_handler)
-        lines, draw_crop = [], Crop.draw
+        lines, read_crops = [], _native.read_crops
 
-        def counted(crop, canvas):
-            lines.append(None)
-            if len(lines) == 4 and once.acquire(blocking=False):
+        def counted(network, head, pixels, quads, *rest):
+            lines.extend(quads)
+            if len(lines) >= 4 and once.acquire(blocking=False):
                 signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
-            draw_crop(crop, canvas)
+            return read_crops(network, head, pixels, quads, *rest)
 
-        once, Crop.draw = threading.Lock(), counted
+        once, _native.read_crops = threading.Lock(), counted
         with fleetocr.Reader(threads=2) as reader:
             try:
                 {call}

@@ -22,7 +22,7 @@ constexpr float kFaded = 0.7f;
 // This share of a leader's steps are even, to within a column.
 constexpr double kEven = 0.8;
 // A leader is longer than any ellipsis, has this many dots, and no wider step between two of them.
-constexpr int kShortestLeader = 45, kLeastDots = 6, kWidestStep = 20;
+constexpr int kShortestLeader = 45, kLeastDots = 6, kWidestStep = 28;
 // Paper varies by less than this share of its line's contrast.
 constexpr float kGrain = 0.1f;
 

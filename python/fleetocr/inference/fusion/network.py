@@ -17,8 +17,8 @@ from fleetocr.inference.fusion import plan as plans
 LARGEST_KEPT_WORKSPACE = 96 << 20
 # So are the others, once this many runs in a row have needed under a quarter of the largest.
 MOST_SMALL_RUNS = 32
-# For each thread, about a fifth of a second. Between batches a read can be stopped, or get more threads.
-COLUMNS_AT_ONCE = 16_000
+# For each thread, at most a tenth of a second. Between batches a read can be stopped, or get more threads.
+COLUMNS_AT_ONCE = 10_000
 
 
 def new_workspace(size: int) -> NDArray[np.uint8]:
