@@ -9,9 +9,10 @@
 namespace fleetocr {
 namespace {
 
-// A line is sampled between these fractions of its height, clear of the tails of the line above.
-constexpr double kTop = 0.2, kBottom = 0.95;
-constexpr int kRows = 10;
+// A line is sampled between these fractions of its height, clear of the tails of the line above. The last row
+// lies under the dots even where the box is tight.
+constexpr double kTop = 0.2, kBottom = 1.1;
+constexpr int kRows = 12;
 // The rest are in rows and columns. A box may hold only a leader's last dots, so more is seen beyond it.
 constexpr int kBeyond = 80;
 // A dot is at most half as tall as its line's letters, within these bounds.
@@ -22,7 +23,7 @@ constexpr float kFaded = 0.7f;
 // This share of a leader's steps are even, to within a column.
 constexpr double kEven = 0.8;
 // A leader is longer than any ellipsis, has this many dots, and no wider step between two of them.
-constexpr int kShortestLeader = 45, kLeastDots = 6, kWidestStep = 28;
+constexpr int kShortestLeader = 45, kLeastDots = 6, kWidestStep = 20;
 // Paper varies by less than this share of its line's contrast.
 constexpr float kGrain = 0.1f;
 

@@ -28,8 +28,13 @@ constexpr Evidence kAfterClause{0.5f, 5, 20};
 constexpr Evidence kBesideDecimalPoint{0.55f, 20, 4};
 // A still wider gap may be a letter that is too faint to see.
 constexpr float kMostExcess = 1.05f;
-// Only a typewriter's cells are trusted over a space with these log odds.
+// Only a typewriter's cells, and a line's other spaces, are trusted over a space with these log odds.
 constexpr float kSureSpace = 3;
+// Hinting moves a screen's letters a pixel apart, and a recogniser is sure of a space there. But a line's
+// true spaces are alike. If it has some and they are clear, a gap between small letters needs this share of
+// theirs.
+constexpr int kSomeSpaces = 4;
+constexpr float kClearSpace = 0.75f, kLeastOfOwnSpace = 0.6f;
 // The gaps between an even line's letters differ by no more than this.
 constexpr float kEven = 0.06f;
 // Letters that stand this far apart are spaced out.
@@ -136,6 +141,11 @@ Evidence evidence_before(std::span<const Sort> sorts, size_t at) {
   return as_in_a_word ? kBetweenLetters : kBetweenFigures;
 }
 
+// A letter that is wider than usual may have joined a speck, which then hides a true gap.
+bool is_clean_small(const Sort& sort) {
+  return is_small(sort.code) && sort.extent.width() < usual_width(sort.code) + 0.1f;
+}
+
 float log_odds(float probability) { return std::log((probability + 1e-6f) / (1 - probability + 1e-6f)); }
 
 }  // namespace
@@ -168,18 +178,26 @@ void weigh_spaces(std::span<Sort> sorts) {
   for (float& one : closed) one = std::abs(one - usual);
   const float unevenness = quantile(closed, 0.6f) * kUsualSpace / space;
   const float trust = kEven / std::max(kEven, unevenness);
+  const auto excess_at = [&](std::span<const Sort>, size_t at) {
+    return std::clamp((width(sorts, at) - std::max(usual, kLeastGap)) / space, 0.0f, kMostExcess);
+  };
+  auto spaces = collect(sorts, excess_at, [&](size_t at) { return sorts[at].space > 0.9f; });
+  const bool is_prose = std::ssize(spaces) >= kSomeSpaces && !cells.pitch && !spaced_out;
+  const float own_space = is_prose ? quantile(spaces, 0.6f) : 0;
   for (size_t at = 1; at < sorts.size(); ++at) {
     const float read = spaced_out ? std::min(0.0f, log_odds(sorts[at].space)) : log_odds(sorts[at].space);
     // The strokes of an address lean away from its colon, and leave a gap like a space.
     const bool in_address = sorts[at - 1].code == ':' && sorts[at].code == '/' && at + 1 < sorts.size() &&
                             sorts[at + 1].code == '/';
     if (in_address && !cells.typewritten) sorts[at].space = 0;
-    if (!sorts[at].measured || (in_address && !cells.typewritten) ||
-        (read > kSureSpace && !cells.typewritten))
-      continue;
-    const Evidence evidence = spaced_out ? kElsewhere : evidence_before(sorts, at);
-    const float excess =
-        std::clamp((width(sorts, at) - std::max(usual, kLeastGap)) / space, 0.0f, kMostExcess);
+    if (!sorts[at].measured || (in_address && !cells.typewritten)) continue;
+    const float excess = excess_at(sorts, at);
+    const bool falls_short = own_space > kClearSpace && excess < kLeastOfOwnSpace * own_space &&
+                             is_clean_small(sorts[at - 1]) && is_clean_small(sorts[at]);
+    if (read > kSureSpace && !cells.typewritten && !falls_short) continue;
+    const Evidence evidence = falls_short  ? Evidence{kLeastOfOwnSpace * own_space, kElsewhere.narrower, 0}
+                              : spaced_out ? kElsewhere
+                                           : evidence_before(sorts, at);
     const float weight = trust * (excess > evidence.undecided ? evidence.wider
                                   : cells.typewritten         ? kElsewhere.narrower
                                                               : evidence.narrower);

@@ -52,6 +52,14 @@ def test_a_row_in_one_box_is_cut_to_its_text():
     assert dots[2] - 3 < right[0, 0] <= number[0] + 2
 
 
+def test_a_box_that_ends_just_under_its_dots_is_cut_too():
+    sheet = contents(dot=" .")
+    title, dots, _ = sheet.boxes[6:9]
+    row = corners((title[0], title[1] + 2, dots[0] + 80, dots[3] + 1))
+    cut = without_leaders(np.asarray(sheet.image)[..., None], np.float32([row]))[0]
+    assert title[2] <= cut[1, 0] < dots[0] + 10
+
+
 @pytest.mark.parametrize(
     "text",
     ["Wait... what", "and so on . . . . Then", "10.0.0.1.2.3.4.5", "a ------------ b", "illicit lilies"],

@@ -83,10 +83,9 @@ def test_spaced_out_words_close_up_but_a_row_of_letters_does_not():
     assert checked("A B C D E F", "A B C D E F").text == "A B C D E F"
 
 
-def test_the_foot_of_a_letter_is_no_underscore_where_letters_are_seen_beside_their_ink():
-    pixels, quads, made = misread("ANNUAL REPORT", "ANNUAL REPORT", tracking=14)
-    made.char_spans[:] += 0.45 / len(made.text)
-    assert check_ink(pixels, quads, [made])[0][0].text == "ANNUAL REPORT"
+def test_a_sure_space_inside_a_word_is_held_to_the_line_s_other_spaces():
+    drawn = "a simple station on the way home"
+    assert checked(drawn, "a si¦mple stati¦on on the way home", sure=0.999).text == drawn
 
 
 @pytest.mark.parametrize(

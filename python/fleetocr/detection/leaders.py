@@ -19,6 +19,8 @@ COLUMNS_PER_HEIGHT = _native.LEADER_COLUMNS_PER_HEIGHT
 CLEARANCE = 6
 # A leader is followed this far. A page number starts this near to its end, and is no longer than this.
 LONGEST_LEADER, WIDEST_SPACE, LONGEST_NUMBER = 1600, 24, 50
+# Dots make a detector draw a box too low, down to this share of the usual height. Its dots then seem wide.
+THINNEST = 0.75
 
 
 class Row(NamedTuple):
@@ -79,6 +81,8 @@ def _rows_with_leaders(pixels: Pixels, quads: Quads) -> list[Row]:
     lengths, heights = geometry.sizes(quads)
     # A lone digit's box may be a little taller than it is wide.
     lines = np.flatnonzero(2 * lengths > heights)
+    if len(lines):
+        heights = np.clip(np.sort(heights[lines])[len(lines) // 2], heights, heights / THINNEST)
     widths = np.ceil(COLUMNS_PER_HEIGHT * lengths / heights).astype(int)[lines].tolist()
     with idle_threads() as threads:
         found = _native.find_leaders(pixels, quads[lines], widths, threads)

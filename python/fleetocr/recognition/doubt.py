@@ -35,7 +35,7 @@ STAND_INS = list("aeostAEOST")
 AUDITED, AUDITED_ONE_IN = 2, 200
 
 # Like characters in a row are easily miscounted.
-RUN = re.compile(r"(\S)\1\1|[Iil1|]{3}")
+RUN = re.compile(r"(\S)\1\1|[Iil1|]{3}|ii")
 
 
 class Passage(NamedTuple):

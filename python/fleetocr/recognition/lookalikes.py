@@ -8,6 +8,8 @@ from fleetocr.recognition.editing import with_characters
 SHAPES = ("0Oo", "1lI", "Cc", "Kk", "Pp", "Ss", "Uu", "Vv", "Ww", "Xx", "Zz")
 # The probability that the runner-up needs, with a neighbour of its kind on both sides or on one.
 BETWEEN_ITS_KIND, BESIDE_ITS_KIND = 0.1, 0.25
+# And for an I, as an l seldom stands alone.
+ALONE = 0.02
 LEADS_INTO_FIGURE = re.compile(r"[x.]?\d")
 DIGIT, CAPITAL, SMALL = "digit", "capital", "small"
 
@@ -15,7 +17,7 @@ DIGIT, CAPITAL, SMALL = "digit", "capital", "small"
 def settled(reading: Reading) -> Reading:
     text, probabilities = reading.text, reading.runner_up_probability
     changes = {}
-    for at in (probabilities >= BETWEEN_ITS_KIND).nonzero()[0].tolist():
+    for at in (probabilities >= ALONE).nonzero()[0].tolist():
         rival = str(reading.runner_up[at])
         alike = rival and any(text[at] in shape and rival in shape for shape in SHAPES)
         if alike and probabilities[at] >= _needed(text, at, rival):
@@ -35,7 +37,9 @@ def _needed(text: str, at: int, rival: str) -> float:
         before = SMALL
     if not before and after == SMALL and read != DIGIT:
         return 1
-    if before == after == wanted or (rival == "I" and f" {text} "[at : at + 3] == " l "):
+    if rival == "I" and f" {text} "[at : at + 3] == " l ":
+        return ALONE
+    if before == after == wanted:
         return BETWEEN_ITS_KIND
     return BESIDE_ITS_KIND if wanted in (before, after) and read not in (before, after) else 1
 

@@ -31,7 +31,7 @@ FIDDLY, FRAMES_EACH_IF_FIDDLY = re.compile(r"\d|(\S)\1"), 2.3
 # Print that the draft is less sure of than this, and accents and Chinese, have detail that needs the width.
 CLEAR, UNCLEAR_STRETCH = 0.97, 0.85
 # Thin characters in a row each need a blank frame between them, so such a passage is also read this wide.
-THIN_RUN, WIDER = re.compile("fff|(?<![A-Za-z])ff|II"), 1.75
+THIN_RUN, WIDER = re.compile("fff|(?<![A-Za-z])ff|II|ii"), 1.75
 # A character this likely was nearly read. A figure that nearly has a point or a sign is read wider too.
 NEARLY_READ = 0.1
 
