@@ -5,7 +5,6 @@ import subprocess
 import sys
 from collections import defaultdict
 from functools import partial
-from pathlib import Path
 
 import numpy as np
 
@@ -78,8 +77,7 @@ for path in sys.stdin:
 
 def detect(folder, arguments):
     """The peer's interpreter has another version of fleetocr. They take turns, file by file."""
-    corpus = Path(__file__).resolve().parents[2] / "shared/corpus"
-    images = [path for path in sorted(corpus.glob("*/*")) if path.suffix != ".json"]
+    images = [path for path in sorted(harness.CORPUS.glob("*/*")) if path.suffix != ".json"]
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
     with (
         subprocess.Popen([sys.executable, "-c", _DETECT], **pipes) as ours,

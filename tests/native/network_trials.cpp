@@ -118,7 +118,8 @@ Values head(Random& random, bool negative, bool spoil) {
   const bool masked = random.between(0, 1);
   std::vector<Frame> summaries(frames);
   Values result;
-  const CtcHead head(projection, masked ? allowed.get() : nullptr, {classes / 8, classes - 1, classes, 2});
+  const CtcHead head(projection, masked ? allowed.get() : nullptr,
+                     negative ? RareClasses{classes / 8, classes - 1, classes, 2} : RareClasses{});
   head.run((spoil ? random.spoiled(features) : features).data(), frames, 2, summaries.data());
   for (const Frame& frame : summaries) {
     const int label = static_cast<int>(frame.best);
