@@ -67,7 +67,12 @@ def main():
             engine.read(scratch / "warm.png")
         records = measure(engines, images, 1)
     results = {
-        one.name: {"versions": one.versions, "summary": summarize(records[one.name])} for one in engines
+        one.name: {
+            "versions": one.versions,
+            "summary": summarize(records[one.name]),
+            "files": records[one.name],
+        }
+        for one in engines
     }
     report({"machine": harness.machine(), "baseline": "easyocr", "engines": results})
 
