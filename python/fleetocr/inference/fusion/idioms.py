@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -16,7 +16,7 @@ class Node:
     op: str
     inputs: list[str]
     outputs: list[str]
-    attributes: dict[str, Any] = field(default_factory=dict)
+    attributes: dict[str, Any]
 
 
 def joined(nodes: list[Node], constants: Constants) -> list[Node]:
@@ -40,9 +40,14 @@ def _applies(node: Node, number: float, constants: Constants) -> bool:
 
 
 def _gelu(run: list[Node], constants: Constants) -> dict[str, Any] | None:
-    divide, _, add, _, halve = run
+    divide, erf, add, product, halve = run
+    is_chained = all(
+        later.inputs[:1] == one.outputs for one, later in [(divide, erf), (erf, add), (product, halve)]
+    )
+    is_gated = set(product.inputs) == {divide.inputs[0], *add.outputs}
     terms = (divide, math.sqrt(2)), (add, 1), (halve, 0.5)
-    return {} if all(_applies(node, number, constants) for node, number in terms) else None
+    fits = is_chained and is_gated and all(_applies(node, number, constants) for node, number in terms)
+    return {} if fits else None
 
 
 def _swish(run: list[Node], _: Constants) -> dict[str, Any] | None:
