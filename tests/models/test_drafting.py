@@ -5,7 +5,7 @@ import pytest
 
 from drawing import Sheet, corners, draw, prose
 from fleetocr import Reader
-from fleetocr.models.ppocr.drafting import Verified, distrusted
+from fleetocr.models.ppocr.drafting import Verified, distrusted, lacks_room
 from fleetocr.models.ppocr.recognizer import LineRecognizer
 from fleetocr.models.registry import choose
 from readings import reading, whole
@@ -61,6 +61,11 @@ def test_one_line_that_the_draft_reads_badly_is_right_on_an_english_page(reader,
 def test_a_few_chinese_characters_among_others_are_not_skipped(reader, line):
     [read] = reader.recognize(draw(line, face="cjk", size=32, margin=4))
     assert read.text.replace(" ", "") == line.replace(" ", "")
+
+
+def test_a_doubled_i_may_hide_a_third_and_is_read_wider():
+    assert lacks_room("vii", reading("vii"))
+    assert not lacks_room("vi", reading("vi"))
 
 
 def test_figures_and_runs_are_right_to_the_character(reader):

@@ -170,6 +170,8 @@ def torn(text, at, rival, probability):
         ("a.1og", 2, "l", 0.4, "a.log"),
         ("Ox1f", 0, "0", 0.3, "0x1f"),
         ("and l do", 4, "I", 0.2, "and I do"),
+        ("and l do", 4, "I", 0.05, "and I do"),
+        ("and l do", 4, "I", 0.01, "and l do"),
         ("Which", 0, "w", 0.45, "Which"),
         ("Also", 1, "I", 0.45, "Also"),
         ("AB012", 2, "O", 0.45, "AB012"),
