@@ -72,15 +72,16 @@ py::tuple proofread_lines(const ByteArray& pixels, const Dense<float>& quads,
     });
   }
   py::dict corrected;
-  Dense<float> unread(lines), overhang({lines, py::ssize_t{2}});
+  Dense<float> unread(lines), overhang({lines, py::ssize_t{2}}), edges({lines, py::ssize_t{2}});
   Dense<bool> boxed(lines);
   for (py::ssize_t line = 0; line < lines; ++line) {
     if (!proofs[line].corrected.empty()) corrected[py::int_(line)] = as_arrays(proofs[line].corrected);
     unread.mutable_at(line) = proofs[line].unread;
     std::ranges::copy(proofs[line].overhang, overhang.mutable_data(line));
+    std::ranges::copy(proofs[line].edges, edges.mutable_data(line));
     boxed.mutable_at(line) = proofs[line].boxed;
   }
-  return py::make_tuple(corrected, unread, overhang, boxed);
+  return py::make_tuple(corrected, unread, overhang, boxed, edges);
 }
 
 Dense<float> comb_cells(const ByteArray& pixels, const Dense<float>& corners) {

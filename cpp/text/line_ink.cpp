@@ -12,26 +12,32 @@ namespace {
 constexpr float kLongestStroke = 2.5f;
 // Columns for each row.
 constexpr float kItalic = 0.22f;
+// In heights of a capital: how far type reaches from its baseline.
+constexpr float kAscent = 1, kAccentedAscent = 1.3f, kDescent = 0.22f;
+// In pixels. Lower capitals have a fringe that is too faint to count as ink, yet is a good part of them.
+constexpr float kSmallType = 13;
 
 class Measure {
  public:
   explicit Measure(Strip strip) : strip_(std::move(strip)), threshold_(strip_.threshold) {}
 
   LineInk run(std::span<const Letter> letters) {
-    if (threshold_ == 255) return {};
+    if (threshold_ == 255) return {std::move(strip_)};
     erase_rules();
     find_band(letters);
-    LineInk ink{strip_.length / capital_, strip_.height / capital_, {}, {}, {}};
+    const float length = strip_.length / capital_, height = strip_.height / capital_;
+    std::vector<Extent> pieces, beyond;
     const auto body = best_profile();
     each_run(body.data(), strip_.columns, threshold_, [&](int begin, int end) {
       const Extent extent = piece(body, begin, end);
       // What the quad holds less than half of was not read.
-      const bool outside = extent.centre() < 0 || extent.centre() > ink.length;
-      if (!outside) ink.pieces.push_back(extent);
-      if (outside && is_within_line(begin, end)) ink.beyond.push_back(extent);
+      const bool outside = extent.centre() < 0 || extent.centre() > length;
+      if (!outside) pieces.push_back(extent);
+      if (outside && is_within_line(begin, end)) beyond.push_back(extent);
     });
-    ink.bars = find_bars(body);
-    return ink;
+    auto bars = find_bars(body);
+    return {std::move(strip_), baseline_,       capital_,         has_baseline_, length, height,
+            std::move(pieces), std::move(bars), std::move(beyond)};
   }
 
  private:
@@ -71,7 +77,6 @@ class Measure {
 
   void find_band(std::span<const Letter> letters) {
     const int height = strip_.height, middle = strip_.top + height / 2, reach = std::max(2, height / 5);
-    const LineInk in_columns{static_cast<float>(strip_.length), static_cast<float>(height), {}, {}, {}};
     std::vector<int> bottoms, tall_tops, short_tops;
     const size_t every = 1 + letters.size() / 12;
     size_t seen[2] = {};
@@ -79,7 +84,7 @@ class Measure {
       if (!stands_on_baseline(letter.code) || letter.code == 'i' || letter.code == 't') continue;
       const bool tall = is_tall(letter.code);
       if (seen[tall]++ >= 3 && seen[tall] % every) continue;
-      const int x = strip_.left + nearest(in_columns.centre_of(letter));
+      const int x = strip_.left + nearest(centre_of(letter, strip_.length, height));
       const int bottom = follow(x, reach, middle, 1);
       // In letter-spaced print, a letter may be seen beside its ink.
       if (bottom == middle) continue;
@@ -199,6 +204,32 @@ class Measure {
 };
 
 }  // namespace
+
+float LineInk::darkest(const Extent& area) const {
+  const auto column = [&](float across) {
+    return static_cast<int>(std::floor(strip.left + across * capital));
+  };
+  const auto row = [&](float up) { return static_cast<int>(std::floor(baseline - up * capital)); };
+  int level = 0;
+  for (int y = row(area.top); y <= row(area.bottom); ++y)
+    level = std::max(level, strip.strongest(y, column(area.left), column(area.right) + 1));
+  return static_cast<float>(level) / strip.contrast;
+}
+
+std::array<float, 2> LineInk::edges(bool accented) const {
+  if (!has_baseline) return {0, 1};
+  const auto has_ink = [&](int y) {
+    return y >= strip.top && y < strip.top + strip.height &&
+           strip.strongest(y, strip.left, strip.left + strip.length) > strip.threshold;
+  };
+  int top = baseline - nearest((accented ? kAccentedAscent : kAscent) * capital);
+  int bottom = baseline + nearest(kDescent * capital);
+  while (has_ink(top) && has_ink(top - 1)) --top;
+  while (has_ink(bottom - 1) && has_ink(bottom)) ++bottom;
+  const auto down = [&](int y) { return static_cast<float>(y - strip.top) / strip.height; };
+  const int fringe = capital < kSmallType;
+  return {down(top - fringe), down(bottom + fringe)};
+}
 
 LineInk find_line_ink(Strip strip, std::span<const Letter> letters) {
   return Measure(std::move(strip)).run(letters);

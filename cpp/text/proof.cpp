@@ -5,7 +5,7 @@
 
 #include "text/alignment.h"
 #include "text/comb.h"
-#include "text/quantile.h"
+#include "text/shapes.h"
 #include "text/spacing.h"
 
 namespace fleetocr {
@@ -19,8 +19,6 @@ constexpr float kLeastMissed = 0.02f, kLeastMissedSpeck = 0.15f;
 constexpr float kTidy = 1.05f;
 // In heights of a capital: how near to a word an underscore is part of it.
 constexpr float kAttached = 0.3f;
-// In heights of a capital. Between these, a letter may be of either case.
-constexpr float kHighestSmall = 0.84f, kLowestCapital = 0.95f;
 // More in a row are a blank to fill in.
 constexpr int kMostUnderscores = 3;
 // In heights of a capital. Ink this near to a word is part of it.
@@ -60,7 +58,7 @@ std::array<float, 2> overhang(const LineInk& ink, const Face& face) {
     return one.top > kLowestLetter && one.width() + one.top - one.bottom > 0.33f;
   };
   for (const Extent& one : all) {
-    if (one.right <= right || one.left > right + (face.typewritten ? kNear + face.underscore_width : kNear))
+    if (one.right <= right || one.left > right + (face.pitch ? kNear + face.underscore_width : kNear))
       continue;
     right = one.right;
     if (is_mark(one)) beyond[1] = right / ink.length - 1;
@@ -89,13 +87,8 @@ Face face_as_read(const std::vector<Mark>& marks, std::span<const Letter> letter
 class Compositor {
  public:
   Compositor(const LineInk& ink, std::span<const Letter> letters, std::span<const Mark> marks,
-             std::u32string_view barred, float underscore_width)
-      : ink_(ink),
-        letters_(letters),
-        marks_(marks),
-        barred_(barred),
-        bar_(ink.bars.begin()),
-        underscore_(underscore_width) {}
+             std::u32string_view barred, const Face& face)
+      : ink_(ink), letters_(letters), marks_(marks), barred_(barred), bar_(ink.bars.begin()), face_(face) {}
 
   std::vector<Correction> set() {
     std::vector<Extent> unclaimed;
@@ -108,8 +101,7 @@ class Compositor {
       }
     }
     set_up_to(nullptr, unclaimed);
-    unmask_false_ones();
-    settle_case_by_height();
+    settle_rivals();
     if (may_add(' ')) weigh_spaces(sorts_);
     return with_spaces();
   }
@@ -129,8 +121,23 @@ class Compositor {
     // A character can be the likeliest of several at less than a half.
     const float space = spaced ? std::max(0.51f, letters_[at - 1].confidence)
                                : std::min(0.49f, letters_[at].space_probability);
-    sorts_.push_back({mark, letters_[at].code, space, measured});
-    entries_.push_back({{at, letters_[at]}, spaced ? at - 1 : -1});
+    const auto spelling =
+        spelled_out(ink_, {letters_[at], mark}, sorts_.empty() ? nullptr : &sorts_.back(), face_);
+    const int read_space = spaced ? at - 1 : -1;
+    if (spelling.empty() || !std::ranges::all_of(spelling, [&](char32_t code) { return may_add(code); })) {
+      sorts_.push_back({mark, letters_[at].code, space, measured});
+      entries_.push_back({{at, letters_[at]}, read_space});
+      return;
+    }
+    Extent part = mark.extent;
+    const float width = part.width() / spelling.size();
+    for (const char32_t& code : spelling) {
+      const bool is_first = &code == spelling.data();
+      part.right = part.left + width;
+      add(code, part, is_first ? space : 0);
+      if (is_first) entries_.back().space = read_space, sorts_.back().measured = measured;
+      part.left = part.right;
+    }
   }
 
   void add(char32_t code, const Extent& extent, float space) {
@@ -170,6 +177,8 @@ class Compositor {
       explained = std::ranges::none_of(unclaimed, [](const Extent& piece) {
         return piece.width() > 0.1f && piece.top - piece.bottom > 0.5f;
       });
+    } else if (const auto point = faded_point_before(next); point && !spaced && may_add('.')) {
+      add('.', *point, 0.1f);
     }
     const bool added = measured && sorts_.size() > first;
     if (!explained && first > 0) doubt(entries_.back());
@@ -206,8 +215,9 @@ class Compositor {
       bars.erase(last, bars.end());
     }
     for (const Extent& bar : bars) {
-      const float count = std::max(1.0f, std::round(bar.width() / underscore_)), width = bar.width() / count;
-      if (count > kMostUnderscores || width < 0.7f * underscore_) return {};
+      const float count = std::max(1.0f, std::round(bar.width() / face_.underscore_width)),
+                  width = bar.width() / count;
+      if (count > kMostUnderscores || width < 0.7f * face_.underscore_width) return {};
       for (float at = 0; at < count; ++at)
         each.push_back({bar.left + at * width, bar.left + (at + 1) * width, 0, 0});
     }
@@ -236,41 +246,22 @@ class Compositor {
     return std::ranges::any_of(marks_, is_squeezed) ? 0 : code;
   }
 
-  // A 1 has a flag. If the line's sure ones are clearly wider than this one, it is the letter that it might
-  // be.
-  void unmask_false_ones() {
-    std::vector<float> widths;
-    for (size_t at = 0; at < sorts_.size(); ++at) {
-      const Letter& letter = entries_[at].correction.letter;
-      if (letter.code == '1' && sorts_[at].apart && letter.rival_probability < kLeastMissed)
-        widths.push_back(sorts_[at].extent.width());
-    }
-    if (widths.size() < 2) return;
-    const float usual = quantile(widths, 0.4f);
-    for (size_t at = 0; at < sorts_.size(); ++at) {
+  void settle_rivals() {
+    std::vector<Glyph> glyphs;
+    for (size_t at = 0; at < sorts_.size(); ++at)
+      glyphs.push_back({entries_[at].correction.letter, sorts_[at]});
+    for (const size_t at : outvoted_by_shape(ink_, glyphs)) {
       Letter& letter = entries_[at].correction.letter;
-      const bool torn =
-          letter.code == '1' && is_among(letter.rival, U"Il") && letter.rival_probability > kLeastMissed;
-      if (torn && sorts_[at].apart && sorts_[at].extent.width() < 0.7f * usual) {
-        letter.code = letter.rival;
-        doubt(entries_[at]);
-      }
+      letter.code = letter.rival;
+      doubt(entries_[at]);
     }
   }
 
-  // Some capitals differ from their small letters only in height.
-  void settle_case_by_height() {
-    for (size_t at = 0; at < sorts_.size(); ++at) {
-      Letter& letter = entries_[at].correction.letter;
-      const bool torn = is_among(letter.code, U"cosuvwxzCOSUVWXZ") &&
-                        letter.rival == (letter.code ^ ('a' - 'A')) &&
-                        letter.rival_probability > kLeastMissed;
-      const float top = sorts_[at].extent.top;
-      if (torn && sorts_[at].apart && (is_small(letter.code) ? top > kLowestCapital : top < kHighestSmall)) {
-        letter.code = letter.rival;
-        doubt(entries_[at]);
-      }
-    }
+  // A faded point still keeps its room between two digits, and leaves a trace on the baseline there.
+  std::optional<Extent> faded_point_before(const Mark* next) const {
+    if (!next || sorts_.empty() || !is_digit(sorts_.back().code) || !is_digit(letters_[next->letter].code))
+      return {};
+    return faded_point(ink_, sorts_.back().extent, next->extent);
   }
 
   // What a piece of ink that was not read is, or 0 if there is no telling.
@@ -332,7 +323,7 @@ class Compositor {
   const std::span<const Mark> marks_;
   const std::u32string_view barred_;
   std::vector<Extent>::const_iterator bar_;
-  const float underscore_;
+  const Face face_;
   int done_ = 0;
   std::vector<Sort> sorts_;
   std::vector<Entry> entries_;
@@ -352,9 +343,11 @@ Proof proofread(const PixelView& pixels, const float (&quad)[4][2], std::span<co
   const auto marks = align(ink, letters);
   // On a picture or a gradient, it may be the ink that was misread.
   if (std::ranges::count(marks, false, &Mark::inked) > 1 + 0.1f * letters.size()) return {};
-  const Face face = ink.bars.empty() && ink.beyond.empty() ? Face{1, false} : face_as_read(marks, letters);
+  const Face face = face_as_read(marks, letters);
+  proof.edges = ink.edges(std::ranges::any_of(
+      letters, [](const Letter& one) { return one.code >= 0xc0 && is_letter(one.code); }));
   proof.overhang = overhang(ink, face);
-  proof.corrected = Compositor(ink, letters, marks, barred, face.underscore_width).set();
+  proof.corrected = Compositor(ink, letters, marks, barred, face).set();
   const auto same = [](const Correction& now, const Letter& before) {
     return now.source >= 0 && now.letter.code == before.code && now.letter.confidence == before.confidence;
   };

@@ -22,6 +22,8 @@ struct Proof {
   std::array<float, 2> overhang{};
   // Whether it stands in a row of boxes, as on a form.
   bool boxed = false;
+  // Its top and bottom, as shares of the quad's height.
+  std::array<float, 2> edges{0, 1};
 };
 
 // No character of `barred` is added.

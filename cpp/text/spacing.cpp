@@ -37,6 +37,8 @@ constexpr int kSomeSpaces = 4;
 constexpr float kClearSpace = 0.75f, kLeastOfOwnSpace = 0.6f;
 // The gaps between an even line's letters differ by no more than this.
 constexpr float kEven = 0.06f;
+// In cells: how far from its place a typewriter's letter usually seems to be.
+constexpr float kMostStray = 0.12f;
 // Letters that stand this far apart are spaced out.
 constexpr float kSpacedOut = 0.3f;
 
@@ -96,11 +98,36 @@ float room_of(std::span<const Sort> sorts, size_t at, float pitch) {
   return sides ? sum / sides : 0;
 }
 
+// Of narrow characters and hyphens. Those that touch a neighbour count only for want of others.
+std::vector<float> rooms_of_narrow(std::span<const Sort> sorts, float pitch) {
+  const bool some_stand_free =
+      std::ranges::count_if(sorts, [](const Sort& sort) { return is_narrow(sort.code) && sort.apart; }) >= 3;
+  std::vector<float> rooms;
+  for (size_t at = 0; at < sorts.size(); ++at) {
+    const Sort& sort = sorts[at];
+    const bool counts =
+        is_narrow(sort.code) ? sort.apart || !some_stand_free : sort.code == '-' && sort.apart;
+    if (const float room = counts ? room_of(sorts, at, pitch) : 0) rooms.push_back(room);
+  }
+  return rooms;
+}
+
 struct Cells {
   float pitch = 0;
   // Digits stand in cells in most faces. Only a typewriter gives a whole one to a point, or to a space.
   bool typewritten = false;
 };
+
+// Digits stand in cells in most faces, so on a line of figures it is the other characters that must.
+bool letters_keep_pitch(std::span<const Sort> sorts, float pitch) {
+  auto strays = collect(
+      sorts, [&](auto, size_t at) { return std::abs(std::remainder(step_to(sorts, at) / pitch, 1.0f)); },
+      [&](size_t at) { return !is_digit(sorts[at].code) || !is_digit(sorts[at - 1].code); });
+  const auto overflows = [&](const Sort& sort) {
+    return is_capital(sort.code) && sort.apart && sort.extent.width() > 1.04f * pitch;
+  };
+  return std::ranges::none_of(sorts, overflows) && (strays.empty() || quantile(strays, 0.5f) < kMostStray);
+}
 
 Cells find_cells(std::span<const Sort> sorts, bool spaced_out) {
   auto wide = collect(sorts, step_to, [&](size_t at) {
@@ -117,11 +144,10 @@ Cells find_cells(std::span<const Sort> sorts, bool spaced_out) {
     return step > 2.5f * pitch || std::abs(step / pitch - std::round(step / pitch)) < 0.22f;
   });
   if (in_step < 0.8f * steps.size()) return {};
-  std::vector<float> narrow;
-  for (size_t at = 0; at < sorts.size(); ++at) {
-    if (const float room = is_narrow(sorts[at].code) ? room_of(sorts, at, pitch) : 0) narrow.push_back(room);
-  }
-  if (!narrow.empty()) return quantile(narrow, 0.5f) > 0.86f * pitch ? Cells{pitch, true} : Cells{};
+  auto narrow = rooms_of_narrow(sorts, pitch);
+  if (!narrow.empty())
+    return quantile(narrow, 0.5f) > 0.86f * pitch && letters_keep_pitch(sorts, pitch) ? Cells{pitch, true}
+                                                                                      : Cells{};
   const bool exact = std::ranges::all_of(wide, [&](float step) {
     return step > 0.85f * pitch && (step < 1.15f * pitch || step > 1.85f * pitch);
   });
@@ -152,15 +178,14 @@ float log_odds(float probability) { return std::log((probability + 1e-6f) / (1 -
 
 Face face_of(std::span<const Sort> sorts) {
   if (const Cells cells = find_cells(sorts, false); cells.pitch)
-    return {std::max(cells.pitch, kUnderscore), cells.typewritten};
+    return {std::max(cells.pitch, kUnderscore), cells.typewritten ? cells.pitch : 0};
   // A wide face has wide underscores.
   const auto stretch = [](std::span<const Sort> all, size_t at) {
     return step_to(all, at) / ((usual_width(all[at].code) + usual_width(all[at - 1].code)) / 2 + kUsualGap);
   };
   auto stretches =
       collect(sorts, stretch, [&](size_t at) { return sorts[at].space < 0.5f && are_wide(sorts, at); });
-  return {kUnderscore * (stretches.size() < 4 ? 1 : std::clamp(quantile(stretches, 0.5f), 0.9f, 1.4f)),
-          false};
+  return {kUnderscore * (stretches.size() < 4 ? 1 : std::clamp(quantile(stretches, 0.5f), 0.9f, 1.4f)), 0};
 }
 
 void weigh_spaces(std::span<Sort> sorts) {

@@ -16,8 +16,8 @@ struct Sort : Mark {
 
 struct Face {
   float underscore_width;
-  // Whether all its characters stand in cells of one width.
-  bool typewritten;
+  // If all its characters stand in cells of one width, that width, or else 0.
+  float pitch;
 };
 
 Face face_of(std::span<const Sort> sorts);

@@ -1,5 +1,7 @@
 """Each rule on a reading that is made to order, over ink that is really drawn."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from PIL import Image, ImageDraw
@@ -135,6 +137,65 @@ def test_a_one_without_the_flag_of_the_others_is_a_letter():
 
 
 @pytest.mark.parametrize(
+    ("drawn", "wanted"), [("100 'O'", "100 'O'"), ("100 '0'", "100 '0'"), ("123 'O'", "123 '0'")]
+)
+def test_a_hollow_ring_among_dotted_zeros_is_a_letter(drawn, wanted):
+    pixels, quads, made = misread(drawn, drawn.replace("O", "0"), MONO)
+    made.runner_up[5], made.runner_up_probability[5] = "O", 0.05
+    assert check_ink(pixels, quads, [made])[0][0].text == wanted
+
+
+@pytest.mark.parametrize(("level", "wanted"), [(205, "24.05"), (255, "2405")])
+def test_a_faded_point_keeps_its_room_and_leaves_a_trace(level, wanted):
+    pixels, quads, made = misread("24 05", "24°05")
+    pixels, left = pixels.copy(), round(60 + SHIFT + font(SIZE).getlength("24"))
+    pixels[47:50, left + 3 : left + 5] = level
+    made.space_before[:] = 0
+    assert check_ink(pixels, quads, [made], barred=" ")[0][0].text == wanted
+
+
+@pytest.mark.parametrize(("sign", "spelling"), [("≠", "!="), ("≤", "<="), ("→", "->"), ("=", "==")])
+def test_a_sign_over_two_cells_is_a_ligature(sign, spelling):
+    pixels, quads, made = misread("if limit    first: go", "if limit x° first: go", MONO)
+    face = font(SIZE, MONO)
+    cell, picture = face.getlength("x"), Image.fromarray(pixels[..., 0])
+    glyph = Image.new("L", (round(cell), 80), "white")
+    ImageDraw.Draw(glyph).text((0, 50), sign, "black", face, anchor="ls")
+    picture.paste(glyph.resize((round(1.8 * cell), 80)), (round(60 + SHIFT + 9.1 * cell), 0))
+    made.char_spans[9] += cell / 2 / np.ptp(quads[0, :, 0])
+    made = replace(made, text=made.text.replace("x", sign))
+    pixels = np.asarray(picture)[..., None]
+    assert check_ink(pixels, quads, [made])[0][0].text == f"if limit {spelling} first: go"
+    assert sign in check_ink(pixels, quads, [made], barred="!<=>-")[0][0].text
+    assert checked(*[f"if limit {sign} first: go"] * 2, MONO).text == f"if limit {sign} first: go"
+
+
+@pytest.mark.parametrize(("joint", "wanted"), [(120, "run --force"), (0, "run -force")])
+def test_a_long_dash_with_a_joint_is_two_hyphens(joint, wanted):
+    pixels, quads, made = misread("run   force", "run -°force")
+    pixels, left = pixels.copy(), round(60 + SHIFT + font(SIZE).getlength("run "))
+    pixels[42:44, left + 1 : left + 15] = 0
+    pixels[42:44, left + 7 : left + 9] = joint
+    made.char_spans[4] += 4 / np.ptp(quads[0, :, 0])
+    made.space_before[:] = 0
+    assert check_ink(pixels, quads, [made])[0][0].text == wanted
+
+
+def test_a_line_of_figures_is_not_taken_for_typewriting():
+    drawn = "Under INV-4237777773 376104444444933 INV-5839999470"
+    assert checked(drawn, drawn, sure=0.9).text == drawn
+
+
+@pytest.mark.parametrize("tracking", [0, 14])
+def test_the_edges_of_a_line_are_those_of_its_type_and_not_of_a_loose_quad(tracking):
+    pixels, quads, made = misread("Hilly bank", "Hilly bank", tracking=tracking)
+    quads[0, :, 1] = 24, 24, 64, 64
+    inked = np.flatnonzero((pixels < 128).any(axis=(1, 2)))
+    [edges] = check_ink(pixels, quads, [made])[1].edges
+    assert 24 + 40 * edges == pytest.approx([inked[0], inked[-1] + 1], abs=2)
+
+
+@pytest.mark.parametrize(
     "quad", [corners((0, 0, 0, 0)), corners((-900, -90, -50, -60)), corners((0, 0, 3e9, 2e9))]
 )
 def test_a_quad_without_ink_changes_nothing(quad):
@@ -176,6 +237,11 @@ def torn(text, at, rival, probability):
         ("Also", 1, "I", 0.45, "Also"),
         ("AB012", 2, "O", 0.45, "AB012"),
         ("c4t", 1, "a", 0.45, "c4t"),
+        ("#bale9c", 3, "1", 0.01, "#ba1e9c"),
+        ("0xc1bd4a67", 3, "l", 0.4, "0xc1bd4a67"),
+        ("0\xd7a24db9", 1, "x", 0.01, "0xa24db9"),
+        ("#called", 3, "1", 0.01, "#called"),
+        ("10\xd7100000", 2, "x", 0.01, "10\xd7100000"),
     ],
 )
 def test_neighbours_settle_characters_of_one_shape(text, at, rival, probability, wanted):

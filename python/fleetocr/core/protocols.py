@@ -49,6 +49,8 @@ class Reading:
     missed_probability: Floats
     # The probability of a character, other than a space, after the last.
     missed_at_end: float = 0.0
+    # Where its ink was measured to start and end, as shares of the quad's height.
+    edges: tuple[float, float] = (0, 1)
 
     @property
     def columns(self) -> tuple[NDArray[Any], ...]:

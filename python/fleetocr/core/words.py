@@ -23,27 +23,31 @@ LAG = 0.07
 # A character reaches at most this many usual steps from its centre.
 REACH = 0.7
 
+# In heights of the quad: its margin, and the top and bottom of its words.
+HEADER = struct.Struct("3f")
+
 
 def pack(reading: Reading, padding: Padding) -> bytes:
     """Keep what `locate` needs, so that a caller who asks for no words pays for none."""
-    return (
-        struct.pack("d", padding.edges) + reading.warning_confidences.tobytes() + reading.char_spans.tobytes()
-    )
+    top, bottom = reading.edges
+    header = HEADER.pack(padding.edges, max(top, padding.edges), min(bottom, 1 - padding.edges))
+    return header + reading.warning_confidences.tobytes() + reading.char_spans.tobytes()
 
 
 def pack_exact(spans: Floats, padding: Padding) -> bytes:
     """For characters whose text and edges are known. A negative margin marks these."""
-    return struct.pack("d", -padding.edges) + np.ones(len(spans), np.float32).tobytes() + spans.tobytes()
+    header = HEADER.pack(-padding.edges, padding.edges, 1 - padding.edges)
+    return header + np.ones(len(spans), np.float32).tobytes() + spans.tobytes()
 
 
 def joined(parts: Iterable[tuple[str, bytes, int, float, float]]) -> bytes:
     """For the first so many characters of each line, given its start and length as shares of the new one."""
     confidences, spans = [], []
     for text, packed, count, start, length in parts:
-        values = np.frombuffer(packed, np.float32, offset=8)
+        values = np.frombuffer(packed, np.float32, offset=HEADER.size)
         confidences.append(values[:count])
         spans.append(start + length * values[len(text) : len(text) + 2 * count])
-    return packed[:8] + np.concatenate(confidences + spans, dtype=np.float32).tobytes()
+    return packed[: HEADER.size] + np.concatenate(confidences + spans, dtype=np.float32).tobytes()
 
 
 def with_bends(packed: bytes, bends: Floats) -> bytes:
@@ -51,19 +55,19 @@ def with_bends(packed: bytes, bends: Floats) -> bytes:
 
 
 def fits(text: str, packed: bytes) -> bool:
-    return len(packed) - 8 - 12 * len(text) in (0, curves.STRAIGHT.nbytes)
+    return len(packed) - HEADER.size - 12 * len(text) in (0, curves.STRAIGHT.nbytes)
 
 
 def bends_of(text: str, packed: bytes) -> Floats | None:
     """None for a straight line."""
-    start = 8 + 12 * len(text)
+    start = HEADER.size + 12 * len(text)
     return np.frombuffer(packed, np.float32, offset=start) if len(packed) > start else None
 
 
 def extents(text: str, quad: Quad, packed: bytes) -> list[tuple[float, float]]:
     """Where each word starts and ends, as fractions of the line's length. It costs far less than `locate`."""
-    [margin] = struct.unpack_from("d", packed)
-    spans = np.frombuffer(packed, np.float32, 2 * len(text), 8 + 4 * len(text)).reshape(-1, 2)
+    margin, _, _ = HEADER.unpack_from(packed)
+    spans = np.frombuffer(packed, np.float32, 2 * len(text), HEADER.size + 4 * len(text)).reshape(-1, 2)
     edges = spans.T if margin < 0 else _estimated_edges(text, spans, np.array(quad), margin)
     starts, ends = (side.tolist() for side in edges)
     return [(starts[word.start()], ends[word.end() - 1]) for word in re.finditer(WORD, text)]
@@ -71,8 +75,8 @@ def extents(text: str, quad: Quad, packed: bytes) -> list[tuple[float, float]]:
 
 def centres(text: str, quad: Quad, packed: bytes) -> list[float]:
     """The middle of each character, as a share of the line's length."""
-    spans = np.frombuffer(packed, np.float32, 2 * len(text), 8 + 4 * len(text))
-    is_exact = struct.unpack_from("d", packed)[0] < 0
+    spans = np.frombuffer(packed, np.float32, 2 * len(text), HEADER.size + 4 * len(text))
+    is_exact = HEADER.unpack_from(packed)[0] < 0
     lag = 0 if is_exact else LAG * math.dist(quad[0], quad[3]) / max(1, math.dist(quad[0], quad[1]))
     middles: list[float] = ((spans[::2] + spans[1::2]) / 2 - lag).tolist()
     return middles
@@ -82,7 +86,8 @@ def locate(text: str, quad: Quad, packed: bytes) -> Iterator[tuple[Located, list
     """Each word of a line, with its characters."""
     if not text:
         return
-    [margin], values = struct.unpack_from("d", packed), np.frombuffer(packed, np.float32, offset=8)
+    margin, top, bottom = HEADER.unpack_from(packed)
+    values = np.frombuffer(packed, np.float32, offset=HEADER.size)
     confidences = values[: len(text)].tolist()
     corners, bends = np.array(quad), bends_of(text, packed)
     if bends is not None:
@@ -90,7 +95,7 @@ def locate(text: str, quad: Quad, packed: bytes) -> Iterator[tuple[Located, list
     spans, exact, margin = values[len(text) : 3 * len(text)].reshape(-1, 2), margin < 0, abs(margin)
     starts, ends = spans.T if exact else _estimated_edges(text, spans, corners, margin)
 
-    along, down = np.stack([starts, ends, ends, starts]), np.repeat([[margin], [1 - margin]], 2, axis=0)
+    along, down = np.stack([starts, ends, ends, starts]), np.repeat([[top], [bottom]], 2, axis=0)
     places = curves.points(corners, curves.STRAIGHT if bends is None else bends, along, down)
     top_left, top_right, bottom_right, bottom_left = (
         list(map(tuple, corner)) for corner in places.astype(float).round(2).tolist()

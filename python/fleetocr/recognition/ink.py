@@ -12,7 +12,7 @@ from fleetocr.core.arrays import Floats, Mask, Pixels, Quads
 from fleetocr.core.protocols import Reading
 
 # What the ink alone can add to a reading.
-MARKS = " _.,-"
+MARKS = " _.,-!<=>"
 
 
 class Findings(NamedTuple):
@@ -24,6 +24,8 @@ class Findings(NamedTuple):
     overhang: Floats
     # Whether it seems to stand in a row of boxes.
     boxed: Mask
+    # Its top and bottom, as shares of the quad's height.
+    edges: Floats
 
 
 def check_ink(
@@ -35,7 +37,7 @@ def check_ink(
     )
     texts = [reading.text for reading in readings]
     with idle_threads() as threads:
-        corrected, unread, overhang, boxed = _native.proofread(
+        corrected, unread, overhang, boxed, edges = _native.proofread(
             pixels,
             quads,
             texts,
@@ -52,7 +54,7 @@ def check_ink(
     checked = readings.copy()
     for at, correction in corrected.items():
         checked[at] = _corrected(readings[at], *correction)
-    return checked, Findings(unread, overhang, boxed)
+    return checked, Findings(unread, overhang, boxed, edges)
 
 
 def _corrected(

@@ -11,6 +11,9 @@ BETWEEN_ITS_KIND, BESIDE_ITS_KIND = 0.1, 0.25
 # And for an I, as an l seldom stands alone.
 ALONE = 0.02
 LEADS_INTO_FIGURE = re.compile(r"[x.]?\d")
+# A hexadecimal number mixes letters and digits, but has no times sign and no l.
+HEXADECIMAL = re.compile(r"(?<![\w#.])(?:0[x\xd7]|#)(?=[a-fl]*\d)[\da-fl]{6,}\b")
+IN_HEXADECIMAL = {"\xd7": "x", "l": "1"}
 DIGIT, CAPITAL, SMALL = "digit", "capital", "small"
 
 
@@ -22,6 +25,11 @@ def settled(reading: Reading) -> Reading:
         alike = rival and any(text[at] in shape and rival in shape for shape in SHAPES)
         if alike and probabilities[at] >= _needed(text, at, rival):
             changes[at] = rival, float(probabilities[at])
+    for number in HEXADECIMAL.finditer(text):
+        for at in range(*number.span()):
+            changes.pop(at, None)
+            if IN_HEXADECIMAL.get(text[at]) == reading.runner_up[at]:
+                changes[at] = IN_HEXADECIMAL[text[at]], float(probabilities[at])
     return with_characters(reading, changes)
 
 

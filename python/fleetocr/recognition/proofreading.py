@@ -1,6 +1,6 @@
 """What is put right after a recogniser has spoken. No rule here knows a word."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from fleetocr.core.arrays import Mask, Pixels, Quads
 from fleetocr.core.protocols import Reading, Recognizer
@@ -47,7 +47,10 @@ class Proofreader:
         if " " not in barred:
             readings = list(map(restore_spaces, readings))
         readings, findings = ink.check_ink(pixels, quads, readings, barred)
-        return list(map(lookalikes.settled, readings)), findings
+        return [
+            replace(lookalikes.settled(reading), edges=(top, bottom))
+            for reading, (top, bottom) in zip(readings, findings.edges.tolist(), strict=True)
+        ], findings
 
     def _permits(self, character: str) -> bool:
         alphabet = self.recognizer.alphabet

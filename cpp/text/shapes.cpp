@@ -1,0 +1,116 @@
+#include "text/shapes.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "text/quantile.h"
+
+namespace fleetocr {
+namespace {
+
+// The probability that a rival needs, and that at which it needs no clear shape either.
+constexpr float kTorn = 0.02f, kEvenlyTorn = 0.2f;
+// Between these, a letter may be of either case.
+constexpr float kHighestSmall = 0.84f, kLowestCapital = 0.95f;
+// Of solid ink, in the middle of a ring.
+constexpr float kHollow = 0.2f, kMarked = 0.5f;
+// No hyphen is this long, and between two the ink falls to this share.
+constexpr float kLongestHyphen = 0.58f, kJoint = 0.8f;
+// Digits stand this far apart only with something between them.
+constexpr float kRoomForPoint = 0.35f;
+// A faded point has this share of solid ink, and this many times the level of the paper over it.
+constexpr float kFaintest = 0.08f, kOverPaper = 3;
+
+// What programming fonts draw as one sign, over the cells of all its characters.
+constexpr std::pair<char32_t, std::u32string_view> kLigatures[] = {
+    {U'≠', U"!="}, {U'≤', U"<="}, {U'≥', U">="}, {U'→', U"->"},  {U'←', U"<-"},
+    {U'⇒', U"=>"}, {U'=', U"=="}, {U'≡', U"==="}, {U'≢', U"!=="},
+};
+
+bool is_torn(const Glyph& glyph, std::u32string_view rivals) {
+  return glyph.mark.apart && is_among(glyph.letter.rival, rivals) && glyph.letter.rival_probability > kTorn;
+}
+
+// Of the line's sure instances of a character.
+template <class Measure>
+std::vector<float> measures_of(std::span<const Glyph> glyphs, char32_t code, Measure measure) {
+  std::vector<float> measures;
+  for (const auto& [letter, mark] : glyphs) {
+    if (letter.code == code && mark.apart && letter.rival_probability < kTorn)
+      measures.push_back(measure(mark.extent));
+  }
+  return measures;
+}
+
+// A 1 has a flag. If the line's sure ones are clearly wider than this one, it is the letter that it might be.
+bool lacks_flag(const Glyph& one, std::span<const Glyph> line) {
+  if (one.letter.code != '1' || !is_torn(one, U"Il")) return false;
+  auto widths = measures_of(line, '1', [](const Extent& extent) { return extent.width(); });
+  return widths.size() >= 2 && one.mark.extent.width() < 0.7f * quantile(widths, 0.4f);
+}
+
+// Some capitals differ from their small letters only in height.
+bool has_other_case(const Glyph& glyph) {
+  const char32_t code = glyph.letter.code, other = code ^ ('a' - 'A');
+  if (!is_among(code, U"cosuvwxzCOSUVWXZ") || !is_torn(glyph, {&other, 1})) return false;
+  const float top = glyph.mark.extent.top;
+  if (glyph.letter.rival_probability > kEvenlyTorn)
+    return is_small(code) == (top > (kHighestSmall + kLowestCapital) / 2);
+  return is_small(code) ? top > kLowestCapital : top < kHighestSmall;
+}
+
+// Where a line's zeros have a dot or a stroke inside, a hollow ring is an O.
+bool lacks_dot(const Glyph& zero, std::span<const Glyph> line, const LineInk& ink) {
+  if (zero.letter.code != '0' || !is_torn(zero, U"O")) return false;
+  const auto inside = [&](const Extent& ring) { return ink.darkest({ring.centre(), ring.centre(), 0.4f, 0.6f}); };
+  const auto others = measures_of(line, '0', inside);
+  return !others.empty() && std::ranges::min(others) > kMarked && inside(zero.mark.extent) < kHollow;
+}
+
+bool is_two_hyphens(const LineInk& ink, const Extent& dash) {
+  if (dash.width() < kLongestHyphen || dash.top - dash.bottom > kLowestLetter) return false;
+  const auto level_at = [&](float across) { return ink.darkest({across, across, dash.bottom, dash.top}); };
+  const float middle = dash.centre(), half_sample = 0.5f / ink.capital, quarter = dash.width() / 4;
+  return std::min(level_at(middle - half_sample), level_at(middle + half_sample)) <
+         kJoint * std::min(level_at(middle - quarter), level_at(middle + quarter));
+}
+
+}  // namespace
+
+std::vector<size_t> outvoted_by_shape(const LineInk& ink, std::span<const Glyph> glyphs) {
+  std::vector<size_t> outvoted;
+  for (size_t at = 0; at < glyphs.size(); ++at) {
+    if (lacks_flag(glyphs[at], glyphs) || has_other_case(glyphs[at]) || lacks_dot(glyphs[at], glyphs, ink))
+      outvoted.push_back(at);
+  }
+  return outvoted;
+}
+
+std::u32string_view spelled_out(const LineInk& ink, const Glyph& glyph, const Mark* before, const Face& face) {
+  const auto& [letter, mark] = glyph;
+  if (!mark.apart) return {};
+  if (!face.pitch) return letter.code == '-' && is_two_hyphens(ink, mark.extent) ? U"--" : U"";
+  // A sign may be narrow, and stand on the border of its two cells.
+  const bool straddles = before && std::abs(std::remainder((mark.cell - before->cell) / face.pitch, 1.0f)) > 0.38f;
+  for (const auto& [sign, spelling] : kLigatures) {
+    if (sign != letter.code) continue;
+    const bool fills_cells = mark.extent.width() > (spelling.size() - 0.8f) * face.pitch;
+    if (fills_cells || (straddles && is_among(sign, U"≤≥"))) return spelling;
+  }
+  return {};
+}
+
+std::optional<Extent> faded_point(const LineInk& ink, const Extent& before, const Extent& after) {
+  // Clear of the digits' fringes.
+  const float fringe = 0.1f + 1 / ink.capital, left = before.right + fringe, right = after.left - fringe;
+  // A narrow digit brings paper of its own.
+  const float room = after.centre() - before.centre() - std::max({before.width(), after.width(), usual_width('0')});
+  if (room < kRoomForPoint || left > right) return {};
+  const float foot = std::max(before.bottom, after.bottom), head = std::min(before.top, after.top);
+  const Extent point{left, right, foot, std::lerp(foot, head, 0.2f)};
+  const float level = ink.darkest(point), paper = ink.darkest({left, right, std::lerp(foot, head, 0.35f), std::lerp(foot, head, 0.9f)});
+  if (level > kFaintest && level > kOverPaper * paper) return point;
+  return {};
+}
+
+}  // namespace fleetocr

@@ -1,0 +1,24 @@
+// Characters that the shape of their ink tells apart. Lengths are in heights of a capital.
+#pragma once
+
+#include <optional>
+
+#include "text/spacing.h"
+
+namespace fleetocr {
+
+struct Glyph {
+  Letter letter;
+  Mark mark;
+};
+
+// Those of a line's glyphs whose ink has the shape of their rival.
+std::vector<size_t> outvoted_by_shape(const LineInk& ink, std::span<const Glyph> glyphs);
+
+// The characters that were read as this one, or nothing if it is only one.
+std::u32string_view spelled_out(const LineInk& ink, const Glyph& glyph, const Mark* before, const Face& face);
+
+// The trace of a point that is too faint to be a piece, between two digits.
+std::optional<Extent> faded_point(const LineInk& ink, const Extent& before, const Extent& after);
+
+}  // namespace fleetocr
