@@ -20,6 +20,7 @@ struct Letter {
 
 // Points and dashes are lower.
 constexpr float kLowestLetter = 0.4f;
+constexpr float kLongestHyphen = 0.58f;
 
 inline bool is_among(char32_t code, std::u32string_view codes) { return codes.find(code) != codes.npos; }
 inline bool is_digit(char32_t code) { return code >= '0' && code <= '9'; }

@@ -95,6 +95,8 @@ class Compositor {
     for (const Mark& mark : marks_) {
       if (mark.letter < 0) {
         unclaimed.push_back(mark.extent);
+      } else if (is_outermost(mark) && is_dirt(ink_, {letters_[mark.letter], mark})) {
+        continue;
       } else {
         set_up_to(&mark, unclaimed);
         unclaimed.clear();
@@ -114,6 +116,10 @@ class Compositor {
   };
 
   bool may_add(char32_t code) const { return !is_among(code, barred_); }
+
+  bool is_outermost(const Mark& mark) const {
+    return mark.letter == 0 || mark.letter + 1 == std::ssize(letters_);
+  }
 
   void keep(const Mark& mark, bool measured) {
     const int at = mark.letter;

@@ -14,8 +14,10 @@ constexpr float kTorn = 0.02f, kEvenlyTorn = 0.2f;
 constexpr float kHighestSmall = 0.84f, kLowestCapital = 0.95f;
 // Of solid ink, in the middle of a ring.
 constexpr float kHollow = 0.2f, kMarked = 0.5f;
-// No hyphen is this long, and between two the ink falls to this share.
-constexpr float kLongestHyphen = 0.58f, kJoint = 0.8f;
+// Between two hyphens the ink falls to this share.
+constexpr float kJoint = 0.8f;
+// Of solid ink: the most that a speck or the paper's pattern has.
+constexpr float kPale = 0.5f;
 // Digits stand this far apart only with something between them.
 constexpr float kRoomForPoint = 0.35f;
 // A faded point has this share of solid ink, and this many times the level of the paper over it.
@@ -23,7 +25,7 @@ constexpr float kFaintest = 0.08f, kOverPaper = 3;
 
 // What programming fonts draw as one sign, over the cells of all its characters.
 constexpr std::pair<char32_t, std::u32string_view> kLigatures[] = {
-    {U'≠', U"!="}, {U'≤', U"<="}, {U'≥', U">="}, {U'→', U"->"},  {U'←', U"<-"},
+    {U'≠', U"!="}, {U'≤', U"<="}, {U'≥', U">="},  {U'→', U"->"},  {U'←', U"<-"},
     {U'⇒', U"=>"}, {U'=', U"=="}, {U'≡', U"==="}, {U'≢', U"!=="},
 };
 
@@ -62,7 +64,9 @@ bool has_other_case(const Glyph& glyph) {
 // Where a line's zeros have a dot or a stroke inside, a hollow ring is an O.
 bool lacks_dot(const Glyph& zero, std::span<const Glyph> line, const LineInk& ink) {
   if (zero.letter.code != '0' || !is_torn(zero, U"O")) return false;
-  const auto inside = [&](const Extent& ring) { return ink.darkest({ring.centre(), ring.centre(), 0.4f, 0.6f}); };
+  const auto inside = [&](const Extent& ring) {
+    return ink.darkest({ring.centre(), ring.centre(), 0.4f, 0.6f});
+  };
   const auto others = measures_of(line, '0', inside);
   return !others.empty() && std::ranges::min(others) > kMarked && inside(zero.mark.extent) < kHollow;
 }
@@ -86,12 +90,14 @@ std::vector<size_t> outvoted_by_shape(const LineInk& ink, std::span<const Glyph>
   return outvoted;
 }
 
-std::u32string_view spelled_out(const LineInk& ink, const Glyph& glyph, const Mark* before, const Face& face) {
+std::u32string_view spelled_out(const LineInk& ink, const Glyph& glyph, const Mark* before,
+                                const Face& face) {
   const auto& [letter, mark] = glyph;
   if (!mark.apart) return {};
   if (!face.pitch) return letter.code == '-' && is_two_hyphens(ink, mark.extent) ? U"--" : U"";
   // A sign may be narrow, and stand on the border of its two cells.
-  const bool straddles = before && std::abs(std::remainder((mark.cell - before->cell) / face.pitch, 1.0f)) > 0.38f;
+  const bool straddles =
+      before && std::abs(std::remainder((mark.cell - before->cell) / face.pitch, 1.0f)) > 0.38f;
   for (const auto& [sign, spelling] : kLigatures) {
     if (sign != letter.code) continue;
     const bool fills_cells = mark.extent.width() > (spelling.size() - 0.8f) * face.pitch;
@@ -100,15 +106,23 @@ std::u32string_view spelled_out(const LineInk& ink, const Glyph& glyph, const Ma
   return {};
 }
 
+bool is_dirt(const LineInk& ink, const Glyph& glyph) {
+  const auto& [letter, mark] = glyph;
+  return is_among(letter.code, U"'`‘’·°*") && !letter.rival && letter.rival_probability > kEvenlyTorn &&
+         mark.apart && ink.darkest(mark.extent) < kPale;
+}
+
 std::optional<Extent> faded_point(const LineInk& ink, const Extent& before, const Extent& after) {
   // Clear of the digits' fringes.
   const float fringe = 0.1f + 1 / ink.capital, left = before.right + fringe, right = after.left - fringe;
   // A narrow digit brings paper of its own.
-  const float room = after.centre() - before.centre() - std::max({before.width(), after.width(), usual_width('0')});
+  const float room =
+      after.centre() - before.centre() - std::max({before.width(), after.width(), usual_width('0')});
   if (room < kRoomForPoint || left > right) return {};
   const float foot = std::max(before.bottom, after.bottom), head = std::min(before.top, after.top);
   const Extent point{left, right, foot, std::lerp(foot, head, 0.2f)};
-  const float level = ink.darkest(point), paper = ink.darkest({left, right, std::lerp(foot, head, 0.35f), std::lerp(foot, head, 0.9f)});
+  const float level = ink.darkest(point),
+              paper = ink.darkest({left, right, std::lerp(foot, head, 0.35f), std::lerp(foot, head, 0.9f)});
   if (level > kFaintest && level > kOverPaper * paper) return point;
   return {};
 }

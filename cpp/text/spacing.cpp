@@ -105,8 +105,9 @@ std::vector<float> rooms_of_narrow(std::span<const Sort> sorts, float pitch) {
   std::vector<float> rooms;
   for (size_t at = 0; at < sorts.size(); ++at) {
     const Sort& sort = sorts[at];
-    const bool counts =
-        is_narrow(sort.code) ? sort.apart || !some_stand_free : sort.code == '-' && sort.apart;
+    const bool counts = is_narrow(sort.code)
+                            ? sort.apart || !some_stand_free
+                            : sort.code == '-' && sort.apart && sort.extent.width() < kLongestHyphen;
     if (const float room = counts ? room_of(sorts, at, pitch) : 0) rooms.push_back(room);
   }
   return rooms;

@@ -7,7 +7,7 @@ import pytest
 from PIL import Image, ImageDraw
 
 from drawing import SHIFT, corners, font
-from fleetocr.recognition.guesses import discounted
+from fleetocr.recognition.guesses import discounted, with_closing_brackets
 from fleetocr.recognition.ink import check_ink
 from fleetocr.recognition.lookalikes import settled
 from fleetocr.recognition.proofreading import Proofreader
@@ -106,6 +106,11 @@ def test_only_unsure_letters_are_taken_for_a_guess(text, confidence, wanted):
     assert discounted(reading(text, confidence)).confidence == pytest.approx(wanted)
 
 
+@pytest.mark.parametrize(("above", "wanted"), [("if (a) {", 0.75), ("if (a) { b }", 0.4), ("rows = [", 0.4)])
+def test_a_lone_bracket_is_believed_if_it_closes_one(above, wanted):
+    assert with_closing_brackets([reading(above), reading("}", 0.4)])[1].confidence == pytest.approx(wanted)
+
+
 def test_an_underline_is_no_underscore():
     assert checked("one more word", "one more word", underlined=True).text == "one more word"
 
@@ -174,16 +179,27 @@ def test_a_sign_over_two_cells_is_a_ligature(sign, spelling):
 def test_a_long_dash_with_a_joint_is_two_hyphens(joint, wanted):
     pixels, quads, made = misread("run   force", "run -°force")
     pixels, left = pixels.copy(), round(60 + SHIFT + font(SIZE).getlength("run "))
-    pixels[42:44, left + 1 : left + 15] = 0
-    pixels[42:44, left + 7 : left + 9] = joint
-    made.char_spans[4] += 4 / np.ptp(quads[0, :, 0])
+    pixels[42:44, left - 1 : left + 13] = 0
+    pixels[42:44, left + 5 : left + 7] = joint
+    made.char_spans[4] += 2 / np.ptp(quads[0, :, 0])
     made.space_before[:] = 0
+    assert check_ink(pixels, quads, [made])[0][0].text == wanted
+
+
+@pytest.mark.parametrize(
+    ("level", "left_out", "wanted"), [(150, 0.3, "so long"), (0, 0.3, "so long'"), (150, 0, "so long'")]
+)
+def test_a_pale_unsure_mark_at_the_end_of_a_line_is_dirt(level, left_out, wanted):
+    pixels, quads, made = misread("so long ", "so long'")
+    pixels, left = pixels.copy(), round(60 + SHIFT + font(SIZE).getlength("so long"))
+    pixels[33:38, left + 2 : left + 6] = level
+    made.runner_up_probability[-1] = left_out
     assert check_ink(pixels, quads, [made])[0][0].text == wanted
 
 
 def test_a_line_of_figures_is_not_taken_for_typewriting():
     drawn = "Under INV-4237777773 376104444444933 INV-5839999470"
-    assert checked(drawn, drawn, sure=0.9).text == drawn
+    assert checked(drawn, drawn, "DejaVuSerif", sure=0.8).text == drawn
 
 
 @pytest.mark.parametrize("tracking", [0, 14])

@@ -38,7 +38,7 @@ class Proofreader:
         seeds = combs.seeds(pixels, quads, readings, findings.boxed)
         quads, readings = overhangs.completed(quads, readings, findings.overhang, read)
         quads, readings = combs.read_combs(recognizer, pixels, quads, readings, seeds, allowed)
-        return quads, list(map(guesses.discounted, readings))
+        return quads, guesses.with_closing_brackets(list(map(guesses.discounted, readings)))
 
     def _check(
         self, pixels: Pixels, quads: Quads, readings: list[Reading]
