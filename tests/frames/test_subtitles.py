@@ -102,6 +102,24 @@ def test_a_row_that_is_missed_at_first_is_timed_from_its_start(reader):
     assert cues_of(follower.tracks, 2, 320) == [(5 / 30, 55 / 30, ("Good morning",))]
 
 
+def test_a_dash_that_no_reading_has_is_kept(reader):
+    def read(pixels):
+        page = reader.read(
+            np.where(np.arange(pixels.shape[1]) < first_letter(pixels), 0, pixels).astype(np.uint8)
+        )
+        assert "-" not in page.text
+        return page
+
+    def first_letter(pixels):
+        return np.flatnonzero((pixels > 128).sum(axis=0) > 8)[0] - 6
+
+    slides = (Image.new("RGB", SIZE) for _ in range(30))
+    pictures = subtitled(slides, [Said(0, 30, "- Be quiet")], LARGE)
+    follower = Follower(read, lambda pictures: map(read, pictures))
+    follower.follow(Shot(at / 30, (at + 1) / 30, rgb[216:, :, 1].copy()) for at, rgb in enumerate(pictures))
+    assert [track.text for track in follower.tracks] == ["- Be quiet"]
+
+
 def test_type_with_no_outline_and_dark_type_on_a_still_picture(command, tmp_path):
     bare = write_video(tmp_path / "bare.mp4", frames(SHORT, look=BARE._replace(size=0.07)))
     assert_said(command(bare).stdout, SHORT)

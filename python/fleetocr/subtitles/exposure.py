@@ -14,24 +14,26 @@ FRAMES_EACH, MOST_FRAMES = 3, 60
 
 
 class Exposure:
+    """It runs right across, as the row may at first be found only in part."""
+
     def __init__(self, pixels: Pixels, row: Box[float]) -> None:
-        ends, edges = ENDS * row.height, EDGES * row.height
-        area = Box(row.left - ends, row.top - edges, row.right + ends, row.bottom + edges)
-        self.area = area.outwards().within(bounds(pixels))
-        # Where the row lies in the picture.
-        self.row = Box(
-            row.left - self.area.left,
-            row.top - self.area.top,
-            row.right - self.area.left,
-            row.bottom - self.area.top,
+        self._band = (
+            row.grown(EDGES * row.height)
+            ._replace(left=0, right=pixels.shape[1])
+            .outwards()
+            .within(bounds(pixels))
         )
-        self._sum = np.zeros(self.area.of(pixels).shape, np.uint16)
+        self._sum = np.zeros(self._band.of(pixels).shape, np.uint16)
         self._count = 0
 
     def add(self, frames: Sequence[Pixels]) -> None:
         for frame in frames[:: -max(1, len(frames) // FRAMES_EACH)][: MOST_FRAMES - self._count]:
-            self._sum += self.area.of(frame)
+            self._sum += self._band.of(frame)
             self._count += 1
 
-    def picture(self) -> Pixels:
-        return (self._sum // self._count).astype(np.uint8)
+    def around(self, row: Box[float]) -> tuple[Pixels, Box[float]]:
+        """A picture of the row, and where it lies in that."""
+        left, right = max(0, int(row.left - ENDS * row.height)), int(row.right + ENDS * row.height)
+        picture = (self._sum[:, left:right] // self._count).astype(np.uint8)
+        top = self._band.top
+        return picture, Box(row.left - left, row.top - top, row.right - left, row.bottom - top)

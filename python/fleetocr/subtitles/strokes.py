@@ -31,7 +31,7 @@ class Strokes:
         dark, bright, contrast = _edges(pixels, box)
         self._ink, self._other, self._sign, self._tolerance = bright, dark, 1, TOLERANCE * contrast
         self._levels = levels[bright].astype(np.int16)
-        self._quarters = np.zeros(0, np.intp)
+        self._quarters, self._shade = np.zeros(0, np.intp), 0
         if not len(bright):
             return
         low, high = _quantile(levels[dark], 0.3), _quantile(levels[bright], 0.7)
@@ -40,8 +40,13 @@ class Strokes:
             self._ink, self._other, self._sign, self._levels = dark, bright, -1, levels[dark].astype(np.int16)
         self._quarters = (self._ink % pixels.shape[1] - box.left) * 4 // box.height
         # The backdrop has edges too, but seldom in the ink's own shade.
-        own = np.flatnonzero(np.abs(self._levels - (low if is_dark else high)) < self._tolerance / 2)
+        self._shade = low if is_dark else high
+        own = np.flatnonzero(np.abs(self._levels - self._shade) < self._tolerance / 2)
         self._keep(own[:: max(1, round(len(own) * box.height / (EDGES_EACH * box.width)))])
+
+    def ink_in(self, pixels: Pixels) -> Mask:
+        """The pixels that have the ink's shade."""
+        return np.abs(pixels.astype(np.int16) - self._shade) < self._tolerance * 2 / 3
 
     def keep_still(self, *runs: Sequence[Pixels]) -> bool:
         """Keep the edges that last through one of these runs of frames. False if the line itself moves."""

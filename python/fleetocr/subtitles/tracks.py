@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from fleetocr.core.arrays import Mask, Pixels
 from fleetocr.core.geometry import Box
 from fleetocr.results import Page
+from fleetocr.subtitles.dashes import dash_before
 from fleetocr.subtitles.exposure import Exposure
 from fleetocr.subtitles.rows import Row, rows_of, same_words, share_a_row, support
 from fleetocr.subtitles.shots import Shot, Stretch, stretches
@@ -167,19 +168,21 @@ class Follower:
             first.track.absorb(piece.track)
 
     def _finish(self, showing: Showing) -> None:
-        """The reading of the exposure counts half as much as all the others together."""
-        track, exposure = showing.track, showing.exposure
-        # A row that was first read only in part has outgrown it.
-        if (
-            track.seconds < BRIEFEST
-            or track.box.left < exposure.area.left - 1
-            or track.box.right > exposure.area.right + 1
-        ):
+        """The reading of the exposure counts for more than half as much as all the others together."""
+        track = showing.track
+        if track.seconds < BRIEFEST:
             return
-        rows = [row for row in rows_of(self._read(exposure.picture())) if share_a_row(row.box, exposure.row)]
-        if rows:
-            row, weight = Row.joined(rows), (track.looks + 1) // 2
-            track.vote({row.text: weight * row.confidence}, weight)
+        picture, place = showing.exposure.around(track.box)
+        page = self._read(picture)
+        if not (rows := [row for row in rows_of(page) if share_a_row(row.box, place)]):
+            return
+        row, weight = Row.joined(rows), track.looks // 2 + 1
+        track.vote({row.text: weight * row.confidence}, weight)
+        first = next(line for line in page.lines if line.box.left == row.box.left)
+        if dash := dash_before(showing.strokes.ink_in(picture), first):
+            votes, track.votes = track.votes, {}
+            for text, tally in votes.items():
+                track.vote({dash.put_into(text): tally}, 0)
 
 
 def _onwards(strokes: Strokes, frames: Sequence[Pixels]) -> Passage:
