@@ -36,8 +36,8 @@ class Measure {
       if (outside && is_within_line(begin, end)) beyond.push_back(extent);
     });
     auto bars = find_bars(body);
-    return {std::move(strip_), baseline_,       capital_,         has_baseline_, length, height,
-            std::move(pieces), std::move(bars), std::move(beyond)};
+    return {std::move(strip_), baseline_,       capital_,          has_baseline_,  length, height,
+            std::move(pieces), std::move(bars), std::move(beyond), is_underlined()};
   }
 
  private:
@@ -140,8 +140,11 @@ class Measure {
     return std::max(strip_.strongest(above, begin, end), strip_.strongest(below, begin, end)) <= threshold_;
   }
 
-  bool is_ruled(int top, int bottom) const {
-    return std::ranges::any_of(rules_, [&](const Rule& rule) { return rule.y >= top && rule.y < bottom; });
+  int end_of_bars() const { return baseline_ + in_samples(0.42f) + 1; }
+
+  bool is_underlined() const {
+    return std::ranges::any_of(
+        rules_, [&](const Rule& rule) { return rule.y >= baseline_ - 1 && rule.y <= end_of_bars(); });
   }
 
   // A dashed or broken rule has more pieces under the letters nearby.
@@ -173,8 +176,8 @@ class Measure {
   int faint() const { return threshold_ * 3 / 4; }
 
   std::vector<Extent> find_bars(const std::vector<uint8_t>& body) const {
-    const int bottom = baseline_ + in_samples(0.42f) + 1, shortest = in_samples(0.4f);
-    if (!has_baseline_ || is_ruled(baseline_ - 1, bottom + 1)) return {};
+    const int bottom = end_of_bars(), shortest = in_samples(0.4f);
+    if (!has_baseline_ || is_underlined()) return {};
     const auto under = strip_.profile(baseline_, bottom);
     const auto is_ink = [&](int level) { return level > threshold_; };
     std::vector<Extent> bars;

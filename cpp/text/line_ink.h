@@ -41,6 +41,8 @@ struct LineInk {
   std::vector<Extent> bars{};
   // Pieces just outside the quad.
   std::vector<Extent> beyond{};
+  // Whether a rule runs where underscores would lie.
+  bool underlined = false;
 
   float centre_of(const Letter& letter) const { return fleetocr::centre_of(letter, length, height); }
   // The strongest ink among the samples that an area touches, as a share of solid ink.

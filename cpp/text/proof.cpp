@@ -170,7 +170,7 @@ class Compositor {
       for (int at = done_, to = first; at < end && std::ssize(bars) == read; ++at) {
         if (letters_[at].code == '_') entries_[to++].correction = {at, letters_[at]};
       }
-    } else if (read) {
+    } else if (read && !is_only_rule(next)) {
       for (int at = done_; at < end; ++at) {
         const float centre = ink_.centre_of(letters_[at]);
         if (letters_[at].code == '_') keep({at, {centre, centre, 0, 0}}, measured = false);
@@ -195,6 +195,12 @@ class Compositor {
       if (!explained) doubt(entries_.back());
     }
     done_ = end + 1;
+  }
+
+  // Where a rule crosses the paper at either end of a quad, it passes for an underscore.
+  bool is_only_rule(const Mark* next) const {
+    if (!ink_.underlined || sorts_.empty() == (next == nullptr)) return false;
+    return (next ? next->extent.left : ink_.length - sorts_.back().extent.right) < face_.underscore_width;
   }
 
   static void doubt(Entry& entry) {

@@ -111,6 +111,13 @@ def test_a_lone_bracket_is_believed_if_it_closes_one(above, wanted):
     assert with_closing_brackets([reading(above), reading("}", 0.4)])[1].confidence == pytest.approx(wanted)
 
 
+def test_a_rule_in_the_margin_of_a_quad_is_no_underscore():
+    pixels, quads, made = misread("9290415 ", "9290415_")
+    pixels = pixels.copy()
+    pixels[54:56] = 0
+    assert check_ink(pixels, quads, [made])[0][0].text == "9290415"
+
+
 def test_an_underline_is_no_underscore():
     assert checked("one more word", "one more word", underlined=True).text == "one more word"
 
