@@ -85,12 +85,12 @@ class Measure {
       const bool tall = is_tall(letter.code);
       if (seen[tall]++ >= 3 && seen[tall] % every) continue;
       const int x = strip_.left + nearest(centre_of(letter, strip_.length, height));
-      const int bottom = follow(x, reach, middle, 1);
+      // A figure is open at its sides, and an ascender stands at one of them.
+      const int around = tall ? reach * 3 / 2 : reach, bottom = follow(x, around, middle, 1);
       // In letter-spaced print, a letter may be seen beside its ink.
       if (bottom == middle) continue;
       bottoms.push_back(bottom + 1);
-      // An ascender stands at the side of its letter.
-      (tall ? tall_tops : short_tops).push_back(follow(x, tall ? reach * 3 / 2 : reach, middle, -1));
+      (tall ? tall_tops : short_tops).push_back(follow(x, around, middle, -1));
     }
     has_baseline_ = !bottoms.empty();
     baseline_ = has_baseline_ ? quantile(bottoms, 0.45f) : strip_.top + height * 4 / 5;
