@@ -6,6 +6,7 @@ import pickle
 import struct
 import sys
 import threading
+import time
 import warnings
 import zlib
 from concurrent.futures import ThreadPoolExecutor
@@ -216,6 +217,57 @@ def test_pixels_that_are_not_square_are_stretched(format, dpi, orientation, shap
     data = encode(Image.new("1", (204, 49)), format, dpi=dpi, exif=exif)
     assert pixels(data).shape[:2] == pixels(Image.open(io.BytesIO(data))).shape[:2] == shape
     assert sorted(pixels(data, square_pixels=False).shape) == [1, 49, 204]
+
+
+@pytest.mark.parametrize("format", ["TIFF", "PNG", "BMP", "JPEG"])
+def test_a_stretched_picture_keeps_its_ink_however_often_it_is_decoded(format):
+    page = only_page(encode(PICTURE, format, dpi=(200, 100)), SourceOptions())
+    wanted = np.asarray(PICTURE.resize((PICTURE.width, 2 * PICTURE.height), Image.Resampling.LANCZOS))
+    assert distance(page.decode().pixels, wanted) < 4
+    assert distance(page.decode().pixels, wanted) < 4
+
+
+def test_a_damaged_png_fax_is_an_error():
+    data = bytearray(encode(PICTURE, dpi=(200, 100)))
+    at = data.index(b"IDAT") + 4
+    data[at : at + 20] = b"\xff" * 20
+    with pytest.raises(InputError, match="damaged"):
+        pixels(data)
+
+
+@pytest.mark.parametrize(("bits", "step"), [(10, 64), (12, 16), (16, 1)])
+def test_16_bit_colour_is_scaled_by_the_bits_in_use(bits, step):
+    def chunk(kind, body):
+        return struct.pack(">I", len(body)) + kind + body + struct.pack(">I", zlib.crc32(kind + body))
+
+    rows = b"".join(b"\0" + row.astype(">u2").tobytes() for row in RGB.astype(np.uint16) << bits - 8)
+    header = struct.pack(">IIBBBBB", *PICTURE.size, 16, 2, 0, 0, 0)
+    data = encode(PICTURE)[:8] + chunk(b"IHDR", header) + chunk(b"IDAT", zlib.compress(rows))
+    assert np.array_equal(pixels(data + chunk(b"IEND", b"")), RGB // step * step)
+
+
+def animation(format, count):
+    first, *rest = (Image.new("L", (8, 8), 5 * at) for at in range(count))
+    data = encode(first, format, save_all=True, append_images=rest, lossless=True)
+    return list(each_page(data, SourceOptions(), None))
+
+
+@pytest.mark.parametrize("format", ["PNG", "GIF", "WEBP", "TIFF"])
+def test_frames_may_be_decoded_in_any_order(format):
+    pages, order = animation(format, 6), [3, 1, 1, 4, 0, 5, 2]
+    assert [pages[at].decode().pixels[0, 0, 0] for at in order] == [5 * at for at in order]
+
+
+def test_threads_that_wait_for_frames_do_not_rewind_the_animation(monkeypatch):
+    pages = animation("GIF", 6)
+    document = pages[0].document
+    monkeypatch.setattr(document, "_open", lambda: pytest.fail("it was rewound"))
+    with ThreadPoolExecutor(5) as pool:
+        with document.frame(0):
+            decoding = [pool.submit(page.decode) for page in pages[:0:-1]]
+            while len(document._wanted) < len(pages):
+                time.sleep(0.001)
+        assert [each.result().pixels[0, 0, 0] for each in decoding] == [25, 20, 15, 10, 5]
 
 
 @pytest.mark.parametrize("fault", [np.s_[3, 3], np.s_[3:5, 3:6], np.s_[:, 3], np.s_[::7, ::5]])

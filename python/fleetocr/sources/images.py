@@ -78,16 +78,20 @@ def open_pil_image(image: Image.Image, options: SourceOptions) -> OnePicture:
 class ImageFile:
     def __init__(self, file: IO[bytes], opener: Opener, options: SourceOptions) -> None:
         weakref.finalize(self, file.close).atexit = False
-        self._file, self._square = file, options.square_pixels
+        self._file, self._opener, self._square = file, opener, options.square_pixels
         self._size = file.seek(0, os.SEEK_END)
-        self._lock = threading.Lock()
-        file.seek(0)
+        self._lock = threading.Condition()
+        self._wanted: list[int] = []
         with muted():
-            self._image = opener(file, "")
+            self._image = self._open()
             pixels_each = math.prod(self._image.size)
             self._frames, whole = self._page_frames()
         self.page_count, self.damage = len(self._frames), None if whole else CUT_SHORT
         check_page_count(self.page_count, self._size, pixels_each)
+
+    def _open(self) -> Any:
+        self._file.seek(0)
+        return self._opener(self._file, "")
 
     def _page_frames(self) -> tuple[Sequence[int], bool]:
         image = self._image
@@ -108,14 +112,29 @@ class ImageFile:
 
     @contextmanager
     def frame(self, index: int) -> Iterator[Image.Image]:
-        with self._lock, muted(), _decoding(self._image):
-            image = self._image
-            if image.format == "TIFF":
-                tiff.seek(image, self._frames[index], self._size)
+        frame = self._frames[index]
+        with self._turn(frame), muted(), _decoding(self._image):
+            if self._image.format == "TIFF":
+                tiff.seek(self._image, frame, self._size)
             else:
-                image.seek(self._frames[index])
-            check_size(*image.size)
-            yield image
+                if frame < self._image.tell():
+                    # Pillow fails to rewind an animated PNG from a frame before its last.
+                    self._image = self._open()
+                self._image.seek(frame)
+            check_size(*self._image.size)
+            yield self._image
+
+    @contextmanager
+    def _turn(self, frame: int) -> Iterator[None]:
+        """Earlier frames go first, as to go back in an animation is to decode it again from its start."""
+        self._wanted.append(frame)
+        with self._lock:
+            try:
+                self._lock.wait_for(lambda: frame == min(self._wanted))
+                yield
+            finally:
+                self._wanted.remove(frame)
+                self._lock.notify_all()
 
     def decode(self, index: int) -> Picture:
         with self.frame(index) as image:

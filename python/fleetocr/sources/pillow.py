@@ -24,7 +24,7 @@ NEARLY_SQUARE, MOST_ASPECT, LEAST_DPI = 1.1, 4.5, 30
 
 
 def pixels_of(image: Image.Image, *, decode_in_place: bool = False, square: bool = False) -> Pixels:
-    """The image as a viewer shows it. `decode_in_place` is for an image of our own that is not yet loaded."""
+    """The image as a viewer shows it. `decode_in_place` is for an image of our own."""
     aspect = pixel_aspect(image) if square else 1
     pixels = _stored_pixels(image, decode_in_place)
     return pixels if aspect == 1 else _stretched(pixels, aspect)
@@ -50,8 +50,10 @@ def _stretched(pixels: Pixels, aspect: float) -> Pixels:
 
 
 def _stored_pixels(image: Image.Image, decode_in_place: bool) -> Pixels:
-    decoded = None
-    if decode_in_place and image.mode in LAYOUTS:
+    # An image that is loaded has no tiles left, and new memory would stay blank.
+    decoded, tiles = None, getattr(image, "tile", ())
+    is_deep = any(re.search(";16[BLN]", str(tile.args)) for tile in tiles)
+    if decode_in_place and tiles and image.mode in LAYOUTS:
         is_plain_png = png.is_plain(image)
         # Other decoders may stop early with no error, and so may these if the application lets them.
         will_fill = (is_plain_png or image.format in ("JPEG", "MPO")) and not ImageFile.LOAD_TRUNCATED_IMAGES
@@ -68,10 +70,16 @@ def _stored_pixels(image: Image.Image, decode_in_place: bool) -> Pixels:
         image = image.getchannel("L") if image.mode == "LAB" else image.convert(mode)
     if decoded is None or image.im is not memory:
         decoded = copied(image)
+    if is_deep and decoded[:, :, :3].max() < 128:
+        # Of 16-bit colour Pillow keeps the high bytes, where a camera's 10 or 12 bits are all but black.
+        decoded = to_8_bits(decoded.astype(np.uint16) << 8)
     return _upright(array_pixels(decoded), orientation)
 
 
 def orientation_of(image: Image.Image) -> object:
+    if image.format == "PNG":
+        # Its EXIF may follow its pixels, whose damage must not pass for that of its metadata.
+        image.load()
     try:
         return image.getexif().get(ORIENTATION_TAG, 1)
     except (OSError, SyntaxError, ValueError, TypeError, struct.error):
