@@ -80,6 +80,39 @@ def test_a_photograph_s_location_stays_out(picture, place):
     assert np.array_equal(Image.open(io.BytesIO(kept)), Image.open(io.BytesIO(data)))
 
 
+def test_a_thumbnail_and_a_video_stay_out_without_a_location_too(picture):
+    plain, thumbnail = encode(picture, "JPEG"), encode(draw("before it was cropped"), "JPEG")
+    exif = Image.Exif().tobytes() + thumbnail
+    with written(picture, encode(picture, "JPEG", exif=exif, comment="mine") + b"ftypmp42") as pdf:
+        assert stored(pdf).read_raw_bytes() == plain
+
+
+def test_a_jpeg_2000_s_metadata_stays_out(picture):
+    plain = encode(picture, "JPEG2000")
+    at, box = plain.index(b"jp2c") - 4, b"\0\0\0\x24uuidJpgTiffExif->JP2Harbour Road"
+    with written(picture, plain[:at] + box + plain[at:] + box) as pdf:
+        assert stored(pdf).read_raw_bytes() == plain
+
+
+@pytest.mark.parametrize(
+    ("mode", "name", "dpi"), [("L", "a.tif", 200), ("RGB", "a.bmp", 200), ("RGBA", "a.png", 196)]
+)
+def test_a_picture_that_is_given_twice_is_shown_twice(picture, tmp_path, mode, name, dpi):
+    picture.convert(mode).save(tmp_path / name, dpi=(200, dpi))
+    write_pdf([replace(blank_page(picture), source=str(tmp_path / name))] * 2, buffer := io.BytesIO())
+    with pikepdf.open(buffer) as pdf:
+        for index in 0, 1:
+            shown = pikepdf.PdfImage(stored(pdf, index)).as_pil_image()
+            assert np.array_equal(shown.convert(mode), picture.convert(mode))
+
+
+@pytest.mark.parametrize("shape", [(1, 40, 3), (40, 1, 3), (30, 41, 3), (30, 41)])
+def test_noise_keeps_every_pixel(shape):
+    pixels = np.random.default_rng(0).integers(0, 256, shape, np.uint8)[:, ::-1]
+    image = Image.fromarray(pixels)
+    assert difference(searchable_pdf(blank_page(image), pixels), image) == 0
+
+
 @pytest.mark.parametrize("mode", ["L", "RGB", "YCbCr"])
 def test_a_tiff_s_jpeg_strips_go_in_as_they_are(picture, mode):
     data = encode(picture.convert(mode), "TIFF", compression="jpeg", strip_size=4000)

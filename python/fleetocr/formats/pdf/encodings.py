@@ -1,8 +1,11 @@
-"""Pictures in the encodings that a PDF can hold. None loses anything."""
+"""Pictures in the encodings that a PDF can hold. None changes a pixel.
+
+Metadata stays out. No viewer would show a photograph's location, or its thumbnail from before it was cropped,
+so its owner would pass them on unawares.
+"""
 
 import io
 import struct
-import zlib
 from collections import defaultdict
 from typing import Any, NamedTuple
 
@@ -10,12 +13,18 @@ import numpy as np
 from pikepdf import Dictionary, Name
 from PIL import Image
 from PIL.TiffImagePlugin import STRIPBYTECOUNTS, STRIPOFFSETS, TiffImageFile
+from zlib_ng import zlib_ng
 
 from fleetocr.core.arrays import Pixels
 from fleetocr.formats.pdf import jpeg
 
 # By a PNG's colour type. The others have transparency.
 GREY, RGB, PALETTE = 0, 2, 3
+# PNG's filter that takes from each byte the one above it.
+UP = 2
+# With that filter, a scan takes a fifth of the time that Pillow's PNG does, and a twentieth more room.
+DEFLATE_LEVEL = 2
+JPEG_2000_METADATA = b"uuid", b"uinf", b"xml ", b"asoc"
 
 
 class Encoded(NamedTuple):
@@ -33,13 +42,21 @@ def from_jpeg(data: bytes, inverted: bool = False) -> Encoded | None:
     if not (frame := jpeg.frame_of(data)):
         return None
     entries = {"Filter": Name.DCTDecode, "BitsPerComponent": 8} | ({"Decode": [1, 0] * 4} if inverted else {})
-    return Encoded(data, frame.width, frame.height, frame.channels, entries)
+    return Encoded(jpeg.without_metadata(data), frame.width, frame.height, frame.channels, entries)
 
 
 def from_jpeg_2000(data: bytes, image: Image.Image) -> Encoded | None:
+    if image.mode not in ("L", "RGB") or data[4:8] != b"jP  ":
+        return None
+    boxes, at = [], 0
+    while at + 16 <= len(data):
+        size, kind, long_size = struct.unpack_from(">I4sQ", data, at)
+        size = (long_size if size == 1 else size) or len(data)
+        if kind not in JPEG_2000_METADATA:
+            boxes.append(data[at : at + size])
+        at += max(size, 8)
     entries = {"Filter": Name.JPXDecode, "BitsPerComponent": 8}
-    is_plain = image.mode in ("L", "RGB") and data[4:8] == b"jP  "
-    return Encoded(data, *image.size, len(image.mode), entries) if is_plain else None
+    return Encoded(b"".join(boxes), *image.size, len(image.mode), entries)
 
 
 def from_png(data: bytes) -> Encoded | None:
@@ -52,8 +69,7 @@ def from_png(data: bytes) -> Encoded | None:
     width, height, depth, colours, _, _, interlaced = struct.unpack_from(">IIBBBBB", chunks[b"IHDR"][0])
     if interlaced or depth > 8 or colours not in (GREY, RGB, PALETTE) or {b"tRNS", b"acTL"} & chunks.keys():
         return None
-    rows = Dictionary(Predictor=15, Colors=3 if colours == RGB else 1, BitsPerComponent=depth, Columns=width)
-    entries = {"Filter": Name.FlateDecode, "DecodeParms": rows, "BitsPerComponent": depth}
+    entries = _filtered_rows(width, 3 if colours == RGB else 1, depth)
     palette = b"".join(chunks[b"PLTE"]) if colours == PALETTE else None
     return Encoded(b"".join(chunks[b"IDAT"]), width, height, 1 if colours == GREY else 3, entries, palette)
 
@@ -61,17 +77,41 @@ def from_png(data: bytes) -> Encoded | None:
 def from_pixels(pixels: Pixels) -> Encoded:
     if pixels.shape[2] == 3 and all(np.array_equal(pixels[:, :, 0], pixels[:, :, at]) for at in (1, 2)):
         pixels = pixels[:, :, :1]
-    image = Image.fromarray(pixels if pixels.shape[2] == 3 else pixels[:, :, 0])
-    colours = {colour for _, colour in image.getcolors(256) or ()}
-    if colours and colours <= {0, 255}:
+    height, width, channels = (pixels := _packed(pixels)).shape
+    image = Image.fromarray(pixels if channels == 3 else pixels[:, :, 0])
+    colours = [colour for _, colour in image.getcolors(256) or ()]
+    if colours and set(colours) <= {0, 255}:
         return _bilevel(image.convert("1", dither=Image.Dither.NONE))
-    if colours and image.mode == "RGB":
-        image = image.quantize(len(colours))
-    # On a scan, the usual level takes three times as long and saves nothing.
-    image.save(png := io.BytesIO(), "PNG", compress_level=3)
-    encoded = from_png(png.getvalue())
-    assert encoded
-    return encoded
+    if colours and channels == 3:
+        palette = np.array(colours, np.uint8)
+        data = zlib_ng.compress(_places(pixels, palette).data, DEFLATE_LEVEL)
+        entries = {"Filter": Name.FlateDecode, "BitsPerComponent": 8}
+        return Encoded(data, width, height, channels, entries, palette.tobytes())
+    rows, filtered = pixels.reshape(height, -1), np.empty((height, 1 + width * channels), np.uint8)
+    filtered[:, 0], filtered[0, 1:] = UP, rows[0]
+    np.subtract(rows[1:], rows[:-1], out=filtered[1:, 1:])
+    data = zlib_ng.compress(filtered.data, DEFLATE_LEVEL)
+    return Encoded(data, width, height, channels, _filtered_rows(width, channels, 8))
+
+
+def _packed(pixels: Pixels) -> Pixels:
+    """NumPy copies a channel at a time several times as fast as three of each pixel's four bytes."""
+    packed = np.empty(pixels.shape, np.uint8)
+    for channel in range(pixels.shape[2]):
+        packed[:, :, channel] = pixels[:, :, channel]
+    return packed
+
+
+def _places(pixels: Pixels, palette: Pixels) -> Pixels:
+    """Of each pixel's colour in the palette."""
+    places = np.zeros((256, 256, 256), np.uint8)
+    places[*palette.T] = range(len(palette))
+    return np.ascontiguousarray(places[*np.moveaxis(pixels, 2, 0)])
+
+
+def _filtered_rows(width: int, channels: int, depth: int) -> dict[str, Any]:
+    rows = Dictionary(Predictor=15, Colors=channels, BitsPerComponent=depth, Columns=width)
+    return {"Filter": Name.FlateDecode, "DecodeParms": rows, "BitsPerComponent": depth}
 
 
 def _bilevel(image: Image.Image) -> Encoded:
@@ -83,7 +123,7 @@ def _bilevel(image: Image.Image) -> Encoded:
     fax = Dictionary(K=-1, Columns=image.width, Rows=image.height, BlackIs1=True)
     ways: list[tuple[bytes, dict[str, Any]]] = [
         (file.getvalue()[start : start + size], {"Filter": Name.CCITTFaxDecode, "DecodeParms": fax}),
-        (zlib.compress(image.tobytes()), {"Filter": Name.FlateDecode}),
+        (zlib_ng.compress(image.tobytes()), {"Filter": Name.FlateDecode}),
     ]
     data, entries = min(ways, key=lambda way: len(way[0]))
     return Encoded(data, *image.size, 1, entries | {"BitsPerComponent": 1})

@@ -13,8 +13,8 @@ START = b"\xff\xd8"
 # The frames that every viewer decodes. The others are lossless, or coded arithmetically.
 BASELINE, EXTENDED, PROGRESSIVE = 0xC0, 0xC1, 0xC2
 SCAN, RESTART_INTERVAL = 0xDA, 0xDD
-# The segment of EXIF and of XMP, and that of Photoshop's copies of them.
-METADATA = 0xE1, 0xED
+# Comments, and applications' segments other than JFIF's and Adobe's, which say how colours are coded.
+METADATA = {*range(0xE1, 0xEE), 0xEF, 0xFE}
 # By a TIFF's photometric interpretation, whether its JPEG is in YCbCr: grey, RGB and YCbCr.
 TRANSFORMS = {1: 0, 2: 0, 6: 1}
 
@@ -34,7 +34,7 @@ def frame_of(data: bytes) -> Frame | None:
 
 
 def without_metadata(data: bytes) -> bytes:
-    """The same coded pixels and colours. A phone's previews and video, which follow them, go too."""
+    """The same coded pixels. A phone's previews and video, which follow them, go too."""
     segments = list(_segments(data))
     header = (data[start:end] for marker, start, end in segments if marker not in METADATA)
     coded, _, _ = data[segments[-1][2] :].partition(END)

@@ -1,11 +1,10 @@
 """An image as a page of a PDF."""
 
-import re
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from pikepdf import Array, Dictionary, Name, Object, Page, Pdf, String
-from PIL import ExifTags, Image
+from PIL import Image
 
 from fleetocr.formats.pdf import encodings, jpeg
 from fleetocr.formats.pdf.encodings import Encoded
@@ -20,6 +19,8 @@ USUAL_DPI = 96
 SHORTEST_SIDE, LONGEST_SIDE = 3, 14_400
 # By a count of channels: the plain colour space, and the mark of a profile that can replace it.
 SPACES = {1: (Name.DeviceGray, b"GRAY"), 3: (Name.DeviceRGB, b"RGB "), 4: (Name.DeviceCMYK, b"CMYK")}
+# The chunk, and the keywords of the texts, that may hold a PNG's orientation.
+PNG_EXIF = b"eXIf", b"Raw profile type exif", b"XML:com.adobe.xmp"
 # By EXIF orientation: where the stored picture's right, top and origin go on a page one unit square.
 PLACINGS: dict[object, tuple[complex, complex, complex]] = {
     1: (1, 1j, 0),
@@ -71,7 +72,7 @@ def picture_of(
             with document.frame(pending.number - 1) as image:
                 traits = _traits(image)
                 if encoded := _as_stored(image, data):
-                    return Picture(encoded, orientation_of(image), traits)
+                    return Picture(encoded, _orientation(image, data), traits)
         elif isinstance(source, Image.Image):
             with muted():
                 traits = _traits(source)
@@ -81,7 +82,6 @@ def picture_of(
 def _as_stored(image: Any, data: bytes) -> Encoded | None:
     match image.format:
         case "JPEG" | "MPO":
-            data = jpeg.without_metadata(data) if _tells_location(image) else data
             # Adobe's programs store inks inverted, and mark the file.
             return encodings.from_jpeg(data, inverted=image.mode == "CMYK" and "adobe" in image.info)
         case "PNG":
@@ -94,9 +94,9 @@ def _as_stored(image: Any, data: bytes) -> Encoded | None:
     return None
 
 
-def _tells_location(image: Image.Image) -> bool:
-    """No viewer of the PDF would show it, so its owner would pass it on unawares."""
-    return ExifTags.IFD.GPSInfo in image.getexif() or bool(re.search(rb"(?i)gps", image.info.get("xmp", b"")))
+def _orientation(image: Image.Image, data: bytes) -> object:
+    """Pillow decodes a whole PNG in search of it."""
+    return orientation_of(image) if image.format != "PNG" or any(map(data.__contains__, PNG_EXIF)) else 1
 
 
 def _traits(image: Image.Image) -> Traits:
