@@ -1,5 +1,6 @@
 """What a read returns. Every result is immutable and can be pickled."""
 
+import re
 from dataclasses import dataclass, field
 from itertools import groupby
 from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias
@@ -63,17 +64,35 @@ class Line(_Placed):
     # What blocks are found from. None where it is not known.
     style: Style | None = field(default=None, repr=False, compare=False, kw_only=True)
 
+    def __post_init__(self) -> None:
+        # `replace` may have given it another text.
+        if not isinstance(self.detail, bytes):
+            object.__setattr__(self, "detail", _respelled(self.detail, self.text))
+        elif not words.fits(self.text, self.detail):
+            object.__setattr__(self, "detail", ())
+
     @property
     def words(self) -> tuple[Word, ...]:
-        """Empty if the line was loaded without them, or given a text of another length."""
+        """Empty if the line was loaded without them, or edited so that they do not fit."""
         if not isinstance(self.detail, bytes):
             return self.detail
-        if not words.fits(self.text, self.detail):
-            return ()
         return tuple(
             Word(*word, tuple(Char(*char) for char in chars))
             for word, chars in words.locate(self.text, self.quad, self.detail)
         )
+
+
+def _respelled(old: tuple[Word, ...], text: str) -> tuple[Word, ...]:
+    """A word that was corrected keeps its place, and loses its characters."""
+    spelled = [word.text for word in old]
+    if not old or ("".join(spelled) == "".join(text.split()) and all(each in text for each in spelled)):
+        return old
+    if len(texts := re.findall(words.WORD, text)) != len(old):
+        return ()
+    return tuple(
+        word if word.text == new else Word(new, word.confidence, word.quad)
+        for word, new in zip(old, texts, strict=True)
+    )
 
 
 @dataclass(frozen=True, slots=True)

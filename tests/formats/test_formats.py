@@ -52,6 +52,31 @@ def properties(element):
     return dict(part.split(maxsplit=1) for part in element.get("title").split(";"))
 
 
+@pytest.mark.parametrize("loaded", [False, True])
+def test_an_edited_line_s_old_words_are_in_no_format(reader, loaded):
+    page = reader.read(draw("Account 55710 closed"))
+    page = Page.from_json(page.to_json(words=True)) if loaded else page
+    for text in "Account XXXXX closed", "Account X closed", "Account closed", "Acc ount 55710 closed":
+        edited = replace(page, lines=(replace(page.lines[0], text=text),))
+        [line] = find(edited.to_hocr(), "ocr_line")
+        assert "".join(line.itertext()) == text
+        [record] = json.loads(edited.to_json(words=True))["lines"]
+        assert {char["text"] for word in record["words"] for char in word["chars"]} <= set(text)
+
+
+def test_lines_that_were_made_longer_can_be_written(page):
+    edited = replace(page, lines=tuple(replace(line, text=f"{line.text} = f(x);") for line in page.lines))
+    for text in edited.to_markdown(), edited.to_text(layout=True), Page.from_json(edited.to_json()).text:
+        assert text.count("= f(x);") == len(page.lines)
+
+
+def test_a_loaded_word_that_is_corrected_keeps_its_place(reader):
+    [line] = Page.from_json(reader.read(draw("Account 55710 closed")).to_json(words=True)).lines
+    first, second, third = replace(line, text="Account 557 closed").words
+    assert (first, third) == line.words[::2]
+    assert (second.text, second.quad) == ("557", line.words[1].quad)
+
+
 def test_json_loads_back_equal_with_words_on_request(page):
     loaded = Page.from_json(page.to_json(words=True))
     assert whole(loaded) == whole(page)
