@@ -13,7 +13,9 @@ from PIL import Image
 
 import fleetocr
 import weights
+from drawing import draw
 from fleetocr.integrations import easyocr
+from fleetocr.models.ppocr.drafting import DraftingRecognizer
 
 PAGE = Path(__file__).parents[1] / "data" / "easyocr_page.png"
 RECORDED = json.loads(PAGE.with_name("easyocr_results.json").read_bytes())
@@ -82,6 +84,16 @@ def test_lists_and_rotation_work_on_either_family(request, which):
     assert recognize(PAGE, [[22, 142, 170, 198]], [], rotation_info=[180], detail=0) == ["Thank you"]
     (digits,) = recognize(PAGE, TOTAL, [], allowlist=[*"0123456789.", "☃"], blocklist="4", detail=0)
     assert digits.endswith("42.50") and set(digits) <= set("0123456789.")
+
+
+def test_ppocr_drafts_and_proofreads_as_a_reader_does():
+    small = make(model="ppocr-small")
+    assert isinstance(small._recognizer, DraftingRecognizer)
+    assert small.readtext(np.full((40, 40), 255, np.uint8), rotation_info=[90]) == []
+    assert small.recognize(draw("Harbour 中文 Road", face="cjk", margin=6), detail=0)[0].isascii()
+    assert small.readtext(draw("total_due == len(x)", face="DejaVuSansMono"), detail=0) == [
+        "total_due == len(x)"
+    ]
 
 
 def test_arguments_go_by_position(reader):

@@ -1,21 +1,24 @@
 """The two families behind the stand-in's calls."""
 
-from collections.abc import Callable
-from dataclasses import fields, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, fields, replace
+from functools import partial
 from itertools import groupby
 
 import numpy as np
 
-from fleetocr.core.arrays import Floats, Mask, Pixels
+from fleetocr.concurrency.workers import Workers
+from fleetocr.core.arrays import Floats, Mask, Pixels, Quads
 from fleetocr.core.curves import outlines
-from fleetocr.core.geometry import Box
+from fleetocr.core.geometry import Box, aspect
 from fleetocr.core.protocols import Detector, Recognizer
 from fleetocr.errors import OptionError
 from fleetocr.models.easyocr.beam import beam_search
 from fleetocr.models.easyocr.detector import Detection, WordDetector
 from fleetocr.models.easyocr.grouping import Corners, Grouping
-from fleetocr.models.easyocr.recognizer import LineRecognizer, Retry
+from fleetocr.models.easyocr.recognizer import LineRecognizer, Retry, Scan
 from fleetocr.recognition import ctc
+from fleetocr.recognition.proofreading import Proofreader
 
 DECODERS = ("greedy", "beamsearch", "wordbeamsearch")
 
@@ -41,30 +44,60 @@ def find_lines(
     return lines, tilted + more
 
 
-def line_reader(
-    recognizer: Recognizer, pixels: Pixels, allowed: Mask | None, decoder: str, beam_width: int, retry: Retry
-) -> Callable[[Floats], tuple[str, float]]:
-    """A function from a quad to its text and confidence."""
-    if not isinstance(recognizer, LineRecognizer):
-        _require_default("decoder", decoder, "greedy")
-        _require_defaults(retry)
+@dataclass(frozen=True, slots=True)
+class Decoding:
+    allowed: Mask | None
+    decoder: str
+    beam_width: int
+    retry: Retry
+    # The quarter turns anticlockwise at which each line is tried. The surest reading counts.
+    turns: Sequence[int]
 
+    def turned(self, quads: Quads) -> list[Quads]:
+        """To turn a crop is to start from a later corner."""
+        return [np.roll(quads, -turn, axis=-2) for turn in self.turns]
+
+
+def read_with_easyocr(
+    recognizer: LineRecognizer, pixels: Pixels, quads: Quads, decoding: Decoding, workers: Workers
+) -> list[tuple[str, float]]:
     def read(quad: Floats) -> tuple[str, float]:
-        if not isinstance(recognizer, LineRecognizer):
-            (reading,) = recognizer.recognize(pixels, quad[None], allowed)
-            return reading.text, reading.confidence
-        scan, alphabet = recognizer.scan(pixels, quad, allowed, retry), recognizer.alphabet
-        if decoder == "greedy":
-            text = recognizer.decoder.spell(scan.frames)
-        elif decoder == "beamsearch":
-            text = beam_search(scan.probabilities, alphabet, beam_width)
-        else:
-            spaces = scan.frames[:, ctc.BEST] == recognizer.space
-            words = [list(run) for space, run in groupby(range(len(spaces)), spaces.__getitem__) if not space]
-            text = " ".join(beam_search(scan.probabilities[word], alphabet, beam_width) for word in words)
-        return text, scan.confidence
+        scans = (
+            recognizer.scan(pixels, way, decoding.allowed, decoding.retry) for way in decoding.turned(quad)
+        )
+        best = max(scans, key=lambda scan: scan.confidence)
+        return _spelled(best, recognizer, decoding), best.confidence
 
-    return read
+    return workers.map_largest_first(read, list(quads), aspect)
+
+
+def _spelled(scan: Scan, recognizer: LineRecognizer, decoding: Decoding) -> str:
+    if decoding.decoder == "greedy":
+        return recognizer.decoder.spell(scan.frames)
+    search = partial(beam_search, alphabet=recognizer.alphabet, width=decoding.beam_width)
+    if decoding.decoder == "beamsearch":
+        return search(scan.probabilities)
+    spaces = scan.frames[:, ctc.BEST] == recognizer.space
+    words = [list(run) for space, run in groupby(range(len(spaces)), spaces.__getitem__) if not space]
+    return " ".join(search(scan.probabilities[word]) for word in words)
+
+
+def read_with_ppocr(
+    recognizer: Recognizer, pixels: Pixels, quads: Quads, decoding: Decoding, cjk: bool
+) -> list[tuple[str, float]]:
+    """All at once, as the draft and the proofreader judge a line by the rest of its page."""
+    _require_default("decoder", decoding.decoder, "greedy")
+    _require_defaults(decoding.retry)
+    ways = np.array(decoding.turned(quads))
+    tries = [recognizer.recognize(pixels, way, decoding.allowed) for way in ways]
+    best = np.argmax([[reading.confidence for reading in readings] for readings in tries], axis=0)
+    _, readings = Proofreader(recognizer, decoding.allowed, cjk).proofread(
+        pixels,
+        ways[best, np.arange(len(quads))],
+        [tries[way][at] for at, way in enumerate(best)],
+        keep_quads=True,
+    )
+    return [(reading.text, float(reading.confidence)) for reading in readings]
 
 
 def _require_defaults(options: Detection | Retry) -> None:

@@ -8,15 +8,16 @@ import numpy as np
 
 from fleetocr import _native
 from fleetocr.concurrency.workers import Workers
-from fleetocr.core.arrays import Floats, Mask, Pixels
-from fleetocr.core.geometry import Box, aspect, check_proportions
+from fleetocr.core.arrays import Mask, Pixels, Quads
+from fleetocr.core.geometry import Box, check_proportions
+from fleetocr.core.scripts import may_hold_cjk
 from fleetocr.errors import OptionError
 from fleetocr.integrations.easyocr import engines, output, storage
 from fleetocr.integrations.easyocr.images import pixels_of
 from fleetocr.models.easyocr.catalog import scripts
 from fleetocr.models.easyocr.detector import Detection
 from fleetocr.models.easyocr.grouping import Corners, Grouping
-from fleetocr.models.easyocr.recognizer import Retry
+from fleetocr.models.easyocr.recognizer import LineRecognizer, Retry
 from fleetocr.models.family import Host
 from fleetocr.models.registry import MODELS, choose
 from fleetocr.models.store.fetch import ModelDir
@@ -63,9 +64,8 @@ class Reader:
         _check("recog_network", recog_network, ["standard", spec.recognizer.name])
         self._workers = Workers()
         self._always_greedy = spec.recognizer.name == "zh_sim_g2"
-        files = [
-            storage.locate(network, model_storage_directory, download_enabled) for network in spec.networks
-        ]
+        self._cjk = may_hold_cjk(spec.languages)
+        files = storage.locate_model(spec, model_storage_directory, download_enabled)
         self.device = first_usable(gpu if isinstance(gpu, str) else ["cuda", "cpu"] if gpu else "cpu")
         self._detector, self._recognizer = MODELS[model].load(
             spec, files, Host(self.device, exact or not quantize, self._workers)
@@ -208,16 +208,10 @@ class Reader:
         level, tilted = _checked_boxes(horizontal_list, free_list, width, height)
         decoder = "greedy" if self._always_greedy else decoder
         allowed, retry = self._mask(allowlist, blocklist), Retry(contrast_ths, adjust_contrast)
-        read = engines.line_reader(self._recognizer, pixels, allowed, decoder, beamWidth, retry)
-
-        def read_best_way_up(quad: Floats) -> tuple[str, float]:
-            # To turn the crop anticlockwise is to start from a later corner.
-            turns = dict.fromkeys(int(angle) // 90 % 4 for angle in (0, *(rotation_info or ())))
-            return max((read(np.roll(quad, -turn, axis=0)) for turn in turns), key=lambda found: found[1])
-
+        turns = list(dict.fromkeys(int(angle) // 90 % 4 for angle in (0, *(rotation_info or ()))))
         quads = np.array(level + tilted, np.float32).reshape(-1, 4, 2)
         check_proportions(quads)
-        readings = self._workers.map_largest_first(read_best_way_up, list(quads), aspect)
+        readings = self._read(pixels, quads, engines.Decoding(allowed, decoder, beamWidth, retry, turns))
         results = [(box, *reading) for box, reading in zip(level + tilted, readings, strict=True)]
         if output_format == "free_merge" and detail != 0 and not paragraph:
             return output.merge_tilted(results[: len(level)], results[len(level) :])
@@ -226,6 +220,12 @@ class Reader:
         return output.formatted(
             output.paragraphs(results, x_ths, y_ths) if paragraph else results, detail, output_format
         )
+
+    def _read(self, pixels: Pixels, quads: Quads, decoding: engines.Decoding) -> list[tuple[str, float]]:
+        if isinstance(self._recognizer, LineRecognizer):
+            return engines.read_with_easyocr(self._recognizer, pixels, quads, decoding, self._workers)
+        with self._workers.working():
+            return engines.read_with_ppocr(self._recognizer, pixels, quads, decoding, self._cjk)
 
     def _mask(self, allowlist: Sequence[str] | None, blocklist: Sequence[str] | None) -> Mask | None:
         """EasyOCR lets an allow-list override a block-list, bar the space, and name unknown characters."""
