@@ -66,6 +66,16 @@ def test_markdown_is_one_document(answers):
     assert answers["both"][0]
 
 
+def test_a_page_in_another_script_does_not_pass_for_blank(tmp_path, model_dir):
+    from fleetocr.integrations.mcp import make_server
+
+    draw("Широкая электрификация южных губерний\nдаст мощный толчок подъёму").save(tmp_path / "a.png")
+    result = asyncio.run(
+        make_server([tmp_path], model_dir=model_dir).call_tool("read_text", {"path": "a.png"})
+    )
+    assert "Much of page 1 could not be read" in result.content[-1].text
+
+
 def test_text_pages_and_boxes(answers):
     assert answers["text"] == (False, ["river market"])
     assert answers["pages"] == (False, ["[Page 1 of 3]\nwinter", "[Page 3 of 3]\nengine"])

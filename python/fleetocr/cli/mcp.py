@@ -35,6 +35,6 @@ def command(folders: tuple[Path, ...], **options: Any) -> None:
     try:
         from fleetocr.integrations.mcp import make_server
     except ImportError as error:
-        raise click.ClickException(f"this needs fleetocr's `mcp` extra: {error}") from error
+        raise click.ClickException(f"MCP needs an extra: pip install 'fleetocr[mcp]' ({error})") from error
     raise_pixel_limit()
     make_server(folders, **options).run()

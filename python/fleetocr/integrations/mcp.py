@@ -12,6 +12,7 @@ from pydantic import Field
 
 from fleetocr import Error, OptionError, Page, __version__, to_markdown
 from fleetocr.integrations._readers import shared_reader
+from fleetocr.recognition.unread import is_largely_unread
 from fleetocr.sources import count_pages
 
 # More would outlast most clients' patience, and overflow a model's context.
@@ -58,18 +59,26 @@ def make_server(folders: Sequence[Path], **reader_options: Any) -> MCPServer[Any
                 raise ToolError(
                     f"{path} has {count} pages; choose at most {MOST_PAGES} at a time with `pages`"
                 )
-            read = shared_reader(**reader_options).read_many(file, pages=pages or None, text_layer=text_layer)
-            if markdown:
-                return [to_markdown(read)]
-            return [page.to_json() if boxes else _text(page, count) for page in read]
+            reader = shared_reader(**reader_options)
+            read = list(reader.read_many(file, pages=pages or None, text_layer=text_layer))
         except Error as error:
             raise ToolError(str(error)) from error
+        if boxes:
+            return [page.to_json() for page in read]
+        return ([to_markdown(read)] if markdown else [_text(page, count) for page in read]) + _warning(read)
 
     return server
 
 
 def _text(page: Page, count: int) -> str:
     return page.text if count == 1 else f"[Page {page.number} of {count}]\n{page.text}"
+
+
+def _warning(pages: Sequence[Page]) -> list[str]:
+    """Or the agent would take such a page for blank."""
+    numbers = ", ".join(str(page.number) for page in pages if is_largely_unread(page))
+    cause = "It may be in a script that the server's --languages leave out"
+    return [f"[Much of page {numbers} could not be read. {cause}]"] if numbers else []
 
 
 def _permitted(path: str, roots: Sequence[Path]) -> Path:
