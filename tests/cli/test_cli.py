@@ -22,6 +22,7 @@ from fleetocr.cli import read as read_command
 from fleetocr.cli import recipe
 from fleetocr.core.files import sweep_partials, write_despite_sweeps
 from fleetocr.formats import writers
+from fleetocr.sources.images import ImageFile
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs signals, terminals or odd file names")
 
@@ -327,6 +328,26 @@ def test_resume_redoes_a_damaged_output_or_one_with_no_record(resume, save, tmp_
         damage(path)
     assert resume("a.tif", "b.png", "--draw") == 2
     assert [path.read_bytes() for path in damaged] == whole
+
+
+def test_a_file_is_not_opened_again_for_each_drawing(read, save, tmp_path, monkeypatch):
+    save("a.tif", "river", "market", "winter garden")
+    opened, open_image = [], ImageFile._open
+    monkeypatch.setattr(ImageFile, "_open", lambda self: opened.append(self) or open_image(self))
+    assert read("a.tif", "-o", "out", "--draw").exit_code == 0
+    assert len(opened) == 2
+    with Image.open(tmp_path / "out/a.tif.3.fleetocr.png") as drawing:
+        assert drawing.size == draw("winter garden").size
+
+
+def test_an_output_that_is_named_like_a_file_is_not_made_a_folder(read, save, tmp_path):
+    save("a.png", "river")
+    result = read("a.png", "-f", "pdf", "-o", "out.pdf")
+    assert (result.exit_code, os.listdir(tmp_path)) == (2, ["a.png"])
+    assert "`> out.pdf`" in result.stderr
+    for folder in "out.txt/", "out.txt":
+        assert read("a.png", "-o", folder).exit_code == 0
+    assert tree(tmp_path / "out.txt") == {"a.png.txt": "river\n"}
 
 
 def test_outdated_drawings_go(resume, save, tmp_path):

@@ -6,8 +6,8 @@ import sys
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
-from dataclasses import dataclass
-from functools import partial
+from dataclasses import dataclass, replace
+from functools import lru_cache, partial
 from itertools import groupby
 from pathlib import Path
 from typing import Any
@@ -23,6 +23,7 @@ from fleetocr.formats.text import printable
 from fleetocr.formats.writers import WRITERS, Style, Writer
 from fleetocr.reader import Reader
 from fleetocr.results import Page
+from fleetocr.sources import SourceOptions, first_page
 from fleetocr.sources.ranges import page_numbers
 
 RESUME_HINT = "--resume finishes the rest"
@@ -40,7 +41,11 @@ def _page_numbers(context: click.Context, option: click.Parameter, given: str | 
 @click.option("-f", "--format", "kind", type=click.Choice(list(WRITERS)), default="text", show_default=True)
 @click.option("--words", is_flag=True, help="Add words and characters to JSON.")
 @click.option(
-    "-o", "--output", type=click.Path(file_okay=False, path_type=Path), help="Write a file for each input."
+    "-o",
+    "--output",
+    "folder",
+    type=click.Path(file_okay=False),
+    help="A folder to write a file in for each input.",
 )
 @click.option("--resume", is_flag=True, help="With -o, skip the inputs whose output would not change.")
 @click.option("--draw", is_flag=True, help="With -o, also save each page with its lines marked.")
@@ -57,7 +62,7 @@ def command(
     files: tuple[str, ...],
     kind: str,
     words: bool,
-    output: Path | None,
+    folder: str | None,
     resume: bool,
     draw: bool,
     timings: bool,
@@ -73,10 +78,11 @@ def command(
       fleetocr read photo.jpg
       fleetocr read scan.pdf --pages 1-3 --format json --words
       fleetocr read report.pdf --format markdown
-      fleetocr read scan.pdf --format pdf -o out/
+      fleetocr read scan.pdf --format pdf > searchable.pdf
       fleetocr read scans/ -o text/ --resume
       cat meter.png | fleetocr read - --allowlist 0123456789
     """
+    output = None if folder is None else _output_folder(folder, kind)
     if (resume or draw) and not output:
         raise click.UsageError(f"{'--resume' if resume else '--draw'} needs -o DIR")
     reading = {
@@ -120,6 +126,13 @@ def command(
     sys.exit(1 if progress.failures else 0)
 
 
+def _output_folder(given: str, kind: str) -> Path:
+    folder = Path(given)
+    if given.lower().endswith(WRITERS[kind].suffix) and not folder.is_dir():
+        raise click.UsageError(f"-o takes a folder, such as {given}/; for one file, use `> {given}`")
+    return folder
+
+
 @dataclass(slots=True)
 class _Job:
     writer: Writer
@@ -159,7 +172,7 @@ class _Job:
     def save(self, pages: Iterable[Page], tree: OutputTree) -> None:
         for name, group in groupby(_ending_the_run_on_failure(pages), lambda page: page.source or STDIN):
             try:
-                pieces = self.writer.write(self._drawn(group, tree), self._style())
+                pieces = self.writer.write(self._drawn(name, group, tree), self._style())
                 tree.save(name, pieces, self.progress.failed)
             except (OSError, MemoryError, InputError, OptionError) as error:
                 # The last two come of drawings and PDFs, which open the file again and may find it changed.
@@ -180,14 +193,15 @@ class _Job:
         except OSError as error:
             self.progress.report(f"Cannot remove the old result of {name}: {error}")
 
-    def _drawn(self, pages: Iterable[Page], tree: OutputTree) -> Iterator[Page]:
+    def _drawn(self, name: str, pages: Iterable[Page], tree: OutputTree) -> Iterator[Page]:
+        source = self.stdin if name == STDIN else name
+        # To open a TIFF or an animation for each of its pages would be quadratic.
+        opened = lru_cache(1)(lambda dpi: first_page(source, SourceOptions(dpi=dpi, password=self.password)))
         for page in pages:
             if self.draw:
-                png = io.BytesIO()
-                page.draw(page.source or self.stdin, password=self.password).save(
-                    png, "PNG", compress_level=1
-                )
-                tree.save_drawing(page.source or STDIN, page.number, png.getvalue())
+                pixels = replace(opened(page.dpi), number=page.number).decode().pixels
+                page.draw(pixels).save(png := io.BytesIO(), "PNG", compress_level=1)
+                tree.save_drawing(name, page.number, png.getvalue())
             yield page
 
 

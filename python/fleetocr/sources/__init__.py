@@ -48,7 +48,7 @@ class PendingPage:
     def decode(self) -> Picture:
         with self.naming_faults():
             if self.number > self.document.page_count:
-                raise InputError(self.document.damage)
+                raise InputError(self.document.damage or "it has no such page")
             return self.document.decode(self.number - 1)
 
     @property
