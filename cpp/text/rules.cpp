@@ -66,32 +66,17 @@ class Tracer {
   }
 
   void flag_edges() {
-    // Many cuts at a time, so that the columns of a picture are read in the order of its memory.
-    constexpr int kCutsAtOnce = 512, kBlock = 8;
-    const PixelView view = view_;
-    const ptrdiff_t width = view.width, spacing = search_.spacing;
-    const bool padded = view.pixel_stride == 4;
-    const bool packed =
-        view.channels == 3 && (view.pixel_stride == 3 || padded) && std::abs(view.channel_stride) == 1;
-    std::vector<uint8_t> buffer(std::min(kCutsAtOnce, cuts_) * width);
-    uint8_t* const levels = buffer.data();
+    constexpr int kCutsAtOnce = 512;
+    const ptrdiff_t width = view_.width;
+    std::vector<uint8_t> levels(std::min(kCutsAtOnce, cuts_) * width);
     for (int first = 0; first < cuts_; first += kCutsAtOnce) {
       const int count = std::min(kCutsAtOnce, cuts_ - first);
-      for (ptrdiff_t left = 0; !packed && left < width; left += kBlock) {
-        for (int cut = 0; cut < count; ++cut) {
-          for (ptrdiff_t x = left; x < std::min(left + kBlock, width); ++x) {
-            levels[cut * width + x] = static_cast<uint8_t>(level_at(view, (first + cut) * spacing, x));
-          }
-        }
-      }
+      PixelView cuts = view_;
+      cuts.height = count, cuts.row_stride *= search_.spacing, cuts.data += first * cuts.row_stride;
+      FLEETOCR_DISPATCH(copy_levels)(cuts, levels.data());
       for (int cut = 0; cut < count; ++cut) {
-        if (packed) {
-          const uint8_t* const row = view.data + (first + cut) * spacing * view.row_stride;
-          FLEETOCR_DISPATCH(rgb_to_levels)(view.channel_stride < 0 ? row - 2 : row, width, padded,
-                                           levels + cut * width);
-        }
-        FLEETOCR_DISPATCH(flag_peaks)(levels + cut * width, width, static_cast<uint8_t>(search_.contrast),
-                                      flags(first + cut));
+        FLEETOCR_DISPATCH(flag_peaks)(levels.data() + cut * width, width,
+                                      static_cast<uint8_t>(search_.contrast), flags(first + cut));
       }
     }
   }

@@ -30,8 +30,8 @@ std::vector<Rule> trace_rules(const PixelView& pixels, const RuleSearch& search)
 constexpr uint8_t kBrightens = 1, kDarkens = 2;
 
 FLEETOCR_PER_ISA(
-    // The brightness of `count` RGB or BGR pixels, packed or each `padded` to four bytes.
-    void rgb_to_levels(const uint8_t* pixels, ptrdiff_t count, bool padded, uint8_t* levels);
+    // The brightness of each pixel, row by row, as `level_at` gives it.
+    void copy_levels(const PixelView& pixels, uint8_t* levels);
     // Flags where the levels change fastest. The two places at either end are left as they are.
     void flag_peaks(const uint8_t* levels, ptrdiff_t count, uint8_t contrast, uint8_t* flags);
     // Keeps each flag that `next` has too, at most one place away. This reads one place past either end.

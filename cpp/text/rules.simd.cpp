@@ -12,18 +12,49 @@ FLEETOCR_INLINE uint8_t is_peak(uint8_t before, uint8_t here, uint8_t after, uin
   return (here >= greater(before, contrast)) & (here > after);
 }
 
-template <int kStride>
-void to_levels(const uint8_t* pixels, ptrdiff_t count, uint8_t* __restrict levels) {
-  for (ptrdiff_t x = 0; x < count; ++x) {
-    const uint8_t* const pixel = pixels + kStride * x;
-    levels[x] = static_cast<uint8_t>((pixel[0] + 2 * pixel[1] + pixel[2]) / 4);
+// A grey pixel has a `channel_stride` of 0.
+FLEETOCR_INLINE uint8_t level_of(const uint8_t* pixel, ptrdiff_t channel_stride) {
+  return static_cast<uint8_t>((pixel[0] + 2 * pixel[channel_stride] + pixel[2 * channel_stride]) / 4);
+}
+
+FLEETOCR_INLINE void copy_rows(const PixelView& pixels, ptrdiff_t pixel_stride, ptrdiff_t channel_stride,
+                               uint8_t* __restrict levels) {
+  const ptrdiff_t width = pixels.width;
+  for (ptrdiff_t y = 0; y < pixels.height; ++y, levels += width) {
+    const uint8_t* const row = pixels.data + y * pixels.row_stride;
+    for (ptrdiff_t x = 0; x < width; ++x) levels[x] = level_of(row + x * pixel_stride, channel_stride);
+  }
+}
+
+FLEETOCR_INLINE void copy_columns(const PixelView& pixels, ptrdiff_t channel_stride,
+                                  uint8_t* __restrict levels) {
+  constexpr ptrdiff_t kColumnsAhead = 3;
+  const ptrdiff_t width = pixels.width, height = pixels.height, row_stride = pixels.row_stride;
+  const ptrdiff_t ahead = kColumnsAhead * pixels.pixel_stride;
+  for (ptrdiff_t x = 0; x < width; ++x) {
+    const uint8_t* const column = pixels.data + x * pixels.pixel_stride;
+    for (ptrdiff_t y = 0; y < height; ++y) {
+      prefetch(reinterpret_cast<uintptr_t>(column + y * row_stride) + ahead);
+      levels[y * width + x] = level_of(column + y * row_stride, channel_stride);
+    }
   }
 }
 
 }  // namespace
 
-void rgb_to_levels(const uint8_t* pixels, ptrdiff_t count, bool padded, uint8_t* levels) {
-  padded ? to_levels<4>(pixels, count, levels) : to_levels<3>(pixels, count, levels);
+// In the order of the pixels' memory. The usual strides are spelled out, as only constant ones vectorise.
+void copy_levels(const PixelView& pixels, uint8_t* levels) {
+  const ptrdiff_t along = pixels.pixel_stride, down = pixels.row_stride;
+  const ptrdiff_t channel = pixels.channels == 1 ? 0 : pixels.channel_stride;
+  if (greater(along, -along) > greater(down, -down)) {
+    if (channel == 0) return copy_columns(pixels, 0, levels);
+    return channel == 1 ? copy_columns(pixels, 1, levels) : copy_columns(pixels, channel, levels);
+  }
+  if (along == 1 && channel == 0) return copy_rows(pixels, 1, 0, levels);
+  if (along == 3 && channel == 1) return copy_rows(pixels, 3, 1, levels);
+  if (along == 3 && channel == -1) return copy_rows(pixels, 3, -1, levels);
+  if (along == 4 && channel == 1) return copy_rows(pixels, 4, 1, levels);
+  copy_rows(pixels, along, channel, levels);
 }
 
 void flag_peaks(const uint8_t* levels, ptrdiff_t count, uint8_t contrast, uint8_t* __restrict flags) {

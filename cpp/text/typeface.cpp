@@ -6,6 +6,8 @@
 #include <cstdlib>
 #include <vector>
 
+#include "simd/dispatch.h"
+
 namespace fleetocr {
 namespace {
 
@@ -46,13 +48,24 @@ bool take(const PixelView& pixels, const float* quad, Sample& sample) {
     const float along = (stretch + 0.5f) / stretches;
     const int x0 = static_cast<int>(left + along * length) - width * step / 2;
     const int y0 = static_cast<int>(std::lround(middle + along * rise - height / 2));
-    std::array<ptrdiff_t, kStretch> offsets;
-    for (int x = 0; x < width; ++x)
-      offsets[x] = std::clamp(x0 + x * step, 0, pixels.width - 1) * pixels.pixel_stride;
+    uint8_t* const to = sample.levels.data() + stretch * width;
+    if (x0 >= 0 && y0 >= 0 && x0 + width * step <= pixels.width && y0 + sample.rows * step <= pixels.height) {
+      const PixelView part{green + y0 * pixels.row_stride + x0 * pixels.pixel_stride,
+                           sample.rows,
+                           width,
+                           1,
+                           step * pixels.row_stride,
+                           step * pixels.pixel_stride,
+                           0};
+      FLEETOCR_DISPATCH(copy_channel)(part, to, sample.columns);
+      continue;
+    }
     for (int y = 0; y < sample.rows; ++y) {
-      const uint8_t* const from = green + std::clamp(y0 + y * step, 0, pixels.height - 1) * pixels.row_stride;
-      uint8_t* const to = sample.levels.data() + y * sample.columns + stretch * width;
-      for (int x = 0; x < width; ++x) to[x] = from[offsets[x]];
+      const uint8_t* const row = green + std::clamp(y0 + y * step, 0, pixels.height - 1) * pixels.row_stride;
+      for (int x = 0; x < width; ++x) {
+        to[y * sample.columns + x] =
+            row[std::clamp(x0 + x * step, 0, pixels.width - 1) * pixels.pixel_stride];
+      }
     }
   }
   return true;

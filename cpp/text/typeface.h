@@ -2,6 +2,7 @@
 #pragma once
 
 #include "image/views.h"
+#include "simd/targets.h"
 
 namespace fleetocr {
 
@@ -16,5 +17,9 @@ struct Typeface {
 
 // `quad` is four points, clockwise from the text's top left.
 Typeface measure_typeface(const PixelView& pixels, const float* quad);
+
+FLEETOCR_PER_ISA(
+    // The first channel of each pixel, to rows that start `stride` bytes apart.
+    void copy_channel(const PixelView& pixels, uint8_t* rows, ptrdiff_t stride);)
 
 }  // namespace fleetocr

@@ -14,6 +14,8 @@ _INLINE = re.compile(
     """,
     re.VERBOSE,
 )
+# Most text has none of the characters above, which is ten times as quick to see.
+_MAY_BE_MARKUP = re.compile(r"[`\\*_\]<&]")
 _OPENING = re.compile(
     r"""
     (?=\#{1,6}(?:[ ]|$) | > | [-+](?:[ ]|$) | [-=|: ]+$ | \[[ xX]\])
@@ -25,7 +27,8 @@ _OPENING = re.compile(
 
 def inline(text: str) -> str:
     """For one line of a heading, a cell or a paragraph."""
-    text = _INLINE.sub(r"\\\g<0>", " ".join(text.split()))
+    text = " ".join(text.split())
+    text = _INLINE.sub(r"\\\g<0>", text) if _MAY_BE_MARKUP.search(text) else text
     # It takes two to strike text out.
     return text.replace("~", r"\~") if text.count("~") > 1 else text
 

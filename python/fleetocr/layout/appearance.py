@@ -3,23 +3,27 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import lru_cache
 
 import numpy as np
 
 from fleetocr import _native
 from fleetocr.core import geometry
 from fleetocr.core.appearance import NO_GRAPHICS, Graphics, Style
-from fleetocr.core.arrays import Floats, Mask, Pixels, Quads
+from fleetocr.core.arrays import Floats, Indices, Mask, Pixels, Quads, Reals
 from fleetocr.core.scripts import is_cjk
+from fleetocr.layout.levelling import usual_height
 from fleetocr.layout.tracing import find_rules
 from fleetocr.results import Line
 
 # By the share of a line's letters that are tall, the height in ems of the band that most strokes cross.
 BAND_BY_TALL_SHARE = (0.4, 0.8), (0.48, 0.66)
-_NOT_LETTERS, _SHORT_LETTERS = re.compile(r"\W+"), re.compile("[acegijm-su-zà-ÿα-ωа-я]+")
+_LETTER, _SHORT_LETTER = re.compile(r"\w"), re.compile("[acegijm-su-zà-ÿα-ωа-я]")
 # A square character fills this share of its em.
 SQUARE_BAND = 0.85
-_NARROW = re.compile(r"[ iljtfrI.,:;'()]")
+# These take less room than the usual letter, and a capital takes more, by these shares of it.
+NARROW, NARROWER, CAPITAL_WIDER = " iljtfrI.,:;'()", 0.45, 0.25
+# A size may be this many times beyond what a line's length and height suggest.
 DOUBT = 1.05
 # Fewer characters tell nothing.
 SHORTEST_LINE = 3
@@ -47,34 +51,45 @@ def styles_in(pixels: Pixels, quads: Quads, texts: Sequence[str]) -> list[Style 
     known = (bands > 0) & (lengths >= SHORTEST_LINE)
     if not known.any():
         return [None] * len(texts)
-    shares = np.interp(list(map(_tall_share, texts)), *BAND_BY_TALL_SHARE)
+    letters, tall, widths = _totals(texts, lengths)
+    shares = np.interp(tall / np.maximum(letters, 1), *BAND_BY_TALL_SHARE)
     sizes = bands / np.where(list(map(is_cjk, texts)), SQUARE_BAND, shares)
-    sizes = _within_reason(sizes, known, quads, texts)
+    sizes = _within_reason(sizes, known, quads, widths)
     weights = stems / np.maximum(sizes, 1) ** STEM_GROWTH
     usual = np.sort(np.repeat(weights[known], lengths[known]))[lengths[known].sum() // 2]
     measures = zip(known.tolist(), sizes.tolist(), (weights > BOLDER * usual).tolist(), strict=True)
     return [Style(size, bold) if is_known else None for is_known, size, bold in measures]
 
 
-def _within_reason(sizes: Floats, known: Mask, quads: Quads, texts: Sequence[str]) -> Floats:
+def _within_reason(sizes: Floats, known: Mask, quads: Quads, widths: Reals) -> Floats:
     """A size stands unless both the line's length and its box's height say otherwise."""
     lengths, heights = geometry.sizes(quads)
-    widths = [
-        len(text) - 0.45 * len(_NARROW.findall(text)) + 0.25 * sum(map(str.isupper, text)) for text in texts
-    ]
     others = np.array([lengths / np.maximum(widths, 1), heights])
     others *= np.sort(sizes[known] / others[:, known], axis=1)[:, known.sum() // 2, None]
     return sizes.clip(others.min(axis=0) / DOUBT, others.max(axis=0) * DOUBT)
 
 
-def _tall_share(text: str) -> float:
-    letters = _NOT_LETTERS.sub("", text)
-    return len(_SHORT_LETTERS.sub("", letters)) / max(len(letters), 1)
+def _totals(texts: Sequence[str], lengths: Indices) -> Reals:
+    """The sum of each of `_traits` over each text."""
+    codes = np.frombuffer("".join(texts).encode("utf-32-le", "surrogatepass"), "<u4")
+    present = np.flatnonzero(np.bincount(codes))
+    traits, places = np.array(list(map(_traits, present.tolist()))), present.searchsorted(codes)
+    owners = np.repeat(np.arange(len(texts)), lengths)
+    return np.array([np.bincount(owners, trait[places], len(texts)) for trait in traits.T])
+
+
+@lru_cache(4096)
+def _traits(code: int) -> tuple[bool, bool, float]:
+    """Whether a character is a letter, whether a tall one, and its width in usual letters."""
+    character = chr(code)
+    is_letter = bool(_LETTER.match(character))
+    width = 1 - NARROWER * (character in NARROW) + CAPITAL_WIDER * character.isupper()
+    return is_letter, is_letter and not _SHORT_LETTER.match(character), width
 
 
 def pictures_in(pixels: Pixels, quads: Quads) -> Floats:
     """The boxes of what is neither paper nor text. Frames and shaded cells are among them."""
-    height = float(np.sort(geometry.sizes(quads)[1])[len(quads) // 2])
+    height = usual_height(quads)
     step = 1 + int(max(height / SAMPLES_A_LINE, (pixels.shape[0] * pixels.shape[1] / MOST_SAMPLES) ** 0.5))
     levels = pixels[::step, ::step, pixels.shape[2] // 2].astype(np.int16)
     marked = np.abs(levels - np.bincount(levels[::4, ::4].ravel()).argmax()) > LEAST_CONTRAST

@@ -6,9 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fleetocr.core import geometry
-from fleetocr.core.arrays import Floats, Mask, Quads
-
-Indices = NDArray[np.intp]
+from fleetocr.core.arrays import Floats, Indices, Mask, Quads
 
 # In heights. A shorter line shows no direction.
 SHORTEST_LINE = 1.5
@@ -39,15 +37,15 @@ class Directions:
 
     def __init__(self, quads: Quads) -> None:
         self._lengths, self._heights = geometry.sizes(quads)
-        self.angles = np.angle(as_complex(geometry.directions(quads)))
+        self.angles = np.arctan2(*geometry.directions(quads).T[::-1], dtype=float)
         self._others: list[Indices] = []
         # As on most pages of a PDF's own text.
         if not self.angles.any():
             self.page_angle = 0.0
             return
         self._weights = self._lengths**2 / self._heights
-        self._centres = as_complex(quads.mean(axis=1))
-        first, *self._others = sorted(self._bundles(), key=self._weight, reverse=True)
+        self._quads, bundles = quads, self._bundles()
+        first, *self._others = sorted(bundles, key=self._weight, reverse=True) if bundles[1:] else bundles
         if self._others and self._are_labels(first, self._angle(self._others[0])).all():
             first, self._others[0] = self._others[0], first
         self.page_angle = self._angle(first)
@@ -70,6 +68,8 @@ class Directions:
         if not len(lines):
             return [np.arange(len(self.angles))]
         lines = lines[np.argsort(self.angles[lines])]
+        if self.angles[lines[-1]] - self.angles[lines[0]] <= SLANT:
+            return [lines]
         steps = np.diff(self.angles[lines], append=self.angles[lines[0]] + 2 * np.pi)
         # The circle of angles is opened at its widest step.
         start = -1 - int(steps.argmax())
@@ -82,9 +82,9 @@ class Directions:
     def _angle(self, bundle: Indices) -> float:
         """That which most of its length has."""
         angles = self.angles[bundle]
-        order = np.argsort(turn_from(angles, angles[len(angles) // 2]))
-        reached = np.cumsum(self._weights[bundle[order]])
-        return float(angles[order[np.searchsorted(reached, reached[-1] / 2)]])
+        order = turn_from(angles, angles[len(angles) // 2]).argsort()
+        reached = self._weights[bundle[order]].cumsum()
+        return float(angles[order[reached.searchsorted(reached[-1] / 2)]])
 
     @staticmethod
     def _is_square_to(turn: float) -> bool:
@@ -95,7 +95,7 @@ class Directions:
         if self._is_square_to(self._angle(bundle) - page_angle):
             return np.zeros(len(bundle), bool)
         places, length = (
-            self._centres[bundle] * np.exp(-1j * page_angle),
+            as_complex(self._quads[bundle].mean(axis=1)) * np.exp(-1j * page_angle),
             float(np.median(self._lengths[bundle])),
         )
         rows = _runs(places.imag, np.zeros(len(bundle), np.intp), length / 2)

@@ -32,7 +32,7 @@ class Joiner:
 
     @cached_property
     def _known(self) -> frozenset[str]:
-        return frozenset(WORD.findall(" ".join(self._texts).lower()))
+        return frozenset(WORD.findall(" ".join(set(" ".join(self._texts).lower().split()))))
 
     def before(self, text: str, following: str) -> str:
         """The text as it stands when the following one is put straight after it."""

@@ -25,30 +25,33 @@ def quads_of(lines: Sequence[Line]) -> Quads:
     return np.array(corners, np.float32).reshape(-1, 4, 2)
 
 
+def usual_height(quads: Quads) -> float:
+    return float(np.sort(geometry.sizes(quads)[1])[len(quads) // 2])
+
+
 class Levelling:
     """A page runs as its lines do. Rules tell the angle more closely, and so do the rows of short lines."""
 
     def __init__(self, quads: Quads, rules: Floats) -> None:
-        lengths, heights = geometry.sizes(quads)
-        unit = float(np.sort(heights)[len(heights) // 2])
+        self.unit = unit = usual_height(quads)
         angle = Directions(quads).page_angle
         turn = _turn_by_rules(rules, angle, unit)
-        if turn is None and lengths.max() < LONG_LINE * unit:
+        if turn is None and geometry.sizes(quads)[0].max() < LONG_LINE * unit:
             turn = _turn_by_rows(quads, angle, unit)
         self._turn = cmath.rect(1, angle + (turn or 0))
+        self._axes = np.array([1, 1j]) / self._turn
 
     def points(self, points: Floats) -> Points:
-        return np.asarray((points[..., 0].astype(float) + 1j * points[..., 1]) / self._turn)
+        return np.asarray(points[..., 0] * self._axes[0] + points[..., 1] * self._axes[1])
 
     def boxes(self, shapes: Floats) -> list[Box[float]]:
         """Around the points of each shape."""
         if not len(shapes):
             return []
-        points = self.points(shapes)
-        x, y = points.real, points.imag
-        return list(
-            map(Box, *np.array([x.min(axis=1), y.min(axis=1), x.max(axis=1), y.max(axis=1)]).tolist())
-        )
+        # With the points first, as NumPy is slow to reduce a short last axis.
+        points = self.points(shapes.transpose(1, 0, 2).copy()).view(float)
+        low, high = points.min(axis=0).tolist(), points.max(axis=0).tolist()
+        return list(map(Box, low[::2], low[1::2], high[::2], high[1::2]))
 
     def along(self, point: tuple[float, float]) -> float:
         """How far to the right a point of the page lies."""
@@ -56,9 +59,18 @@ class Levelling:
 
     def quad_of(self, box: Box[float]) -> Quad:
         """Back on the page."""
-        points = (complex(x, y) * self._turn for x, y in box.corners)
-        a, b, c, d = ((round(point.real, 2), round(point.imag, 2)) for point in points)
-        return a, b, c, d
+        left, top, right, bottom = box
+        # To hundredths, in a third of the time that `round(x, 2)` takes.
+        along, down = 100 * self._turn, 100j * self._turn
+        left_side, right_side, top_side, bottom_side = left * along, right * along, top * down, bottom * down
+        a, b = left_side + top_side, right_side + top_side
+        c, d = right_side + bottom_side, left_side + bottom_side
+        return (
+            (round(a.real) / 100, round(a.imag) / 100),
+            (round(b.real) / 100, round(b.imag) / 100),
+            (round(c.real) / 100, round(c.imag) / 100),
+            (round(d.real) / 100, round(d.imag) / 100),
+        )
 
 
 def _turn_by_rules(rules: Floats, angle: float, unit: float) -> float | None:

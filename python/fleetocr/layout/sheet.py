@@ -9,7 +9,6 @@ import numpy as np
 
 from fleetocr.core import geometry
 from fleetocr.core.appearance import Style
-from fleetocr.core.arrays import Floats
 from fleetocr.core.geometry import Box, Quad
 from fleetocr.core.protocols import Padding
 from fleetocr.layout.levelling import Levelling, quads_of
@@ -104,8 +103,8 @@ class Sheet:
                 zip(measured, boxes.tolist(), turned.tolist(), strict=True)
             )
         ]
-        [self.paper] = self._level(np.array([[0, 0, page.width, page.height]], np.float32))
-        self.pictures = self._level(page.graphics.pictures)
+        upright = np.concatenate([[[0, 0, page.width, page.height]], page.graphics.pictures])
+        self.paper, *self.pictures = levelling.boxes(upright[:, [0, 1, 2, 1, 2, 3, 0, 3]].reshape(-1, 4, 2))
         self.rules = levelling.boxes(page.graphics.rules.reshape(-1, 2, 2))
 
     def box_of(self, quad: Quad) -> Box[float]:
@@ -114,6 +113,3 @@ class Sheet:
     def outlines(self) -> list[Box[float]]:
         """The level box around each line's whole quad."""
         return self.levelling.boxes(self._quads)
-
-    def _level(self, boxes: Floats) -> list[Box[float]]:
-        return self.levelling.boxes(boxes[:, [0, 1, 2, 1, 2, 3, 0, 3]].reshape(-1, 4, 2))

@@ -5,9 +5,9 @@ import math
 import numpy as np
 
 from fleetocr import _native
-from fleetocr.core import geometry
 from fleetocr.core.arrays import Floats, Pixels, Quads
 from fleetocr.layout.directions import Directions
+from fleetocr.layout.levelling import usual_height
 
 # In line heights: the distance between the cuts that are searched, and the shortest rule each way.
 SPACING, SHORTEST_ACROSS, SHORTEST_DOWN = 0.2, 2.2, 1.0
@@ -21,7 +21,7 @@ def find_rules(pixels: Pixels, quads: Quads) -> Floats:
     """`Graphics.rules` for a picture with these lines. A stroke gives a rule for each of its sides."""
     if len(quads) < 2:
         return np.empty((0, 4), np.float32)
-    height = float(np.median(geometry.sizes(quads)[1]))
+    height = usual_height(quads)
     return _native.find_rules(
         pixels,
         spacing=min(max(round(SPACING * height), 2), 32),

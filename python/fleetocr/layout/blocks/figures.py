@@ -2,8 +2,6 @@
 
 from collections.abc import Iterator
 
-import numpy as np
-
 from fleetocr.core import geometry
 from fleetocr.core.appearance import Style
 from fleetocr.core.geometry import Box
@@ -37,16 +35,15 @@ def find_pictures(
     is_chart = sum(rule.height > max(rule.width, em) for rule in rules) >= LEAST_BARS
     if not (outlines or is_chart):
         return []
-    texts = np.array(
-        [(p.box.centre, p.box.middle, p.box.area, p.box.area * _is_text(p, em)) for p in pieces]
-    ).reshape(-1, 4)
+    texts = [(p.box.centre, p.box.middle, p.box.area, p) for p in pieces]
 
     def is_picture(box: Box[float]) -> bool:
-        text, prose = texts[((texts[:, :2] > box[:2]) & (texts[:, :2] < box[2:])).all(axis=1), 2:].sum(axis=0)
+        left, top, right, bottom = box
+        inside = [(area, p) for x, y, area, p in texts if top < y < bottom and left < x < right]
         return (
             box.area < BACKGROUND * paper.area
-            and text <= MOST_TEXT * box.area
-            and prose <= MOST_PROSE * box.area
+            and sum(area for area, _ in inside) <= MOST_TEXT * box.area
+            and sum(area for area, p in inside if _is_text(p, em)) <= MOST_PROSE * box.area
         )
 
     parts = _largest(outlines)

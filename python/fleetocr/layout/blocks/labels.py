@@ -8,6 +8,7 @@ BULLETS = "•·∙▪■□●○◦‣⁃◆◇►▶➢➤✓✔❖\uf0a7\uf0
 BULLET = re.compile(rf"[{BULLETS}]\s*(?=\S)|[-–—*]\s+(?=[^\s\d])")
 NUMBERED = re.compile(r"(?:\d{1,3}[.)]|\(\d{1,3}\))(?:\s+(?=\S)|(?=[A-Z][a-z]))|\d{1,3}、")
 LETTERED = re.compile(r"(?:\(?(?:[a-zA-Z]|[ivx]{2,4})\)|(?:[a-z]|[ivx]{2,4})\.)\s+(?=\S)")
+_ITEM_MARKER = re.compile("|".join(kind.pattern for kind in (BULLET, NUMBERED, LETTERED)))
 # "2.1 Methods", "IV. Results", "A.2 Proofs"
 SECTION = re.compile(r"((?:\d{1,2}|[A-Z](?=\.)|[IVX]{2,4}(?=\.))(?:\.\d{1,2})*)\.?\s+(?=[^\W\d])")
 CAPTION = re.compile(
@@ -41,4 +42,4 @@ def is_entry(row: Row) -> bool:
 
 
 def item_marker(text: str) -> re.Match[str] | None:
-    return BULLET.match(text) or NUMBERED.match(text) or LETTERED.match(text)
+    return _ITEM_MARKER.match(text)

@@ -26,7 +26,8 @@ LEAST_DRAWN = 0.4
 # Within a ruled column, this many rows must show a gap for it to be two.
 LEAST_WITHIN_RULES = 3
 
-FIGURES = re.compile(r"[\d%)–—-] +[-–—−($€£]?[\d–—-]|\S [-$€£]?[\d,]+\.\d\d$")
+# A space between figures, or before an amount that ends its line. Starting with it speeds the search.
+FIGURES = re.compile(r" (?:(?<=[\d%)–—-] ) *(?=[-–—−($€£]?[\d–—-])|(?<=\S )(?=[-$€£]?[\d,]+\.\d\d$))")
 # No figure goes on past its decimals, so the least space parts it from those that follow.
 AFTER_DECIMALS = re.compile(r"(?<!\S)[-$€£]?[\d,]*\.\d+%?(?: [-$€£]?\d[\d.,]*%?(?!\S))+")
 PREFIX = re.compile(rf"{wording.BULLET}|[$€£¥]")
@@ -41,12 +42,14 @@ class Divide(NamedTuple):
 
 def parted(piece: Piece, down: Rules, unit: float) -> list[Piece]:
     """A line, cut at the rules that run through it and at wide spaces between figures."""
+    if " " not in piece.text and piece.text.isascii():
+        return [piece]
     crossing = [
         rule.at
-        for rule in down.between(piece.left + unit / 2, piece.right - unit / 2)
+        for rule in down and down.between(piece.left + unit / 2, piece.right - unit / 2)
         if rule.start < piece.middle - unit / 4 and rule.end > piece.middle + unit / 4
     ]
-    figures = {match.start() + 1 for match in FIGURES.finditer(piece.text)}
+    figures = {match.start() for match in FIGURES.finditer(piece.text)}
     if not (crossing or figures):
         return [piece]
     certain = {at for match in AFTER_DECIMALS.finditer(piece.text) for at in range(*match.span())}

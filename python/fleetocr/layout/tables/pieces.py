@@ -112,7 +112,7 @@ class Sheet:
     def __init__(self, lines: Sequence[Line], levelling: Levelling, padding: Padding) -> None:
         self.levelling, quads = levelling, quads_of(lines)
         lengths, heights = geometry.sizes(quads)
-        self.unit = float(np.sort(heights)[len(heights) // 2])
+        self.unit = levelling.unit
         centres, along = levelling.points(quads.mean(axis=1)), levelling.points(geometry.directions(quads))
         # A line that stands on end is as wide as it is thick.
         upright = np.abs(along.imag) > np.abs(along.real)
