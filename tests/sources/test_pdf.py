@@ -1,18 +1,20 @@
 """PDF pages to pixels."""
 
+import struct
 from concurrent.futures import ThreadPoolExecutor
 from copy import copy
 
 import numpy as np
 import pikepdf
 import pytest
-from PIL import Image
+from PIL import Image, ImageCms
 
 from drawing import draw, encode
 from fleetocr import InputError
 from fleetocr.sources import SourceOptions, each_page, only_page
 from fleetocr.sources.pdf import renderers
 from fleetocr.sources.pdf.page import View
+from fleetocr.sources.pdf.profiles import without_srgb_profiles
 from pdfs import add_page, form, picture, saved
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -195,3 +197,79 @@ def test_a_view_that_is_rendered_ahead_stands_only_for_its_like():
         [bare] = page.render(coarse._replace(without=[0]))
     assert np.array_equal(ahead, again)
     assert (ahead.min(), bare.min()) == (0, 255)
+
+
+SRGB = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
+COLOURS = np.random.default_rng(0).integers(0, 256, (72, 72, 3), np.uint8)
+
+
+def with_tag(name, data):
+    """Little CMS's sRGB, with other data for the tags of this name's last letters."""
+    profile, [count] = bytearray(SRGB + data), struct.unpack_from(">I", SRGB, 128)
+    for entry in range(132, 132 + 12 * count, 12):
+        if profile[entry : entry + 4].endswith(name):
+            struct.pack_into(">II", profile, entry + 4, len(SRGB), len(data))
+    struct.pack_into(">I", profile, 0, len(profile))
+    return bytes(profile)
+
+
+def tabulated(curve):
+    return with_tag(b"TRC", struct.pack(">4s4xI256H", b"curv", 256, *np.rint(65535 * curve).astype(int)))
+
+
+LEVELS = np.linspace(0, 1, 256)
+SRGB_CURVE = np.where(LEVELS < 0.04045, LEVELS / 12.92, ((LEVELS + 0.055) / 1.055) ** 2.4)
+
+
+def profiled(profile, deflated=True, **entries):
+    pdf = pikepdf.new()
+    colours = [pikepdf.Name.ICCBased, pdf.make_stream(profile, N=3, **entries)]
+    image = picture(pdf, Image.fromarray(COLOURS), ColorSpace=colours)
+    add_page(pdf, (72, 72), "72 0 0 72 0 0 cm /P Do", P=image)
+    return saved(pdf, compress_streams=deflated)
+
+
+@pytest.mark.parametrize("deflated", [True, False])
+@pytest.mark.parametrize("profile", [SRGB, tabulated(SRGB_CURVE)], ids=["by formula", "by table"])
+def test_an_srgb_profile_is_skipped(profile, deflated):
+    data = profiled(profile, deflated)
+    assert len(without_srgb_profiles(data)) == len(data) and without_srgb_profiles(data) != data
+    assert np.array_equal(render(data).pixels, COLOURS)
+
+
+@pytest.mark.parametrize(
+    "profile",
+    [tabulated(LEVELS), with_tag(b"rXYZ", struct.pack(">4s4x3i", b"XYZ ", 40000, 20000, 1000))],
+    ids=["another curve", "another red"],
+)
+def test_any_other_profile_is_applied(profile):
+    assert np.abs(render(profiled(profile)).pixels.astype(int) - COLOURS).mean() > 5
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        profiled(SRGB[:200]),
+        profiled(SRGB.replace(b"chrm", b"A2B0")),
+        profiled(SRGB, Alternate=[pikepdf.Name.Lab]),
+    ],
+    ids=["cut short", "with a table", "with another alternate"],
+)
+def test_a_profile_that_plain_rgb_may_not_equal_is_left(data):
+    assert without_srgb_profiles(data) == data
+
+
+@pytest.mark.parametrize(
+    "call", ["/P Do", "/#50\nDo", "/P%note\nDo", "(50%) pop /P Do", "/# Do /#00 Do /\xe9 Do /P Do"]
+)
+def test_a_damaged_picture_is_noticed_however_it_is_drawn(call):
+    pdf = pikepdf.new()
+    cut = picture(pdf, Image.fromarray(COLOURS)).read_raw_bytes()[:-999]
+    for content in call, "/P /Q Do":
+        add_page(pdf, (72, 72), content, P=picture(pdf, Image.fromarray(COLOURS), cut))
+    drawing, other = each_page(
+        saved(pdf, stream_decode_level=pikepdf.StreamDecodeLevel.none), SourceOptions(), None
+    )
+    with pytest.raises(InputError, match="a picture on it is damaged"):
+        drawing.decode()
+    assert other.decode().pixels.min() == 255

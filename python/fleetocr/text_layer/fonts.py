@@ -44,7 +44,7 @@ def in_false_fonts(
     """For each letter, whose font is given. A font's figures are sampled too, as they alone may be false."""
     codes = setting.letters.codes
     parts = 2 * fonts + ((codes >= ord("0")) & (codes <= ord("9")))
-    suspects: list[int] = np.unique(parts).tolist()
+    suspects: list[int] = np.flatnonzero(np.bincount(parts)).tolist()
     for length, read, is_false in (GLANCE, glance, _is_suspect), (CLOSE_LOOK, look_closely, _is_false):
         if not (suspects and (samples := _samples(setting, parts, suspects, length))):
             return np.zeros(len(codes), bool)
@@ -115,7 +115,8 @@ def _samples(setting: Setting, fonts: Indices, wanted: list[int], length: int) -
     begins |= (each - np.maximum.accumulate(each * begins)) % length == 0
     stretches = np.cumsum(begins) - 1
     firsts = np.flatnonzero(begins)
-    variety = np.bincount(np.unique((stretches << 32 | codes)[usable]) >> 32, minlength=len(firsts))
+    pairs = np.sort((stretches << 32 | codes)[usable])
+    variety = np.bincount(pairs[np.diff(pairs, prepend=-1) != 0] >> 32, minlength=len(firsts))
     samples = []
     for font in dict.fromkeys(wanted):
         scores = variety * (fonts[firsts] == font)

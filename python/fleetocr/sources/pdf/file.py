@@ -1,6 +1,7 @@
 """A PDF as the caller's process sees it."""
 
 import itertools
+import math
 import os
 import threading
 import weakref
@@ -11,6 +12,7 @@ from typing import IO, Any
 
 import numpy as np
 
+from fleetocr.concurrency import heap
 from fleetocr.core.arrays import Pixels
 from fleetocr.errors import InputError
 from fleetocr.sources.document import Picture, SourceOptions, check_page_count, pixel_limit
@@ -118,7 +120,7 @@ class PdfFile:
                     channel.send_bytes(data)
                 case {"band": band}:
                     if not band["top"]:
-                        pictures.append(np.empty(band["shape"], np.uint8))
+                        pictures.append(heap.recycled(math.prod(band["shape"])).reshape(band["shape"]))
                     channel.receive_into(pictures[-1][band["top"] : band["bottom"]])
                 case {"columns": kinds}:
                     record = np.dtype([(name, code, (count,)) for name, code, count in kinds])

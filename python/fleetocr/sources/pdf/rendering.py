@@ -18,13 +18,13 @@ from fleetocr.sources.pdf.objects import Objects
 from fleetocr.sources.pdf.searchable import searchable_text
 from fleetocr.sources.pdf.structure import PageFacts, open_structure
 
-Band: TypeAlias = tuple[dict[str, Any], Any]
+Band: TypeAlias = tuple[dict[str, Any], bytearray]
 
 # A larger page is rendered in bands, so that only the caller holds all of it.
 BAND_PIXELS = 40_000_000
 # A larger view is too dear to render on a guess.
 MOST_FORESEEN_PIXELS = 2_000_000
-WHITE = 0xFFFFFFFF
+WHITE = b"\xff"
 
 
 class OpenPdf:
@@ -97,10 +97,17 @@ class OpenPage:
         return _corners(self._page)
 
     def foresee(self, dpi: float) -> None:
-        """Render a coarse view ahead of its request. A page with pictures is asked for without some."""
+        """Render a coarse view ahead of its request. That leaves out the pictures, unless they touch text."""
         size = [max(1, round(side * (dpi / self.dpi))) for side in self.size]
-        if math.prod(size) <= MOST_FORESEEN_PIXELS and raw.FPDF_PAGEOBJ_IMAGE not in self._objects.kinds:
-            view: dict[str, Any] = {"size": size, "area": None, "without": [], "grey": True, "rough": True}
+        if math.prod(size) <= MOST_FORESEEN_PIXELS:
+            pictures = [at for at, kind in enumerate(self._objects.kinds) if kind == raw.FPDF_PAGEOBJ_IMAGE]
+            view: dict[str, Any] = {
+                "size": size,
+                "area": None,
+                "without": pictures,
+                "grey": True,
+                "rough": True,
+            }
             self._foreseen = view, list(self._render(**view))
 
     def render(self, **view: Any) -> Iterable[Band]:
@@ -130,23 +137,22 @@ class OpenPage:
     def _looks_grey(self) -> bool:
         """A smaller rendering shows any colour. Without any, a huge page takes a quarter of the memory."""
         width, height = (math.ceil(side / 8) for side in self.size)
-        pixels = bytes(self._band((width, height), range(width), range(height), 4))
+        pixels = self._band((width, height), range(width), range(height), 4)
         return pixels[0::4] == pixels[1::4] == pixels[2::4]
 
     def _band(
         self, size: Sequence[int], columns: range, rows: range, channels: int, rough: bool = False
-    ) -> Any:
+    ) -> bytearray:
         width = len(columns)
-        pixels = (ctypes.c_ubyte * (width * len(rows) * channels))()
+        pixels = bytearray(WHITE) * (width * len(rows) * channels)
+        memory = (ctypes.c_ubyte * len(pixels)).from_buffer(pixels)
+        # A grey bitmap is enough. FPDF_GRAYSCALE would first convert each picture at its full size.
         kind, flags = (
-            (raw.FPDFBitmap_Gray, raw.FPDF_GRAYSCALE)
-            if channels == 1
-            else (raw.FPDFBitmap_BGRx, raw.FPDF_REVERSE_BYTE_ORDER)
+            (raw.FPDFBitmap_Gray, 0) if channels == 1 else (raw.FPDFBitmap_BGRx, raw.FPDF_REVERSE_BYTE_ORDER)
         )
-        if not (bitmap := raw.FPDFBitmap_CreateEx(width, len(rows), kind, pixels, width * channels)):
+        if not (bitmap := raw.FPDFBitmap_CreateEx(width, len(rows), kind, memory, width * channels)):
             raise InputError(f"PDFium cannot render it at {size[0]}x{size[1]} pixels")
         flags |= raw.FPDF_RENDER_NO_SMOOTHIMAGE * rough
-        raw.FPDFBitmap_FillRect(bitmap, 0, 0, width, len(rows), WHITE)
         placed = bitmap, self._page, -columns.start, -rows.start, *size, 0, flags | raw.FPDF_ANNOT
         raw.FPDF_RenderPageBitmap(*placed)
         if self._form:
@@ -166,7 +172,9 @@ def _corners(page: Any) -> list[tuple[float, float]]:
 
 def _open(file: IO[bytes], password: str | None) -> Any:
     try:
-        pdf = pdfium.PdfDocument(file, password=password, autoclose=True)
+        # From a file, PDFium calls Python for every few hundred bytes.
+        source = file.getvalue() if isinstance(file, io.BytesIO) else file
+        pdf = pdfium.PdfDocument(source, password=password, autoclose=True)
     except pdfium.PdfiumError as error:
         if error.err_code != raw.FPDF_ERR_PASSWORD:
             raise

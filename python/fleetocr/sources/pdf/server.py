@@ -9,6 +9,7 @@ from fleetocr.errors import CUT_SHORT, InputError
 from fleetocr.sources.pdf.channel import Channel
 from fleetocr.sources.pdf.limits import Guard
 from fleetocr.sources.pdf.listing import Columns
+from fleetocr.sources.pdf.profiles import without_srgb_profiles
 from fleetocr.sources.pdf.rendering import OpenPdf
 
 # A file of up to this many bytes is fetched at once, as each request waits for the caller's GIL.
@@ -53,7 +54,7 @@ def serve(channel: Channel, guard: Guard | None) -> None:
 
 def _open(channel: Channel, size: int, password: str | None) -> OpenPdf:
     if size <= SMALL_FILE:
-        content = _CallersFile(channel, size).read(size)
+        content = without_srgb_profiles(_CallersFile(channel, size).read(size))
         return OpenPdf(lambda: io.BytesIO(content), password)
 
     def view() -> IO[bytes]:

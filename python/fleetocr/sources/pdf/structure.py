@@ -4,7 +4,7 @@ PDFium draws as much of a damaged stream as it can, and reports nothing.
 """
 
 import re
-import zlib
+from collections import Counter
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
 from decimal import Decimal
@@ -12,6 +12,7 @@ from typing import Any
 
 import pikepdf
 from pikepdf import Array, Dictionary, Name, Stream
+from zlib_ng import zlib_ng
 
 from fleetocr.errors import InputError
 from fleetocr.sources import jpeg
@@ -19,8 +20,10 @@ from fleetocr.sources import jpeg
 # Forms that draw each other many times over. PDFium keeps about a kilobyte for each.
 MOST_DRAWN_FORMS = 500_000
 SYNC_FLUSH = b"\0\0\xff\xff"
-# A picture of more deflated bytes is checked on another thread, while PDFium draws it.
-LARGE_PICTURE = 1 << 16
+# A deflated picture of more pixels is checked on another thread, while PDFium draws it.
+LARGE_PICTURE = 50_000
+# A name and the operator that draws it. Parsing the contents would take as long again as PDFium does.
+_DRAWS = re.compile(rb"(/[^\s\0/%()<>\[\]{}]*+)(?:[\s\0]|%[^\r\n]{0,200}+)++Do")
 PICTURE, DAMAGED = "a picture on it is", "damaged or cut short"
 
 
@@ -78,26 +81,27 @@ class Structure:
             facts.user_unit = float(unit)
         self._pdf.get_warnings()
         contents = page.get("/Contents")
-        for stream in contents if isinstance(contents, Array) else [contents]:
+        streams = list(contents) if isinstance(contents, Array) else [contents]
+        for stream in streams:
             self._check_stream(stream, "its contents are")
         facts.suspect = bool(self._pdf.get_warnings())
         counts: dict[tuple[int, int], int] = {}
 
-        def forms_drawn_by(holder: Any, outer: Any) -> int:
+        def forms_drawn_by(holder: Any, streams: list[Any], outer: Any) -> int:
             resources, total = holder.get("/Resources", outer), 0
             facts.tiled |= _has_tiles(resources)
-            for drawn in _drawn_by(holder, resources):
+            for drawn, times in _drawn_by(streams, resources):
                 if drawn.objgen not in counts:
                     counts[drawn.objgen] = 0
                     if drawn.get("/Subtype") == Name.Form:
                         self._check_stream(drawn, "a drawing on it is")
-                        counts[drawn.objgen] = 1 + forms_drawn_by(drawn, resources)
+                        counts[drawn.objgen] = 1 + forms_drawn_by(drawn, [drawn], resources)
                     else:
                         self._check_picture(drawn, facts, pixel_limit)
-                total += counts[drawn.objgen]
+                total += times * counts[drawn.objgen]
             return total
 
-        if forms_drawn_by(page, None) > MOST_DRAWN_FORMS:
+        if forms_drawn_by(page, streams, None) > MOST_DRAWN_FORMS:
             raise InputError(f"it draws more forms than the limit of {MOST_DRAWN_FORMS:,}")
         return facts
 
@@ -111,7 +115,7 @@ class Structure:
             return
         for layer, (width, height) in zip(layers, sizes, strict=True):
             check_image_size(width, height, pixel_limit)
-            if _filters(layer)[:1] == [Name.FlateDecode] and _length(layer) > LARGE_PICTURE:
+            if _filters(layer)[:1] == [Name.FlateDecode] and width * height > LARGE_PICTURE:
                 if layer.objgen not in self._inflating:
                     check = self._inflater.submit(_inflates_to_its_end, layer.read_raw_bytes())
                     self._inflating[layer.objgen] = check
@@ -137,17 +141,24 @@ def open_structure(file: Any, password: str | None, page_count: int) -> Structur
     return structure if structure.page_count >= page_count else None
 
 
-def _drawn_by(holder: Any, resources: Any) -> list[Any]:
-    """The pictures and forms that a page or a form draws, as often as it draws them."""
+def _drawn_by(streams: list[Any], resources: Any) -> list[tuple[Any, int]]:
+    """The pictures and forms that the streams of a page or a form draw, and how often."""
     named = resources.get("/XObject") if isinstance(resources, Dictionary) else None
     if not isinstance(named, Dictionary):
         return []
     try:
-        calls = pikepdf.parse_content_stream(holder, "Do")
-    except (pikepdf.PdfError, TypeError):
+        content = b" ".join(stream.read_bytes() for stream in streams if isinstance(stream, Stream))
+    except pikepdf.PdfError:
         return []
-    drawn = (named.get(name) for call in calls for name in call.operands[:1] if isinstance(name, Name))
-    return [item for item in drawn if isinstance(item, Stream)]
+    drawn = ((_called(name, named), times) for name, times in Counter(_DRAWS.findall(content)).items())
+    return [(item, times) for item, times in drawn if isinstance(item, Stream)]
+
+
+def _called(name: bytes, named: Any) -> Any:
+    try:
+        return named.get(pikepdf.Object.parse(name))
+    except pikepdf.PdfError:
+        return None
 
 
 def _has_tiles(resources: Any) -> bool:
@@ -158,10 +169,6 @@ def _has_tiles(resources: Any) -> bool:
 def _filters(stream: Any) -> list[Any]:
     filters = stream.get("/Filter")
     return list(filters) if isinstance(filters, Array) else [filters]
-
-
-def _length(stream: Any) -> int:
-    return length if isinstance(length := stream.get("/Length"), int) else 0
 
 
 def _is_whole(stream: Any) -> bool:
@@ -179,10 +186,10 @@ def _is_whole(stream: Any) -> bool:
 
 def _inflates_to_its_end(data: bytes) -> bool:
     """Some writers leave out the checksum or the last, empty block, and lose nothing by it."""
-    inflater, step = zlib.decompressobj(-zlib.MAX_WBITS), 1 << 15
+    inflater, step = zlib_ng.decompressobj(-zlib_ng.MAX_WBITS), 1 << 15
     try:
         for start in range(2, len(data), step):
             inflater.decompress(data[start : start + step])
-    except zlib.error:
+    except zlib_ng.error:  # type: ignore[misc]
         return False
     return inflater.eof or len(data) <= 2 or data.rstrip(b"\r\n").endswith(SYNC_FLUSH)
