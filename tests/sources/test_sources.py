@@ -13,7 +13,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
-from PIL import Image, ImageFile, ImageOps, ImageSequence
+from PIL import Image, ImageFile, ImageOps, ImageSequence, TiffImagePlugin
 
 from drawing import draw, encode
 from fleetocr import InputError
@@ -179,6 +179,20 @@ def test_a_tiff_may_mix_sizes_modes_orientations_and_thumbnails():
     data = encode(first, "TIFF", save_all=True, append_images=[thumbnail, turned, last.convert("RGB")])
     found = [(page.shape, page[0, 0, 0]) for page in all_pages(data)]
     assert found == [((20, 40, 1), 10), ((60, 20, 1), 30), ((20, 70, 3), 40)]
+
+
+@pytest.mark.parametrize("unknown", [{"resolution_unit": 1, "resolution": 1}, {"dpi": (0, 0)}])
+def test_a_tiffs_page_takes_no_resolution_or_profile_from_another(unknown):
+    plain, fax = Image.new("L", (30, 20)), Image.new("L", (30, 20))
+    with TiffImagePlugin.AppendingTiffWriter(file := io.BytesIO()) as writer:
+        for image, options in (plain, unknown), (fax, {"dpi": (200, 100), "icc_profile": b"of the fax"}):
+            image.save(writer, "TIFF", **options)
+            writer.newFrame()
+        data = file.getvalue()
+    first, second = each_page(data, SourceOptions(), None)
+    assert [page.decode().pixels.shape for page in (second, first)] == [(40, 30, 1), (20, 30, 1)]
+    with first.document.frame(0) as image:
+        assert "icc_profile" not in image.info
 
 
 @pytest.mark.parametrize("compression", ["raw", "tiff_lzw"])

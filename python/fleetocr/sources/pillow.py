@@ -51,8 +51,8 @@ def _stretched(pixels: Pixels, aspect: float) -> Pixels:
 
 def _stored_pixels(image: Image.Image, decode_in_place: bool) -> Pixels:
     # An image that is loaded has no tiles left, and new memory would stay blank.
-    decoded, tiles = None, getattr(image, "tile", ())
-    is_deep = any(re.search(";16[BLN]", str(tile.args)) for tile in tiles)
+    decoded, tiles = None, getattr(image, "tile", None) or ()
+    is_deep = any(re.search(";16[BLN]", str(layout)) for *_, layout in tiles)
     if decode_in_place and tiles and image.mode in LAYOUTS:
         is_plain_png = png.is_plain(image)
         # Other decoders may stop early with no error, and so may these if the application lets them.

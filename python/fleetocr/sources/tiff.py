@@ -11,7 +11,8 @@ from typing import IO, Any
 
 from fleetocr.errors import CUT_SHORT, InputError
 
-SUBFILE_TYPE = 254
+SUBFILE_TYPE, RESOLUTIONS, RESOLUTION_UNIT, COLOUR_PROFILE = 254, (282, 283), 296, 34675
+INCH, CENTIMETRE = 2, 3
 THUMBNAIL_OR_MASK = 0b101
 # The tags of the offsets and the lengths of strips, and of tiles.
 PIECES = (273, 279), (324, 325)
@@ -66,11 +67,20 @@ def seek(image: Any, frame: int, file_bytes: int) -> None:
         with suppress(Exception):
             image.seek(0)
     image.seek(frame)
+    _forget_other_pages(image.info, image.tag_v2)
     # Pillow notices when raw pixels end early, and some writers overstate their length.
     for offsets, lengths in PIECES if image.info.get("compression") != "raw" else ():
         pieces = zip(image.tag_v2.get(offsets, ()), image.tag_v2.get(lengths, ()), strict=False)
         if any(offset + length > file_bytes for offset, length in pieces):
             raise InputError(CUT_SHORT)
+
+
+def _forget_other_pages(info: dict[str, Any], tags: Any) -> None:
+    """Where this page has none, Pillow keeps another's resolution and profile."""
+    if tags.get(RESOLUTION_UNIT, INCH) not in (INCH, CENTIMETRE) or 0 in map(tags.get, RESOLUTIONS):
+        info.pop("dpi", None)
+    if COLOUR_PROFILE not in tags:
+        info.pop("icc_profile", None)
 
 
 _Handler = ctypes.CFUNCTYPE(None, ctypes.c_char_p, ctypes.c_void_p, ctypes.c_void_p)
