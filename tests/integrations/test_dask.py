@@ -20,6 +20,12 @@ def options(model_dir):
     return {"model": "ppocr-tiny", "model_dir": model_dir}
 
 
+def test_a_folder_s_drawings_and_hidden_files_are_not_read(tmp_path, options):
+    for name in "a.png", "a.png.1.fleetocr.png", ".b.png":
+        draw("river").save(tmp_path / name)
+    assert list(read_pages(tmp_path, **options).compute().source) == [(tmp_path / "a.png").as_posix()]
+
+
 def test_a_killed_worker_loses_and_repeats_no_page(tmp_path, options):
     folder = tmp_path / "scans"
     folder.mkdir()

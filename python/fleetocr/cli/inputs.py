@@ -7,10 +7,9 @@ from itertools import filterfalse
 
 from fleetocr.errors import InputError
 from fleetocr.sources import count_pages, has_signature
-from fleetocr.sources.suffixes import SUFFIXES
+from fleetocr.sources.suffixes import DRAWING_SUFFIX, SUFFIXES
 
 STDIN = "-"
-DRAWING_SUFFIX = ".fleetocr.png"
 
 
 def find_inputs(

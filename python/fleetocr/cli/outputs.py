@@ -14,10 +14,11 @@ from typing import BinaryIO
 
 import click
 
-from fleetocr.cli.inputs import DRAWING_SUFFIX, STDIN, absolute
+from fleetocr.cli.inputs import STDIN, absolute
 from fleetocr.cli.records import Records, fingerprint, stamp
 from fleetocr.core.files import sweep_partials, write_despite_sweeps
 from fleetocr.formats.writers import Writer
+from fleetocr.sources.suffixes import DRAWING_SUFFIX
 
 INCOMPLETE, STALE_SUFFIX = ".incomplete", ".stale"
 _DRAWING = re.compile(rf"(.+)\.[0-9]+{re.escape(DRAWING_SUFFIX)}", re.DOTALL)

@@ -21,7 +21,7 @@ from fsspec.implementations.local import LocalFileSystem
 from fleetocr import InputError, OptionError, Page, Reader
 from fleetocr.integrations._readers import shared_reader
 from fleetocr.sources import count_pages
-from fleetocr.sources.suffixes import PAGED_SUFFIXES, SUFFIXES
+from fleetocr.sources.suffixes import DRAWING_SUFFIX, PAGED_SUFFIXES, SUFFIXES
 
 COLUMNS = {
     "source": "string",
@@ -107,7 +107,7 @@ def _expand(pattern: str, storage_options: dict[str, Any]) -> list[_Part]:
         matches = filesystem.glob(path, detail=True)
         found = [name for name, details in matches.items() if details["type"] != "directory"]
     elif not path.lower().endswith(SUFFIXES) and filesystem.isdir(path):
-        names = filesystem.find(path)
+        names = (name for name in filesystem.find(path) if not name.endswith(DRAWING_SUFFIX))
         found = [name for name in names if name.lower().endswith(SUFFIXES) and "/." not in name[len(path) :]]
     else:
         found = [path]
