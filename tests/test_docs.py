@@ -42,8 +42,9 @@ def run_there(tmp_path):
     draw("Harbour Road 42").save(tmp_path / "photo.jpg")
     first, *rest = (draw(f"Page {number} of the scan") for number in range(1, 4))
     first.save(tmp_path / "scan.pdf", save_all=True, append_images=rest, resolution=150)
-    (tmp_path / "scans").mkdir()
-    shutil.copy(tmp_path / "photo.jpg", tmp_path / "scans")
+    for folder, file in ("scans", tmp_path / "photo.jpg"), ("examples", ROOT / "examples/receipt.png"):
+        (tmp_path / folder).mkdir()
+        shutil.copy(file, tmp_path / folder)
     return lambda *command: run(*command, cwd=tmp_path, env={"FLEETOCR_MODEL_DIR": weights.easyocr()})
 
 
