@@ -9,10 +9,7 @@ def reading(text, confidence=1.0):
     """`confidence` is one number, or one for each character."""
     edges = np.linspace(0, 1, len(text) + 1, dtype=np.float32)
     spans = np.stack([edges[:-1], edges[1:]], axis=1)
-    confidences = np.full(len(text), confidence, np.float32)
-    zeros, blanks = np.zeros((3, len(text)), np.float32), np.full((2, len(text)), "", "U1")
-    rivals = blanks[0], zeros[1], blanks[1], zeros[2]
-    return Reading(text, float(np.mean(confidence)), confidences, spans, zeros[0], *rivals)
+    return Reading.unrivalled(text, confidence, spans)
 
 
 class Scripted:

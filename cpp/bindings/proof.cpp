@@ -3,12 +3,14 @@
 #include <pybind11/stl.h>
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <utility>
 
 #include "bindings/pixels.h"
 #include "parallel/pool.h"
 #include "text/comb.h"
+#include "text/ctc.h"
 
 namespace py = pybind11;
 
@@ -18,28 +20,71 @@ namespace {
 template <class T>
 using Dense = py::array_t<T, py::array::c_style | py::array::forcecast>;
 
-py::tuple as_arrays(const std::vector<Correction>& line) {
-  const py::ssize_t count = std::ssize(line);
+// Python keeps all but a letter's code in a row of a table, with the columns that core/protocols.py names.
+constexpr py::ssize_t kColumns = 8;
+
+Letter letter_of(char32_t code, const float* row) {
+  return {code,   row[0],
+          row[1], row[2],
+          row[3], std::bit_cast<char32_t>(row[4]),
+          row[5], std::bit_cast<char32_t>(row[6]),
+          row[7]};
+}
+
+std::pair<std::u32string, Dense<float>> text_and_table(std::span<const Letter> letters) {
   std::u32string text;
-  Dense<int32_t> sources(count);
-  Dense<float> confidences(count), spans({count, py::ssize_t{2}});
-  for (py::ssize_t at = 0; at < count; ++at) {
-    const auto& [source, letter] = line[at];
-    text += letter.code;
-    sources.mutable_at(at) = source;
-    confidences.mutable_at(at) = letter.confidence;
-    spans.mutable_at(at, 0) = letter.start;
-    spans.mutable_at(at, 1) = letter.end;
+  Dense<float> table({std::ssize(letters), kColumns});
+  float* row = table.mutable_data();
+  for (const Letter& one : letters) {
+    text += one.code;
+    row = std::ranges::copy(std::array{one.confidence, one.start, one.end, one.space_probability,
+                                       std::bit_cast<float>(one.missed), one.missed_probability,
+                                       std::bit_cast<float>(one.rival), one.rival_probability},
+                            row)
+              .out;
   }
-  return py::make_tuple(text, sources, confidences, spans);
+  return {std::move(text), std::move(table)};
+}
+
+// `spellings` has each class's code points, padded with zeros. Gives the fields of a reading for each line.
+py::list collapse_lines(const std::vector<Dense<float>>& lines, const std::vector<float>& frame_widths,
+                        const Dense<uint32_t>& spellings, bool strip) {
+  require(lines.size() == frame_widths.size(), "each line needs the width of its frames");
+  require(spellings.ndim() == 2, "expected a row for each class");
+  py::list readings;
+  std::vector<Letter> letters;
+  for (size_t line = 0; line < lines.size(); ++line) {
+    const Dense<float>& frames = lines[line];
+    require(frames.ndim() == 2 && frames.shape(1) == kFrameFields, "expected a row for each frame");
+    const auto [characters, missed_at_end] =
+        collapse_frames(reinterpret_cast<const Frame*>(frames.data()), static_cast<int32_t>(frames.shape(0)));
+    const auto place = [&](int32_t frame) {
+      return std::min(static_cast<float>(frame) * frame_widths[line], 1.0f);
+    };
+    letters.clear();
+    for (const auto& [best, rival, begin, end, space, missed] : characters) {
+      for (py::ssize_t at = 0; at < spellings.shape(1) && spellings.at(best.label, at); ++at) {
+        letters.push_back({spellings.at(best.label, at), best.probability, place(begin), place(end), space,
+                           spellings.at(missed.label, 0), missed.probability, spellings.at(rival.label, 0),
+                           rival.probability});
+      }
+    }
+    std::span<const Letter> kept = letters;
+    while (strip && !kept.empty() && Py_UNICODE_ISSPACE(kept.front().code)) kept = kept.subspan(1);
+    while (strip && !kept.empty() && Py_UNICODE_ISSPACE(kept.back().code)) kept = kept.first(kept.size() - 1);
+    double sum = 0;
+    for (const Letter& letter : kept) sum += letter.confidence;
+    const auto [text, table] = text_and_table(kept);
+    const bool ends_unsure = spellings.at(missed_at_end.label, 0) != ' ';
+    readings.append(py::make_tuple(text, sum / std::max<size_t>(1, kept.size()), table,
+                                   ends_unsure ? missed_at_end.probability : 0.0f));
+  }
+  return readings;
 }
 
 // The characters of all the lines come end to end, so that the GIL is given up once for a page.
 py::tuple proofread_lines(const ByteArray& pixels, const Dense<float>& quads,
-                          const std::vector<std::u32string>& texts, const Dense<float>& confidences,
-                          const Dense<float>& spans, const Dense<float>& spaces,
-                          const Dense<uint32_t>& missed, const Dense<float>& missed_probabilities,
-                          const Dense<uint32_t>& rivals, const Dense<float>& rival_probabilities,
+                          const std::vector<std::u32string>& texts, const Dense<float>& table,
                           const std::u32string& barred, int threads) {
   const PixelView view = pixel_view(pixels);
   const py::ssize_t lines = std::ssize(texts);
@@ -47,25 +92,17 @@ py::tuple proofread_lines(const ByteArray& pixels, const Dense<float>& quads,
   std::vector<py::ssize_t> firsts;
   for (const auto& text : texts) firsts.push_back(std::exchange(count, count + std::ssize(text)));
   require(quads.size() == 8 * lines, "each text needs a quad");
-  require(std::all_of(spans.data(), spans.data() + spans.size(),
-                      [](float place) { return std::abs(place) <= 2; }),
-          "spans are fractions of a quad's length");
-  require(confidences.size() == count && spans.size() == 2 * count && spaces.size() == count &&
-              missed.size() == count && missed_probabilities.size() == count && rivals.size() == count &&
-              rival_probabilities.size() == count,
-          "each array needs a row for each character");
+  require(table.size() == kColumns * count, "the table needs a row for each character");
+  for (const float* row = table.data(); row < table.data() + table.size(); row += kColumns)
+    require(std::abs(row[1]) <= 2 && std::abs(row[2]) <= 2, "spans are fractions of a quad's length");
   std::vector<Proof> proofs(lines);
   {
     py::gil_scoped_release released;
     parallel_for(static_cast<int>(lines), threads, [&](int line, int) {
       std::vector<Letter> letters;
-      py::ssize_t at = firsts[line];
-      for (const char32_t code : texts[line]) {
-        letters.push_back({code, confidences.data()[at], spans.data()[2 * at], spans.data()[2 * at + 1],
-                           spaces.data()[at], missed.data()[at], missed_probabilities.data()[at],
-                           rivals.data()[at], rival_probabilities.data()[at]});
-        ++at;
-      }
+      const float* row = table.data() + kColumns * firsts[line];
+      for (const char32_t code : texts[line])
+        letters.push_back(letter_of(code, std::exchange(row, row + kColumns)));
       float quad[4][2];
       copy_quad(quads.data() + 8 * line, quad);
       proofs[line] = proofread(view, quad, letters, barred);
@@ -75,7 +112,7 @@ py::tuple proofread_lines(const ByteArray& pixels, const Dense<float>& quads,
   Dense<float> unread(lines), overhang({lines, py::ssize_t{2}}), edges({lines, py::ssize_t{2}});
   Dense<bool> boxed(lines);
   for (py::ssize_t line = 0; line < lines; ++line) {
-    if (!proofs[line].corrected.empty()) corrected[py::int_(line)] = as_arrays(proofs[line].corrected);
+    if (!proofs[line].corrected.empty()) corrected[py::int_(line)] = text_and_table(proofs[line].corrected);
     unread.mutable_at(line) = proofs[line].unread;
     std::ranges::copy(proofs[line].overhang, overhang.mutable_data(line));
     std::ranges::copy(proofs[line].edges, edges.mutable_data(line));
@@ -107,9 +144,10 @@ Dense<float> comb_cells(const ByteArray& pixels, const Dense<float>& corners) {
 
 void bind_proof(py::module_& module) {
   using namespace py::literals;
-  module.def("proofread", proofread_lines, "pixels"_a.noconvert(), "quads"_a, "texts"_a, "confidences"_a,
-             "spans"_a, "spaces"_a, "missed"_a, "missed_probabilities"_a, "rivals"_a, "rival_probabilities"_a,
+  module.def("proofread", proofread_lines, "pixels"_a.noconvert(), "quads"_a, "texts"_a, "table"_a,
              "barred"_a, "threads"_a);
+  module.def("collapse_frames", collapse_lines, "frames"_a, "frame_widths"_a, "spellings"_a, py::kw_only(),
+             "strip"_a);
   module.def("comb_cells", comb_cells, "pixels"_a.noconvert(), "quad"_a);
 }
 

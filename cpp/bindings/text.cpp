@@ -191,32 +191,6 @@ Dense<float> summarize(const Dense<float>& probabilities, const std::optional<De
 }
 
 // This keeps the GIL, because it takes less time than handing it over would.
-py::tuple collapse(const Dense<float>& frames, const Dense<uint32_t>& code_points, float frame_width) {
-  require(extent(frames, 2, 1) == kFrameFields, "expected a row for each frame");
-  const auto [characters, missed_at_end] =
-      collapse_frames(reinterpret_cast<const Frame*>(frames.data()), extent(frames, 2, 0));
-  const py::ssize_t count = std::ssize(characters);
-  py::list labels;
-  Dense<float> confidences(count), spans({count, py::ssize_t{2}}), space_before(count);
-  Dense<float> runner_up_probability(count), missed_probability(count);
-  Dense<uint32_t> runner_up(count), missed(count);
-  for (py::ssize_t i = 0; i < count; ++i) {
-    const Character& character = characters[i];
-    labels.append(character.best.label);
-    confidences.mutable_at(i) = character.best.probability;
-    spans.mutable_at(i, 0) = std::min(static_cast<float>(character.begin) * frame_width, 1.0f);
-    spans.mutable_at(i, 1) = std::min(static_cast<float>(character.end) * frame_width, 1.0f);
-    space_before.mutable_at(i) = character.space_before;
-    runner_up.mutable_at(i) = code_points.at(character.runner_up.label);
-    runner_up_probability.mutable_at(i) = character.runner_up.probability;
-    missed.mutable_at(i) = code_points.at(character.missed_before.label);
-    missed_probability.mutable_at(i) = character.missed_before.probability;
-  }
-  const bool ends_unsure = code_points.at(missed_at_end.label) != ' ';
-  return py::make_tuple(labels, ends_unsure ? missed_at_end.probability : 0.0f, confidences, spans,
-                        space_before, runner_up, runner_up_probability, missed, missed_probability);
-}
-
 }  // namespace
 
 void bind_text(py::module_& module) {
@@ -236,7 +210,6 @@ void bind_text(py::module_& module) {
   module.def("sample_lines", sample_lines, "pixels"_a.noconvert(), "quads"_a, "widths"_a, "rows"_a,
              "threads"_a);
   module.def("summarize_frames", summarize, "probabilities"_a, "allowed"_a, "space_class"_a);
-  module.def("collapse_frames", collapse, "frames"_a, "code_points"_a, "frame_width"_a);
 }
 
 }  // namespace fleetocr

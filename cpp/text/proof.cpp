@@ -90,7 +90,7 @@ class Compositor {
              std::u32string_view barred, const Face& face)
       : ink_(ink), letters_(letters), marks_(marks), barred_(barred), bar_(ink.bars.begin()), face_(face) {}
 
-  std::vector<Correction> set() {
+  std::vector<Letter> set() {
     std::vector<Extent> unclaimed;
     for (const Mark& mark : marks_) {
       if (mark.letter < 0) {
@@ -110,7 +110,7 @@ class Compositor {
 
  private:
   struct Entry {
-    Correction correction;
+    Letter letter;
     // The space that was read before it, or -1.
     int space;
   };
@@ -132,7 +132,7 @@ class Compositor {
     const int read_space = spaced ? at - 1 : -1;
     if (spelling.empty() || !std::ranges::all_of(spelling, [&](char32_t code) { return may_add(code); })) {
       sorts_.push_back({mark, letters_[at].code, space, measured});
-      entries_.push_back({{at, letters_[at]}, read_space});
+      entries_.push_back({letters_[at], read_space});
       return;
     }
     Extent part = mark.extent;
@@ -149,7 +149,7 @@ class Compositor {
   void add(char32_t code, const Extent& extent, float space) {
     const auto place = [&](float across) { return std::clamp(across / ink_.length, 0.0f, 1.0f); };
     sorts_.push_back({{-1, extent}, code, space, true});
-    entries_.push_back({{-1, {code, kFromInk, place(extent.left), place(extent.right)}}, -1});
+    entries_.push_back({{code, kFromInk, place(extent.left), place(extent.right)}, -1});
   }
 
   // `next` is null at the end of the line.
@@ -168,7 +168,7 @@ class Compositor {
     if (!bars.empty() && has_room && std::ssize(bars) >= read && unclaimed.empty()) {
       for (const Extent& bar : bars) add('_', bar, spaced ? 0.45f : 0.2f);
       for (int at = done_, to = first; at < end && std::ssize(bars) == read; ++at) {
-        if (letters_[at].code == '_') entries_[to++].correction = {at, letters_[at]};
+        if (letters_[at].code == '_') entries_[to++].letter = letters_[at];
       }
     } else if (read && !is_only_rule(next)) {
       for (int at = done_; at < end; ++at) {
@@ -203,9 +203,7 @@ class Compositor {
     return (next ? next->extent.left : ink_.length - sorts_.back().extent.right) < face_.underscore_width;
   }
 
-  static void doubt(Entry& entry) {
-    entry.correction.letter.confidence = std::min(entry.correction.letter.confidence, kFromInk);
-  }
+  static void doubt(Entry& entry) { entry.letter.confidence = std::min(entry.letter.confidence, kFromInk); }
 
   // One extent for each. Beyond the line's ends they must touch it, or they may be another line's.
   std::vector<Extent> underscores_before(const Mark* next) {
@@ -260,10 +258,9 @@ class Compositor {
 
   void settle_rivals() {
     std::vector<Glyph> glyphs;
-    for (size_t at = 0; at < sorts_.size(); ++at)
-      glyphs.push_back({entries_[at].correction.letter, sorts_[at]});
+    for (size_t at = 0; at < sorts_.size(); ++at) glyphs.push_back({entries_[at].letter, sorts_[at]});
     for (const size_t at : outvoted_by_shape(ink_, glyphs)) {
-      Letter& letter = entries_[at].correction.letter;
+      Letter& letter = entries_[at].letter;
       letter.code = letter.rival;
       doubt(entries_[at]);
     }
@@ -309,23 +306,21 @@ class Compositor {
     return 0;
   }
 
-  std::vector<Correction> with_spaces() {
-    std::vector<Correction> line;
+  std::vector<Letter> with_spaces() {
+    std::vector<Letter> line;
     for (size_t at = 0; at < sorts_.size(); ++at) {
-      auto& [correction, read] = entries_[at];
+      auto& [letter, read] = entries_[at];
       const float probability = sorts_[at].space;
       if (at > 0 && probability > 0.5f && may_add(' ')) {
-        const float start = line.back().letter.end;
-        line.push_back(read >= 0 ? Correction{read, letters_[read]}
-                                 : Correction{-1,
-                                              {' ', std::min(probability, kFromInk), start,
-                                               std::max(start, correction.letter.start)}});
+        const float start = line.back().end;
+        line.push_back(
+            read >= 0 ? letters_[read]
+                      : Letter{' ', std::min(probability, kFromInk), start, std::max(start, letter.start)});
       } else if (read >= 0) {
         // A space has no place in a word's confidence, so the letter after it bears the doubt.
-        correction.letter.confidence =
-            std::min(correction.letter.confidence, std::min(1 - probability, 0.89f));
+        letter.confidence = std::min(letter.confidence, std::min(1 - probability, 0.89f));
       }
-      line.push_back(correction);
+      line.push_back(letter);
     }
     return line;
   }
@@ -360,8 +355,8 @@ Proof proofread(const PixelView& pixels, const float (&quad)[4][2], std::span<co
       letters, [](const Letter& one) { return one.code >= 0xc0 && is_letter(one.code); }));
   proof.overhang = overhang(ink, face);
   proof.corrected = Compositor(ink, letters, marks, barred, face).set();
-  const auto same = [](const Correction& now, const Letter& before) {
-    return now.source >= 0 && now.letter.code == before.code && now.letter.confidence == before.confidence;
+  const auto same = [](const Letter& now, const Letter& before) {
+    return now.code == before.code && now.confidence == before.confidence;
   };
   if (std::ranges::equal(proof.corrected, letters, same)) proof.corrected.clear();
   return proof;

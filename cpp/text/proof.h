@@ -7,15 +7,9 @@
 
 namespace fleetocr {
 
-struct Correction {
-  // The letter that this was, or -1 for a new one.
-  int source;
-  Letter letter;
-};
-
 struct Proof {
   // The whole line anew, or nothing if it stands as it was read.
-  std::vector<Correction> corrected;
+  std::vector<Letter> corrected;
   // The share of its ink that lies far from any letter.
   float unread = 0;
   // How far its words go on before and after the quad, as fractions of its length.

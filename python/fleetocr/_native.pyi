@@ -69,21 +69,8 @@ def find_rules(
 ) -> Floats: ...
 def measure_type(pixels: NDArray[np.uint8], quads: Floats) -> Floats: ...
 def proofread(
-    pixels: NDArray[np.uint8],
-    quads: Floats,
-    texts: Sequence[str],
-    confidences: Floats,
-    spans: Floats,
-    spaces: Floats,
-    missed: NDArray[np.uint32],
-    missed_probabilities: Floats,
-    rivals: NDArray[np.uint32],
-    rival_probabilities: Floats,
-    barred: str,
-    threads: int,
-) -> tuple[
-    dict[int, tuple[str, NDArray[np.int32], Floats, Floats]], Floats, Floats, NDArray[np.bool_], Floats
-]: ...
+    pixels: NDArray[np.uint8], quads: Floats, texts: Sequence[str], table: Floats, barred: str, threads: int
+) -> tuple[dict[int, tuple[str, Floats]], Floats, Floats, NDArray[np.bool_], Floats]: ...
 def covering(quads: Floats, points: Floats) -> tuple[NDArray[np.intp], NDArray[np.intp]]: ...
 def quad_sizes(quads: Floats) -> tuple[Floats, Floats]: ...
 def plan_looks(boxes: Floats, overhead: float) -> Floats: ...
@@ -109,8 +96,8 @@ def summarize_frames(
     probabilities: Floats, allowed: NDArray[np.bool_] | None, space_class: int
 ) -> Floats: ...
 def collapse_frames(
-    frames: Floats, code_points: NDArray[np.uint32], frame_width: float
-) -> tuple[list[int], float, *tuple[NDArray[Any], ...]]: ...
+    frames: Sequence[Floats], frame_widths: Sequence[float], spellings: NDArray[np.uint32], *, strip: bool
+) -> list[tuple[str, float, Floats, float]]: ...
 
 # PDF
 def call_each(

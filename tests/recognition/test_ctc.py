@@ -61,7 +61,7 @@ def test_arrays_have_a_row_for_each_character(best, text):
     reading = decode(frames(best), 0.1)
     assert (reading.text, reading.confidence) == (text, bool(text))
     assert reading.char_spans.shape == (len(text), 2)
-    assert {len(column) for column in reading.columns} == {len(text)}
+    assert len(reading.table) == len(text)
 
 
 def test_a_character_has_the_runner_up_of_its_surest_frame():

@@ -1,6 +1,5 @@
 """Each rule that sends a draft's word to be read again."""
 
-from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -70,7 +69,7 @@ def test_a_doubtful_blank_counts(at, missed, probability, wanted):
 
 def test_a_doubtful_blank_after_the_last_character_counts():
     line, aspect = draft("in my bin")
-    assert doubted((replace(line, missed_at_end=0.1), aspect), draft("by")) == ["bin"]
+    assert doubted((line._replace(missed_at_end=0.1), aspect), draft("by")) == ["bin"]
 
 
 def test_a_weak_space_takes_both_words():

@@ -19,7 +19,7 @@ def test_a_passage_is_read_with_context_that_is_then_left_out():
     line = patching.patched(DRAFT, [FIGURE], [second])
     assert line.text == "pay -7.2 now"
     assert (np.diff(line.char_spans.mean(axis=1)) > 0).all()
-    assert {len(column) for column in line.columns} == {len(line.text)}
+    assert len(line.table) == len(line.text)
 
 
 def test_a_passage_at_an_end_reaches_that_end():

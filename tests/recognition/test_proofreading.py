@@ -1,7 +1,5 @@
 """Each rule on a reading that is made to order, over ink that is really drawn."""
 
-from dataclasses import replace
-
 import numpy as np
 import pytest
 from PIL import Image, ImageDraw
@@ -47,7 +45,7 @@ def misread(drawn, read, face="DejaVuSans", *, sure=0.99, tracking=0, cut=0, und
 def checked(*arguments, barred="", **options):
     pixels, quads, made = misread(*arguments, **options)
     [result], _ = check_ink(pixels, quads, [made], barred)
-    assert all(len(column) == len(result.text) for column in result.columns)
+    assert len(result.table) == len(result.text)
     assert (np.diff(result.char_spans.mean(axis=1)) >= 0).all()
     assert result.confidence == made.confidence
     return result
@@ -175,7 +173,7 @@ def test_a_sign_over_two_cells_is_a_ligature(sign, spelling):
     ImageDraw.Draw(glyph).text((0, 50), sign, "black", face, anchor="ls")
     picture.paste(glyph.resize((round(1.8 * cell), 80)), (round(60 + SHIFT + 9.1 * cell), 0))
     made.char_spans[9] += cell / 2 / np.ptp(quads[0, :, 0])
-    made = replace(made, text=made.text.replace("x", sign))
+    made = made._replace(text=made.text.replace("x", sign))
     pixels = np.asarray(picture)[..., None]
     assert check_ink(pixels, quads, [made])[0][0].text == f"if limit {spelling} first: go"
     assert sign in check_ink(pixels, quads, [made], barred="!<=>-")[0][0].text

@@ -1,11 +1,10 @@
 """What the pipeline asks of a model family."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any, NamedTuple, Protocol, Self
+from typing import NamedTuple, Protocol, Self
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from fleetocr.core.arrays import Floats, Mask, Pixels, Quads
 from fleetocr.core.found import Found
@@ -30,78 +29,101 @@ class Thresholds(NamedTuple):
     doubtful_accent: float
 
 
-@dataclass(frozen=True, slots=True)
-class Reading:
-    """One line as a recogniser read it. Each array has a row for each character of `text`."""
+# The columns of a reading's table. MISSED and RUNNER_UP hold the bits of a code point.
+CONFIDENCE, START, END, SPACE, MISSED, MISSED_PROBABILITY, RUNNER_UP, RUNNER_UP_PROBABILITY = range(8)
+COLUMNS = 8
+
+
+class Reading(NamedTuple):
+    """One line as a recogniser read it. The properties are views of its table."""
 
     text: str
     confidence: float
-    char_confidences: Floats
-    # Where each character's frames start and end, as fractions of the way along the quad.
-    char_spans: Floats
-    # The highest probability of a space in the frames between the previous character and this one.
-    space_before: Floats
-    # What else each character might be. "" is the blank: there may be no character at all.
-    runner_up: NDArray[np.str_]
-    runner_up_probability: Floats
-    # The likeliest character that was not read between the previous one and this one, or "".
-    missed_before: NDArray[np.str_]
-    missed_probability: Floats
+    # A row for each character of `text`, in one array, as a page's readings are cut and joined very often.
+    table: Floats
     # The probability of a character, other than a space, after the last.
     missed_at_end: float = 0.0
     # Where its ink was measured to start and end, as shares of the quad's height.
-    edges: tuple[float, float] = (0, 1)
+    edges: Sequence[float] = (0, 1)
 
     @property
-    def columns(self) -> tuple[NDArray[Any], ...]:
-        """The arrays, in the order of their fields."""
-        return (
-            self.char_confidences,
-            self.char_spans,
-            self.space_before,
-            self.runner_up,
-            self.runner_up_probability,
-            self.missed_before,
-            self.missed_probability,
-        )
+    def char_confidences(self) -> Floats:
+        return self.table[:, CONFIDENCE]
+
+    @property
+    def char_spans(self) -> Floats:
+        """Where each character's frames start and end, as fractions of the way along the quad."""
+        return self.table[:, START : END + 1]
+
+    @property
+    def space_before(self) -> Floats:
+        """The highest probability of a space in the frames between the previous character and this one."""
+        return self.table[:, SPACE]
+
+    @property
+    def runner_up(self) -> NDArray[np.str_]:
+        """What else each character might be. "" is the blank: there may be no character at all."""
+        return self.table[:, RUNNER_UP].view(_CHARACTER)
+
+    @property
+    def runner_up_probability(self) -> Floats:
+        return self.table[:, RUNNER_UP_PROBABILITY]
+
+    @property
+    def missed_before(self) -> NDArray[np.str_]:
+        """The likeliest character that was not read between the previous one and this one, or ""."""
+        return self.table[:, MISSED].view(_CHARACTER)
+
+    @property
+    def missed_probability(self) -> Floats:
+        return self.table[:, MISSED_PROBABILITY]
 
     @property
     def warning_confidences(self) -> Floats:
         """A dropped character has no score of its own, so its neighbours are no surer than its absence."""
-        absent = 1 - np.append(self.missed_probability, np.float32(self.missed_at_end))
-        lowered: Floats = np.minimum(self.char_confidences, np.minimum(absent[:-1], absent[1:]))
-        return lowered
+        missed = self.table[:, MISSED_PROBABILITY]
+        beside = missed.copy()
+        np.maximum(missed[:-1], missed[1:], out=beside[:-1])
+        if self.text:
+            beside[-1] = max(beside[-1], self.missed_at_end)
+        return np.minimum(self.table[:, CONFIDENCE], 1 - beside)
+
+    def copy(self) -> "Reading":
+        """With a table of its own, to be changed through its views."""
+        return self._replace(table=self.table.copy())
 
     @classmethod
-    def of(cls, text: str, columns: Sequence[NDArray[Any]], missed_at_end: float = 0.0) -> Self:
+    def of(cls, text: str, table: Floats, missed_at_end: float = 0.0) -> "Reading":
         """Without outer spaces, and as sure as its characters are on average."""
         if len(stripped := text.strip()) < len(text):
-            kept = slice(len(text) - len(text.lstrip()), len(text.rstrip()))
-            columns = [column[kept] for column in columns]
-        confidences, spans, space_before, runner_up, its_probability, missed, missed_probability = columns
-        confidence = float(confidences.sum()) / max(1, len(stripped))
-        return cls(
-            stripped,
-            confidence,
-            confidences,
-            spans,
-            space_before,
-            runner_up,
-            its_probability,
-            missed,
-            missed_probability,
-            missed_at_end,
+            table = table[len(text) - len(text.lstrip()) : len(text.rstrip())]
+        return cls(stripped, sum(table[:, CONFIDENCE].tolist()) / max(1, len(stripped)), table, missed_at_end)
+
+    @classmethod
+    def unrivalled(cls, text: str, sureness: ArrayLike, spans: ArrayLike) -> "Reading":
+        """One that leaves nothing to reconsider. It keeps its outer spaces."""
+        table = np.zeros((len(text), COLUMNS), np.float32)
+        table[:, CONFIDENCE], table[:, START : END + 1] = sureness, spans
+        return cls(text, float(np.mean(np.asarray(sureness))), table)
+
+    @classmethod
+    def joined(cls, parts: Sequence[tuple["Reading", slice]]) -> "Reading":
+        """These parts of readings, one after another."""
+        return cls.of(
+            "".join([reading.text[part] for reading, part in parts]),
+            np.concatenate([reading.table[part] for reading, part in parts]),
+            parts[-1][0].missed_at_end,
         )
 
     @classmethod
-    def joined(cls, parts: Sequence[tuple[Self, slice]]) -> Self:
-        """These parts of readings, one after another."""
-        rows = [[column[part] for column in reading.columns] for reading, part in parts]
-        return cls.of(
-            "".join([reading.text[part] for reading, part in parts]),
-            [np.concatenate(column) for column in zip(*rows, strict=True)],
-            parts[-1][0].missed_at_end,
+    def end_to_end(cls, readings: Sequence["Reading"]) -> "Reading":
+        """All the characters of some lines, to be judged at once. It has no confidence of its own."""
+        return cls(
+            "".join([one.text for one in readings]), 0, np.concatenate([one.table for one in readings])
         )
+
+
+_CHARACTER = np.dtype("U1")
 
 
 class Detector(Protocol):

@@ -2,11 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from fleetocr import _native
 from fleetocr.core import geometry
@@ -97,15 +94,9 @@ def _prefixed(
     along = geometry.directions(line[None])[0]
     back = float((line[0] - capital[0]) @ along / (along @ along))
     edge = back / (1 + back)
-    first = unrivalled(start, sureness, [(0, edge), (edge, edge)][: len(start)])
+    first = Reading.unrivalled(start, sureness, [(0, edge), (edge, edge)][: len(start)])
+    rest = reading.copy()
+    rest.char_spans[:] = edge + (1 - edge) * reading.char_spans
     # The gap after a capital shows nothing, so no later step may make a space of it.
-    space_before = np.concatenate([[np.float32(0)], reading.space_before[1:]])
-    rest = replace(reading, char_spans=edge + (1 - edge) * reading.char_spans, space_before=space_before)
-    columns = [np.concatenate(pair) for pair in zip(first, rest.columns, strict=True)]
-    return geometry.stretch(line, -back, 1), Reading.of(start + rest.text, columns, rest.missed_at_end)
-
-
-def unrivalled(text: str, sureness: float, spans: list[tuple[float, float]]) -> list[NDArray[Any]]:
-    """The columns of a reading that leaves nothing to reconsider."""
-    zeros, blanks = np.zeros(len(text), np.float32), np.full(len(text), "", "U1")
-    return [zeros + sureness, np.array(spans, np.float32), zeros, blanks, zeros, blanks, zeros]
+    rest.space_before[0] = 0
+    return geometry.stretch(line, -back, 1), Reading.joined([(first, slice(None)), (rest, slice(None))])

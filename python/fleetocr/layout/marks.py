@@ -9,7 +9,6 @@ from fleetocr.core import geometry
 from fleetocr.core.arrays import Floats, Mask, Pixels, Quads
 from fleetocr.core.protocols import Reading, Recognizer
 from fleetocr.core.scripts import is_cjk
-from fleetocr.layout.initials import unrivalled
 
 # A mark's box is sampled in this many rows, and is at most this many heights long.
 ROWS, LONGEST_BOX = 48, 2.5
@@ -47,7 +46,7 @@ def name_marks(
             mark in recognizer.alphabet and allowed[recognizer.alphabet.index(mark)]
         )
         if mark and permitted and not (in_chinese and is_cjk(readings[at].text)):
-            named[at] = Reading.of(mark, unrivalled(mark, solidity, [(0, 1)]))
+            named[at] = Reading.unrivalled(mark, solidity, [(0, 1)])
     return named
 
 

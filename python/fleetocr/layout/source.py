@@ -9,7 +9,6 @@ from fleetocr.core import geometry
 from fleetocr.core.arrays import Floats, Mask, Pixels, Quads
 from fleetocr.core.geometry import Box, bounds
 from fleetocr.core.protocols import Padding, Reading, Recognizer
-from fleetocr.layout.initials import unrivalled
 
 # What programs are full of, and prose, forms and receipts are not.
 SYNTAX = re.compile(
@@ -80,7 +79,7 @@ def join_source_rows(
         return quads, readings
     if allowed is None or ("]" in recognizer.alphabet and allowed[recognizer.alphabet.index("]")]):
         readings = [
-            Reading.of("]", unrivalled("]", SURE, [(0, 1)]))
+            Reading.unrivalled("]", SURE, [(0, 1)])
             if reading.text in BRACKET_LOOKALIKES and _is_closing_bracket(pixels, Box.around(quad))
             else reading
             for reading, quad in zip(readings, quads.tolist(), strict=True)

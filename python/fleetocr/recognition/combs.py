@@ -131,10 +131,10 @@ def _read(recognizer: Recognizer, pixels: Pixels, comb: Comb, allowed: Mask | No
         + reading.text[at]
     ]
     numbers = [number for number, _ in rows]
-    columns = [column[read][numbers] for column in reading.columns]
+    boxed = Reading.of("".join(character for _, character in rows), reading.table[read][numbers])
     spans = _places(comb.insides[numbers, :2].reshape(-1, 2), comb.quad)[:, 0].reshape(-1, 2)
-    columns[1] = spans.clip(0, 1).astype(np.float32)
-    return Reading.of("".join(character for _, character in rows), columns)
+    boxed.char_spans[:] = spans.clip(0, 1)
+    return boxed
 
 
 def _set_close(pixels: Pixels, comb: Comb) -> Pixels:

@@ -1,6 +1,7 @@
 """Greedy CTC decoding: probabilities to a summary of each frame, and that summary to a `Reading`."""
 
 from collections.abc import Sequence
+from itertools import starmap
 from typing import TypeAlias
 
 import numpy as np
@@ -22,20 +23,19 @@ def summarize(probabilities: Floats, allowed: Mask | None, space_class: int) -> 
 class Decoder:
     def __init__(self, alphabet: Sequence[str]) -> None:
         self.alphabet = alphabet
-        self.code_points = np.array(alphabet, "U1").view(np.uint32)
+        # A class may be several code points, as a flag emoji is.
+        self._spellings = np.array(alphabet).view(np.uint32).reshape(len(alphabet), -1)
+        self.code_points = self._spellings[:, 0]
 
     def spell(self, frames: Frames) -> str:
         """The text alone, with its outer spaces."""
-        labels = _native.collapse_frames(frames, self.code_points, 0)[0]
-        return "".join([self.alphabet[label] for label in labels])
+        return _native.collapse_frames([frames], [0], self._spellings, strip=False)[0][0]
 
     def decode(self, frames: Frames, frame_width: float) -> Reading:
         """Merge repeats, and drop blanks and outer spaces. `frame_width` is a share of the quad's length."""
-        alphabet = self.alphabet
-        labels, missed_at_end, *columns = _native.collapse_frames(frames, self.code_points, frame_width)
-        columns[3], columns[5] = columns[3].view("U1"), columns[5].view("U1")
-        text = "".join([alphabet[label] for label in labels])
-        if len(text) != len(labels):  # A class may be several code points, as a flag emoji is.
-            lengths = [len(alphabet[label]) for label in labels]
-            columns = [column.repeat(lengths, axis=0) for column in columns]
-        return Reading.of(text, columns, missed_at_end)
+        return self.decode_all([frames], [frame_width])[0]
+
+    def decode_all(self, frames: Sequence[Frames], frame_widths: Sequence[float]) -> list[Reading]:
+        return list(
+            starmap(Reading, _native.collapse_frames(frames, frame_widths, self._spellings, strip=True))
+        )

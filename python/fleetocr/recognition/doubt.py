@@ -51,24 +51,20 @@ class _Characters:
     """All the lines' characters. Places are in heights from the start of their line."""
 
     def __init__(self, readings: Sequence[Reading], aspects: Floats) -> None:
-        self.text = "".join([reading.text for reading in readings])
+        page = Reading.end_to_end(readings)
+        self.text = page.text
         self.letters = np.array([self.text]).view("U1")
         self.space = self.letters == " "
         lengths = np.array([len(reading.text) for reading in readings])
         self.lasts = np.cumsum(lengths) - 1
         self.firsts = self.lasts - lengths + 1
-        (
-            self.sure,
-            spans,
-            _,
-            self.runner_up,
-            self.runner_up_probability,
-            self.missed,
-            self.missed_probability,
-        ) = (
-            np.concatenate(column) for column in zip(*[reading.columns for reading in readings], strict=True)
+        self.sure, self.missed, self.missed_probability = (
+            page.char_confidences,
+            page.missed_before,
+            page.missed_probability,
         )
-        starts, ends = spans.T * aspects.repeat(lengths)
+        self.runner_up, self.runner_up_probability = page.runner_up, page.runner_up_probability
+        starts, ends = page.char_spans.T * aspects.repeat(lengths)
         self.centres, self.widths = (starts + ends) / 2, ends - starts
 
 

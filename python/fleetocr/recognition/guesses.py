@@ -1,7 +1,6 @@
 """Lines that a recogniser is half sure of: letters in logos and scribbles, and lone brackets."""
 
 import re
-from dataclasses import replace
 
 from fleetocr.core.protocols import Reading
 
@@ -16,7 +15,7 @@ CALLED_FOR = 0.75
 def discounted(reading: Reading) -> Reading:
     """A guess is as sure as it is likely both to be text and to be right."""
     if reading.confidence < GUESS and ONLY_LETTERS.fullmatch(reading.text):
-        return replace(reading, confidence=reading.confidence**2)
+        return reading._replace(confidence=reading.confidence**2)
     return reading
 
 
@@ -28,5 +27,5 @@ def with_closing_brackets(readings: list[Reading]) -> list[Reading]:
     page, believed = "".join(reading.text for reading in readings), readings.copy()
     for at in lone:
         if page.count(readings[at].text) <= page.count(OPENING[readings[at].text]):
-            believed[at] = replace(readings[at], confidence=CALLED_FOR)
+            believed[at] = readings[at]._replace(confidence=CALLED_FOR)
     return believed

@@ -1,5 +1,6 @@
 """Where a draft's passages lie, and the draft once they are read again. Places are shares of the line."""
 
+from bisect import bisect_left
 from collections.abc import Sequence
 from difflib import SequenceMatcher
 from typing import NamedTuple
@@ -9,6 +10,7 @@ import numpy as np
 from fleetocr.core.protocols import Reading
 from fleetocr.core.words import LAG
 from fleetocr.recognition.doubt import Passage
+from fleetocr.recognition.splicing import placed
 
 # In heights: how much of its neighbours a passage is read with.
 CONTEXT = 0.8
@@ -51,11 +53,10 @@ def within(patch: Patch, second: Reading) -> Reading:
     """The reading of a patch without its context, and with its spans measured along the whole line."""
     if patch[1:] == (0, 1, -np.inf, np.inf):
         return second
-    confidences, spans, *others = second.columns
-    spans = spans * (patch.end - patch.start) + patch.start
-    first, last = (spans[:, 0] + spans[:, 1]).searchsorted([2 * patch.opening, 2 * patch.closing]).tolist()
-    columns = [column[first:last] for column in (confidences, spans, *others)]
-    return Reading.of(second.text[first:last], columns, second.missed_at_end)
+    second = placed(second, patch.start, patch.end)
+    sums = [start + end for start, end in second.char_spans.tolist()]
+    first, last = bisect_left(sums, 2 * patch.opening), bisect_left(sums, 2 * patch.closing)
+    return Reading.of(second.text[first:last], second.table[first:last], second.missed_at_end)
 
 
 def reconciled(draft: Reading, passage: Passage, second: Reading) -> Reading:
@@ -64,8 +65,9 @@ def reconciled(draft: Reading, passage: Passage, second: Reading) -> Reading:
     if text == second.text:
         return second
     sure = draft.char_confidences[passage.start : passage.stop].tolist()
-    letters, columns = list(second.text), [column.copy() for column in second.columns]
-    confidences, _, space_before, runner_up, its_probability, *_ = columns
+    letters, second = list(second.text), second.copy()
+    confidences, space_before = second.char_confidences, second.space_before
+    runner_up, its_probability = second.runner_up, second.runner_up_probability
     for change, start, stop, first, last in SequenceMatcher(None, text, second.text).get_opcodes():
         drafted = text[start:stop]
         if change in ("equal", "insert"):
@@ -83,10 +85,12 @@ def reconciled(draft: Reading, passage: Passage, second: Reading) -> Reading:
         if max(sure[start:stop]) > DISPUTED:
             disputed = np.s_[first:last] if last > first else np.s_[max(first - 1, 0) : first + 1]
             confidences[disputed] = confidences[disputed].clip(max=DISPUTED)
-    return Reading.of("".join(letters), columns, second.missed_at_end)
+    return Reading.of("".join(letters), second.table, second.missed_at_end)
 
 
 def patched(draft: Reading, passages: Sequence[Passage], seconds: Sequence[Reading]) -> Reading:
+    if passages[0][:2] == (0, len(draft.text)):
+        return seconds[0]
     parts: list[tuple[Reading, slice]] = []
     kept = 0
     for passage, second in zip(passages, seconds, strict=True):

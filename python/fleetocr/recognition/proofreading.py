@@ -1,6 +1,6 @@
 """What is put right after a recogniser has spoken. No rule here knows a word."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from fleetocr.core.arrays import Mask, Pixels, Quads
 from fleetocr.core.protocols import Reading, Recognizer
@@ -48,8 +48,8 @@ class Proofreader:
             readings = list(map(restore_spaces, readings))
         readings, findings = ink.check_ink(pixels, quads, readings, barred)
         return [
-            replace(lookalikes.settled(reading), edges=(top, bottom))
-            for reading, (top, bottom) in zip(readings, findings.edges.tolist(), strict=True)
+            lookalikes.settled(reading)._replace(edges=edges)
+            for reading, edges in zip(readings, findings.edges.tolist(), strict=True)
         ], findings
 
     def _permits(self, character: str) -> bool:

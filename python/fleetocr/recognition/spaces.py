@@ -1,9 +1,6 @@
 """Putting back the spaces that a recogniser nearly read."""
 
-from dataclasses import replace
-
 import numpy as np
-from numpy.typing import ArrayLike
 
 from fleetocr.core.protocols import Reading
 
@@ -16,7 +13,7 @@ CLEAR_EVIDENCE_IN_NUMBERS = 0.55
 
 def restore_spaces(reading: Reading) -> Reading:
     text, probabilities = reading.text, reading.space_before
-    if len(text) < 3 or probabilities.max() < LEAST_PROBABILITY:
+    if len(text) < 3 or max(probabilities.tolist()) < LEAST_PROBABILITY:
         return reading
     candidates = [
         at
@@ -34,14 +31,15 @@ def restore_spaces(reading: Reading) -> Reading:
         if probabilities[at] * steps[at - 1]
         > usual * (CLEAR_EVIDENCE_IN_NUMBERS if text[at - 1 : at + 1].isdigit() else CLEAR_EVIDENCE)
     ]
-    gaps = np.array([(spans[at - 1, 1], spans[at, 0]) for at in places], np.float32).reshape(-1, 2)
-    rows: tuple[ArrayLike, ...] = probabilities[places], gaps, 0, "", 1 - probabilities[places], "", 0
-    spaced = Reading.of(
-        " ".join(text[start:end] for start, end in zip([0, *places], [*places, None], strict=True)),
-        [np.insert(column, places, row, axis=0) for column, row in zip(reading.columns, rows, strict=True)],
-        reading.missed_at_end,
+    if not places:
+        return reading
+    gaps = [(spans[at - 1, 1], spans[at, 0]) for at in places]
+    added = Reading.unrivalled(" " * len(places), probabilities[places], gaps)
+    added.runner_up_probability[:] = 1 - probabilities[places]
+    return reading._replace(
+        text=" ".join(text[start:end] for start, end in zip([0, *places], [*places, None], strict=True)),
+        table=np.insert(reading.table, places, added.table, axis=0),
     )
-    return replace(spaced, confidence=reading.confidence)
 
 
 def _is_spaced(character: str) -> bool:

@@ -1,7 +1,6 @@
 """One reading of a line from readings of its parts. Places are fractions of the way along the line."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,7 +11,9 @@ from fleetocr.core.protocols import Reading
 
 def placed(reading: Reading, start: float, end: float) -> Reading:
     """A part's reading, with its spans measured along the whole line."""
-    return replace(reading, char_spans=reading.char_spans * np.float32(end - start) + np.float32(start))
+    moved = reading.copy()
+    moved.char_spans[:] = reading.char_spans * (end - start) + start
+    return moved
 
 
 def letters(reading: Reading) -> tuple[NDArray[np.intp], Floats]:

@@ -43,18 +43,27 @@ class LineRecognizer:
         self, pixels: Pixels, quads: Quads | Sequence[Floats], lengths: Sequence[float], allowed: Mask | None
     ) -> list[Reading]:
         """The network sees each quad so many heights long."""
-        lines, parts, widths = [], [], []
-        for quad, length in zip(quads, lengths, strict=True):
-            width = math.ceil(HEIGHT * length)
-            lines.append(pieces := pieces_of(width))
-            for start, end in pieces:
-                parts.append(quad if width <= WIDEST else geometry.stretch(quad, start, end))
-                widths.append(round(width * (end - start)))
-        if not lines:
+        if not len(quads):
             return []
-        frames = self._read_crops(Crops(pixels, np.array(parts, np.float32), widths, FORM), allowed)
-        readings = map(self._decoder.decode, frames, [FRAME / width for width in widths])
+        widths = [math.ceil(HEIGHT * length) for length in lengths]
+        if max(widths) <= WIDEST:
+            return self._read_whole(pixels, quads, widths, allowed)
+        lines = list(map(pieces_of, widths))
+        parts = [
+            (quad if width <= WIDEST else geometry.stretch(quad, start, end), round(width * (end - start)))
+            for quad, width, pieces in zip(quads, widths, lines, strict=True)
+            for start, end in pieces
+        ]
+        readings = iter(
+            self._read_whole(pixels, [quad for quad, _ in parts], [width for _, width in parts], allowed)
+        )
         return [joined([next(readings) for _ in pieces], pieces) for pieces in lines]
+
+    def _read_whole(
+        self, pixels: Pixels, quads: Quads | Sequence[Floats], widths: list[int], allowed: Mask | None
+    ) -> list[Reading]:
+        frames = self._read_crops(Crops(pixels, np.asarray(quads, np.float32), widths, FORM), allowed)
+        return self._decoder.decode_all(frames, [FRAME / width for width in widths])
 
 
 def rare_ideographs(decoder: ctc.Decoder, lead: float | None) -> RareClasses:
