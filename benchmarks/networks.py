@@ -14,7 +14,7 @@ from fleetocr.models.registry import choose
 from fleetocr.models.store.fetch import locate
 
 # Byte products that a core can start in a cycle, if it has two multipliers of the set's width.
-PRODUCTS_PER_CYCLE = {"avx2": 64, "avxvnni": 64, "avx512vnni": 128, "neondot": 32}
+PRODUCTS_PER_CYCLE = {"avx2": 64, "avxvnni": 64, "avx512vnni": 128, "avx512zen": 128, "neondot": 32}
 
 
 def multiply_adds(path, height, width):

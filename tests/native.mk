@@ -28,7 +28,7 @@ test-old-x86: $(VENV)/tools
 	qemu-x86_64 -cpu Nehalem $(NATIVE)/x86/tests/native/parity 5 portable
 
 test-symbols: $(VENV)/tools
-	@$(call native,symbols,-O0,kernels_portable kernels_avx2 kernels_avxvnni kernels_avx512vnni)
+	@$(call native,symbols,-O0,kernels_portable kernels_avx2 kernels_avxvnni kernels_avx512vnni kernels_avx512zen)
 	$(BIN)/python tests/native/symbols.py $(NATIVE)/symbols
 
 test-sanitize-quick: $(VENV)/tools

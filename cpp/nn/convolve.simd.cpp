@@ -1,5 +1,8 @@
 #include "nn/activations.h"
 #include "nn/products.h"
+#if defined(FLEETOCR_PAIRED_DOT)
+#include "nn/paired_products.h"
+#endif
 
 namespace fleetocr::FLEETOCR_TARGET {
 namespace {
@@ -112,7 +115,24 @@ int locate(const Convolution& layer, Span span, float* unwanted, Tile& tile) {
   return taken;
 }
 
+FLEETOCR_INLINE void multiply(const Patches& patches, const Codes& codes, const Weights& weights,
+                              Scratch scratch, Finish finish) {
+  if (!weights.bytes) return multiply_floats(patches, weights, finish);
+#if defined(FLEETOCR_PAIRED_DOT)
+  if (weights.pairing) return multiply_pairs(codes, weights, finish);
+#endif
+  multiply_codes(codes, weights, weights.bias, 0, weights.outputs, scratch.sums, finish);
+}
+
 }  // namespace
+
+bool takes_pairs() {
+#if defined(FLEETOCR_PAIRED_DOT)
+  return true;
+#else
+  return false;
+#endif
+}
 
 void convolve(const Convolution& layer, Span span, Scratch scratch) {
   Tile tile;
@@ -131,7 +151,7 @@ void convolve(const Convolution& layer, Span span, Scratch scratch) {
         quantize_groups(patches, tile.groups, layer.groups, codes);
       } else if (weights.bytes) {
         if (link == 0) measure(patches, ranges);
-        codes.stride = weights.depth + kSlack;
+        codes.stride = (weights.depth + kSlack) / kCacheLine * kCacheLine;
         quantize(patches, ranges, codes);
       }
       Finish finish{weights, tile.output, link == 0 && layer.addend ? tile.addend : nullptr, nullptr,
@@ -146,11 +166,7 @@ void convolve(const Convolution& layer, Span span, Scratch scratch) {
         ranges.clear(count);
         finish.outputs = hidden, finish.ranges = &ranges;
       }
-      if (weights.bytes) {
-        multiply_codes(codes, weights, weights.bias, 0, weights.outputs, scratch.sums, finish);
-      } else {
-        multiply_floats(patches, weights, finish);
-      }
+      multiply(patches, codes, weights, scratch, finish);
       if (!is_last) point_at_rows(hidden[0], weights.width, count, weights.outputs, patches);
     }
   }

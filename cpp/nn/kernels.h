@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "nn/pairing.h"
 #include "simd/targets.h"
 #include "text/ctc.h"
 
@@ -29,6 +30,7 @@ constexpr int kMaxRuns = 9;
 constexpr int kMaxHeadSize = 16;
 // Kernels may read this many floats past a row. What they find there never reaches a result.
 constexpr int kSlack = 64;
+constexpr int kCacheLine = 64;
 
 // Row y starts at data + (y % rows_held) * row_stride. Zeros lie on both sides of it, as far as a window
 // reaches.
@@ -71,6 +73,8 @@ struct Weights {
   const float* byte_sums;  // of each output, to take the activations' zero point back out
   const float* bias;
   Activation activation;
+  // If set, `bytes` holds its columns instead.
+  const Pairing* pairing;
 };
 
 // Memory of one thread, for one tile.
@@ -126,7 +130,8 @@ struct RareClasses {
 };
 
 FLEETOCR_PER_ISA(
-    void convolve(const Convolution& layer, Span span, Scratch scratch);
+    // Whether `convolve` takes weights in the form of pairing.h.
+    bool takes_pairs(); void convolve(const Convolution& layer, Span span, Scratch scratch);
     // `weights` has an input for each tap. Horizontal sizes 3, 5 and 7 at stride 1, and 3 at stride 2.
     void depthwise(Map input, Map output, Window window, const Weights& weights, Span span);
     // Each pixel's channels get a mean of 0 and a variance of 1, and then `weights`, which has one input.

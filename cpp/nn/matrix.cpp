@@ -9,7 +9,6 @@
 namespace fleetocr {
 namespace {
 
-constexpr size_t kCacheLine = 64;
 // Keeps a sum of products within int32.
 constexpr size_t kMaxInputs = 1 << 16;
 constexpr size_t kMaxOutputs = 1 << 20;

@@ -25,12 +25,15 @@ class Matrix {
 
   void set_activation(Activation activation) { weights_.activation = activation; }
   const Weights& weights() const { return weights_; }
+  // The same weights in the form of pairing.h, if they are int8 and enough for that to pay.
+  Matrix paired() const;
 
  private:
   // Gives the zeroed room for the packed values.
   std::byte* allocate(size_t values, size_t value_bytes, std::span<const float> bias);
 
   std::shared_ptr<std::byte> memory_;
+  std::shared_ptr<const Pairing> pairing_;
   Weights weights_{};
 };
 

@@ -77,7 +77,10 @@ int Network::add_convolution(int source, Window window, std::vector<Matrix> chai
   int channels = channels_of(source) * window.y.size * window.x.size;
   size_t products = 0;
   std::vector<Weights> weights;
-  for (const Matrix& matrix : chain) {
+  for (Matrix& matrix : chain) {
+    // The codes of a wider window may not be adjacent.
+    const bool is_pointwise = !weights.empty() || window.y.size * window.x.size == 1;
+    if (is_pointwise && FLEETOCR_DISPATCH(takes_pairs)()) matrix = matrix.paired();
     const Weights& next = weights.emplace_back(matrix.weights());
     require(next.inputs == channels, "a matrix does not fit its input");
     channels = next.outputs;
@@ -97,6 +100,8 @@ int Network::add_convolution(int source, Window window, std::vector<Matrix> chai
   // Each block of a tile may start a group.
   scratch_.make_room(groups.bytes / kBlockPixels, 0);
   const std::vector<float> zeros(groups.run_bytes + kSlack);
+  // Chosen now, as the form of the weights was.
+  const auto kernel = FLEETOCR_DISPATCH(convolve);
   const auto run = [=, owners = chain](const Map* in, Map out, Span span, Scratch scratch) {
     const Convolution layer{
         .input = in[0],
@@ -108,7 +113,7 @@ int Network::add_convolution(int source, Window window, std::vector<Matrix> chai
         .chain_length = static_cast<int>(weights.size()),
         .zero_row = zeros.data(),
         .groups = {groups.run_bytes, groups.offsets.empty() ? nullptr : groups.offsets.data()}};
-    FLEETOCR_DISPATCH(convolve)(layer, span, scratch);
+    kernel(layer, span, scratch);
   };
   return add({operands, channels, products / 32, run, groups.offsets.empty() ? 1 : kGroupPixels});
 }

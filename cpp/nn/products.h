@@ -121,6 +121,25 @@ FLEETOCR_INLINE void code_block(const uint8_t* codes, ptrdiff_t code_stride, Off
 
 #endif
 
+// From a register tile of integer sums to floats.
+template <int Count, class Finish>
+FLEETOCR_INLINE void finish_sums(const Ints (&total)[Count], const Codes& codes, const Weights& weights,
+                                 const float* bias, int first, int output, const Finish& finish) {
+  constexpr int kVectors = Count / kBlockPixels;
+  Floats x[Count];
+  FLEETOCR_UNROLL for (int v = 0; v < kVectors; ++v) {
+    const int at = output + v * kLanes;
+    const Floats byte_sums = load(weights.byte_sums + at), scales = load(weights.scales + at);
+    const Floats shift = load(bias + at);
+    FLEETOCR_UNROLL for (int p = 0; p < kBlockPixels; ++p) {
+      const Floats centred =
+          fma(splat(codes.minus_zero[first + p]), byte_sums, to_floats(total[p * kVectors + v]));
+      x[p * kVectors + v] = fma(centred, mul(splat(codes.step[first + p]), scales), shift);
+    }
+  }
+  finish(x, first, output);
+}
+
 // One column of register tiles. Not inlined, as GCC then keeps each tile in registers.
 template <int Vectors, class Offsets, class Finish>
 FLEETOCR_NO_INLINE void code_column(const Codes& codes, Offsets offset_of, const Weights& weights,
@@ -131,18 +150,7 @@ FLEETOCR_NO_INLINE void code_column(const Codes& codes, Offsets offset_of, const
     Ints total[kBlockPixels * Vectors];
     code_block<Vectors>(codes.blocks[first / kBlockPixels], codes.stride, offset_of, column, weights.inputs,
                         ahead, sums, total);
-    Floats x[kBlockPixels * Vectors];
-    FLEETOCR_UNROLL for (int v = 0; v < Vectors; ++v) {
-      const int at = output + v * kLanes;
-      const Floats byte_sums = load(weights.byte_sums + at), scales = load(weights.scales + at);
-      const Floats shift = load(bias + at);
-      FLEETOCR_UNROLL for (int p = 0; p < kBlockPixels; ++p) {
-        const Floats centred =
-            fma(splat(codes.minus_zero[first + p]), byte_sums, to_floats(total[p * Vectors + v]));
-        x[p * Vectors + v] = fma(centred, mul(splat(codes.step[first + p]), scales), shift);
-      }
-    }
-    finish(x, first, output);
+    finish_sums(total, codes, weights, bias, first, output, finish);
   }
 }
 

@@ -3,7 +3,8 @@
 
 #if defined(__x86_64__) || defined(_M_X64)
 #define FLEETOCR_X86 1
-#define FLEETOCR_VECTOR_ISAS(X, ...) X(avx2, __VA_ARGS__) X(avxvnni, __VA_ARGS__) X(avx512vnni, __VA_ARGS__)
+#define FLEETOCR_VECTOR_ISAS(X, ...) \
+  X(avx2, __VA_ARGS__) X(avxvnni, __VA_ARGS__) X(avx512vnni, __VA_ARGS__) X(avx512zen, __VA_ARGS__)
 #elif defined(__aarch64__) || defined(_M_ARM64)
 #define FLEETOCR_ARM 1
 #define FLEETOCR_VECTOR_ISAS(X, ...) X(neondot, __VA_ARGS__)

@@ -21,7 +21,9 @@
 #define FLEETOCR_UNROLL _Pragma("GCC unroll 24")
 #endif
 
-#if defined(FLEETOCR_TARGET_avx512vnni)
+#if defined(FLEETOCR_TARGET_avx512zen)
+#include "simd/zen.h"
+#elif defined(FLEETOCR_TARGET_avx512vnni)
 #include "simd/avx512.h"
 #elif defined(FLEETOCR_TARGET_avx2) || defined(FLEETOCR_TARGET_avxvnni)
 #include "simd/avx2.h"

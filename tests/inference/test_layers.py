@@ -137,6 +137,29 @@ def test_the_largest_sums_do_not_overflow(isa, sign):
     np.testing.assert_allclose(got, sign * 96, rtol=0.03)
 
 
+@pytest.mark.parametrize("pixels", [1, 17, 53])
+@pytest.mark.parametrize(("inputs", "outputs"), [(80, 80), (96, 112), (101, 97), (198, 160), (770, 83)])
+def test_sums_are_exact_with_large_weights_anywhere(isa, inputs, outputs, pixels):
+    """Zen 5 multiplies weights over 64 apart from the others, four of an output at a time."""
+    random = np.random.default_rng(inputs)
+    values = random.integers(-3, 4, (outputs, inputs))
+    for row in values:
+        # Two in each of AVX2's sums, of opposite signs.
+        for start in range(0, inputs - 4, 32):
+            if random.random() < 0.7:
+                at = start + random.integers(min(32, inputs - start) // 4) * 4
+                row[at : at + 4] = (
+                    random.choice([63, 64, 65, 127], 4) * random.choice([1, -1]) * [1, -1, -1, 1]
+                )
+    codes = random.choice([0, 1, 64, 126, 127], (1, pixels, inputs))
+    codes[..., -1] = 127
+    ones = np.ones(outputs, np.float32)
+    weights = p.Matrix(values.astype(np.int8), 0 * ones, ones)
+    # The range is then 126.99 steps of 1.
+    got = run((codes * 126.99 / 127).astype(np.float32), p.Convolution(p.INPUT, p.Window(), [weights]))
+    np.testing.assert_array_equal(np.rint(got), codes @ values.T)
+
+
 @pytest.mark.parametrize(
     ("size", "stride"),
     [([3, 3], [1, 1]), ([3, 3], [2, 1]), ([3, 3], [2, 2]), ([1, 5], [1, 1]), ([7, 7], [1, 1])],

@@ -76,6 +76,13 @@ void addend(Random& random, Network& network, int channels) {
   network.add_convolution(Network::kInput, {kSame, kSame}, chain, std::nullopt, Network::kInput);
 }
 
+// Large enough for Zen 5 to pair their weights.
+void wide_chain(Random& random, Network& network, int channels) {
+  const int hidden = random.between(80, 300), outputs = random.between(80, 200);
+  const std::vector chain{matrix(random, channels, hidden, true), matrix(random, hidden, outputs, true)};
+  network.add_convolution(Network::kInput, {}, chain, std::nullopt);
+}
+
 void depthwise(Random& random, Network& network, int channels) {
   const int size = random.one_of({3, 3, 5, 7});
   const Window shape = window(random, size, size == 3 ? random.between(1, 2) : 1);
@@ -135,6 +142,8 @@ const Trial trials[] = {
     {"int8 convolution", kInt8Error, network_of(convolution(true))},
     {"int8 convolution of NaN", kAnyResult, network_of(convolution(true), true)},
     {"int8 convolution with an addend", kInt8Error, network_of(addend)},
+    {"wide int8 chain", kInt8Error, network_of(wide_chain)},
+    {"wide int8 chain of NaN", kAnyResult, network_of(wide_chain, true)},
     {"depthwise", kFloatError, network_of(depthwise)},
     {"normalise and attend", kFloatError, network_of(transformer)},
     {"attention of NaN", kAnyResult, network_of(transformer, true)},
