@@ -138,6 +138,11 @@ def test_paper_is_curled_by_many_slight_bends_or_one_plain_one(sags, wanted):
     assert is_curled(Found(np.stack([QUAD] * 10), bends)) == wanted
 
 
+def test_a_thick_box_around_a_chart_s_bars_does_not_curl_its_labels():
+    bends = np.outer([0.2] + [0] * 9, BENDS)
+    assert not is_curled(Found(np.stack([QUAD * (3, 12)] + [QUAD] * 9, dtype=np.float32), bends))
+
+
 def boxed_page(shape):
     image, sheet, drops = curved_page(shape)
     quads = np.float32([corners(box) for box in sheet.boxes]) + np.float32([0, drops.mean()])

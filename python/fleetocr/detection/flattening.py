@@ -15,6 +15,7 @@ from fleetocr.core.arrays import Floats, Pixels, Quads
 from fleetocr.core.found import Found
 from fleetocr.core.geometry import Box
 from fleetocr.detection.ink import quantile
+from fleetocr.detection.overlap import sides
 from fleetocr.detection.tilt import levelled, rotated
 
 # Ink is traced in this many pixels for each line height, and the paper's shape is held in cells of so many.
@@ -52,7 +53,9 @@ def is_curled(found: Found) -> bool:
     """A line or two of a flat page may seem slightly bent, as where a word is raised."""
     if not found.bends.any():
         return False
-    return _sag(found) > PLAIN_SAG or _length(found[found.curved]) > CURLED * _length(found)
+    # In their own heights, or one thick box around a chart's bars would outweigh all its labels.
+    short, long = sides(found.quads)
+    return _sag(found) > PLAIN_SAG or bool((long / short)[found.curved].sum() > CURLED * (long / short).sum())
 
 
 def _sag(found: Found) -> float:
