@@ -1,8 +1,10 @@
 """Lone marks, row numbers, drop capitals, watermarks, charts and codes, read with the real models."""
 
+import numpy as np
 import pytest
 
 import fleetocr
+import screens
 import typeset
 import weights
 from drawing import tilt, word_error_rate
@@ -94,3 +96,17 @@ def test_a_code_gives_no_text(reader, code):
     sheet.pen.rectangle((0, 0, 390, sheet.image.height), "white")
     sheet.pen.rectangle((0, 21 + code.height, *sheet.image.size), "white")
     assert reader.read(sheet.image).text == ""
+
+
+def test_hinting_splits_no_word_of_thin_screen_type(reader):
+    rows = [screens.sentence(1350, screens.NIGHT, seed) for seed in range(500, 506)]
+    pixels = np.full((175, 1400, 3), screens.NIGHT.paper, np.uint8)
+    for at, text in enumerate(rows):
+        pixels = screens.written(pixels, 20, 10 + 25 * at, text, screens.NIGHT)
+    assert word_error_rate(reader.read(pixels).text, "\n".join(rows)) < 0.02
+
+
+def test_a_row_of_tight_code_takes_no_word_from_the_next(reader):
+    page = reader.read(screens.Desktop(screens.SLATE, 12, code=True).showing())
+    starts = [line.text.split()[0] for line in page.lines if 280 < line.box.left < 400 and line.box.top > 40]
+    assert starts == [row.split()[0] for row in screens.listing(28, 12)]

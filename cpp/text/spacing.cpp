@@ -32,9 +32,9 @@ constexpr float kMostExcess = 1.05f;
 constexpr float kSureSpace = 3;
 // Hinting moves a screen's letters a pixel apart, and a recogniser is sure of a space there. But a line's
 // true spaces are alike. If it has some and they are clear, a gap between small letters needs this share of
-// theirs.
+// theirs to be given a space, and a larger share to keep one beyond doubt.
 constexpr int kSomeSpaces = 4;
-constexpr float kClearSpace = 0.75f, kLeastOfOwnSpace = 0.6f;
+constexpr float kClearSpace = 0.75f, kLeastOfOwnSpace = 0.6f, kMostOfOwnSpace = 0.75f;
 // The gaps between an even line's letters differ by no more than this.
 constexpr float kEven = 0.06f;
 // In cells: how far from its place a typewriter's letter usually seems to be.
@@ -218,15 +218,20 @@ void weigh_spaces(std::span<Sort> sorts) {
     if (in_address && !cells.typewritten) sorts[at].space = 0;
     if (!sorts[at].measured || (in_address && !cells.typewritten)) continue;
     const float excess = excess_at(sorts, at);
-    const bool falls_short = own_space > kClearSpace && excess < kLeastOfOwnSpace * own_space &&
-                             is_clean_small(sorts[at - 1]) && is_clean_small(sorts[at]);
+    // The arm of an f or an r narrows a true space.
+    const bool may_be_hinted = read > 0 && !is_among(sorts[at - 1].code, U"fr");
+    const float needed = own_space * (may_be_hinted ? kMostOfOwnSpace : kLeastOfOwnSpace);
+    const bool falls_short = own_space > kClearSpace && excess < needed && is_clean_small(sorts[at - 1]) &&
+                             is_clean_small(sorts[at]);
     if (read > kSureSpace && !cells.typewritten && !falls_short) continue;
-    const Evidence evidence = falls_short  ? Evidence{kLeastOfOwnSpace * own_space, kElsewhere.narrower, 0}
+    const Evidence evidence = falls_short  ? Evidence{needed, kElsewhere.narrower, 0}
                               : spaced_out ? kElsewhere
                                            : evidence_before(sorts, at);
-    const float weight = trust * (excess > evidence.undecided ? evidence.wider
-                                  : cells.typewritten         ? kElsewhere.narrower
-                                                              : evidence.narrower);
+    // The hinting that opened this gap also made the line uneven.
+    const float weight =
+        (falls_short && may_be_hinted ? 1 : trust) * (excess > evidence.undecided ? evidence.wider
+                                                      : cells.typewritten         ? kElsewhere.narrower
+                                                                                  : evidence.narrower);
     sorts[at].space = 1 / (1 + std::exp(-read - weight * (excess - evidence.undecided)));
   }
 }

@@ -183,6 +183,12 @@ def _row_ink(pixels: Pixels, box: Box[float], leftmost: float, height: float, pi
     ink = _ink(strip, strip[:, start:stop])
     # Guides, borders and the cursor run through the whole band.
     ink[:, ink.all(axis=0)] = False
+    # In tight type, the rows above and below reach in, as far as a blank row of pixels.
+    blank = np.flatnonzero(~ink[:, start:stop].any(axis=1))
+    if len(blank) and blank[0] < len(ink) / 4:
+        ink[: blank[0]] = False
+    if len(blank) and blank[-1] > len(ink) * 2 / 3:
+        ink[blank[-1] :] = False
     inked = np.flatnonzero(ink.any(axis=0))
     runs = np.split(inked, np.flatnonzero(np.diff(inked) > WIDEST_SPACE * pitch) + 1)
     if not (own := [run for run in runs if len(run) and run[0] < stop and run[-1] >= start]):
