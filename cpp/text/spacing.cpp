@@ -173,6 +173,17 @@ bool is_clean_small(const Sort& sort) {
   return is_small(sort.code) && sort.extent.width() < usual_width(sort.code) + 0.1f;
 }
 
+// The arm of an f or an r narrows a true space.
+bool may_be_hinted(std::span<const Sort> sorts, size_t at) {
+  return sorts[at].space > 0.5f && !is_among(sorts[at - 1].code, U"fr");
+}
+
+// What the line's other spaces ask of a gap between small letters, or 0 if they say nothing of it.
+float least_space_before(std::span<const Sort> sorts, size_t at, float own_space) {
+  if (own_space <= kClearSpace || !is_clean_small(sorts[at - 1]) || !is_clean_small(sorts[at])) return 0;
+  return own_space * (may_be_hinted(sorts, at) ? kMostOfOwnSpace : kLeastOfOwnSpace);
+}
+
 float log_odds(float probability) { return std::log((probability + 1e-6f) / (1 - probability + 1e-6f)); }
 
 }  // namespace
@@ -218,21 +229,22 @@ void weigh_spaces(std::span<Sort> sorts) {
     if (in_address && !cells.typewritten) sorts[at].space = 0;
     if (!sorts[at].measured || (in_address && !cells.typewritten)) continue;
     const float excess = excess_at(sorts, at);
-    // The arm of an f or an r narrows a true space.
-    const bool may_be_hinted = read > 0 && !is_among(sorts[at - 1].code, U"fr");
-    const float needed = own_space * (may_be_hinted ? kMostOfOwnSpace : kLeastOfOwnSpace);
-    const bool falls_short = own_space > kClearSpace && excess < needed && is_clean_small(sorts[at - 1]) &&
-                             is_clean_small(sorts[at]);
-    if (read > kSureSpace && !cells.typewritten && !falls_short) continue;
-    const Evidence evidence = falls_short  ? Evidence{needed, kElsewhere.narrower, 0}
-                              : spaced_out ? kElsewhere
-                                           : evidence_before(sorts, at);
-    // The hinting that opened this gap also made the line uneven.
-    const float weight =
-        (falls_short && may_be_hinted ? 1 : trust) * (excess > evidence.undecided ? evidence.wider
-                                                      : cells.typewritten         ? kElsewhere.narrower
-                                                                                  : evidence.narrower);
-    sorts[at].space = 1 / (1 + std::exp(-read - weight * (excess - evidence.undecided)));
+    const Evidence evidence = spaced_out ? kElsewhere : evidence_before(sorts, at);
+    const float shortfall = excess - least_space_before(sorts, at, own_space),
+                lead = excess - evidence.undecided;
+    const float weight = lead > 0            ? evidence.wider
+                         : cells.typewritten ? kElsewhere.narrower
+                                             : evidence.narrower;
+    float odds = read;
+    if (shortfall < 0) {
+      // The hinting that opened this gap also made the line uneven.
+      odds += (may_be_hinted(sorts, at) ? 1 : trust) * kElsewhere.narrower * shortfall;
+    } else if (read <= kSureSpace || cells.typewritten) {
+      odds += trust * weight * lead;
+    } else {
+      continue;
+    }
+    sorts[at].space = 1 / (1 + std::exp(-odds));
   }
 }
 

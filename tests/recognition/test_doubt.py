@@ -1,6 +1,5 @@
 """Each rule that sends a draft's word to be read again."""
 
-
 import numpy as np
 import pytest
 

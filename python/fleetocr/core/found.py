@@ -1,7 +1,7 @@
 """What a detector gives."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -29,7 +29,9 @@ class Found:
     @classmethod
     def joined(cls, parts: Iterable["Found"]) -> Self:
         parts = [cls.of(), *parts]
-        return cls(*(np.concatenate([getattr(part, field.name) for part in parts]) for field in fields(cls)))
+        return cls(
+            np.concatenate([part.quads for part in parts]), np.concatenate([part.bends for part in parts])
+        )
 
     @property
     def curved(self) -> Mask:
@@ -39,4 +41,4 @@ class Found:
         return len(self.quads)
 
     def __getitem__(self, chosen: Any) -> Self:
-        return type(self)(*(getattr(self, field.name)[chosen] for field in fields(self)))
+        return type(self)(self.quads[chosen], self.bends[chosen])

@@ -152,3 +152,10 @@ class Recognizer(Protocol):
 
     def skim(self, pixels: Pixels, quads: Quads) -> list[Reading]:
         """Read well enough to tell text from junk, and which way up it is."""
+
+
+def permits(recognizer: Recognizer, allowed: Mask | None, character: str) -> bool:
+    """Whether a rule may write a character that the recogniser did not read."""
+    return allowed is None or (
+        character in recognizer.alphabet and bool(allowed[recognizer.alphabet.index(character)])
+    )

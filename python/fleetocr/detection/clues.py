@@ -73,9 +73,12 @@ def frames_among(ink: Ink, glyphs: NDArray[np.intp], quads: Quads) -> NDArray[np
 def out_of_sight(ink: Ink, looks: Sequence[Look], sight: Sight) -> Mask:
     """The glyphs whose group no look saw at a size that the detector can find."""
     sizes, unseen = ink.group_sizes, np.ones(len(ink.sizes), bool)
+    left, top, right, bottom = ink.boxes.T
     for area, zoom, _ in looks:
         large_enough = (sizes * zoom >= sight.least_glyph) | (CLOSER * zoom > sight.most_zoom)
-        inside = ((ink.boxes[:, :2] >= area[:2]) & (ink.boxes[:, 2:] - 1 <= area[2:])).all(axis=1)
+        inside = (
+            (left >= area.left) & (top >= area.top) & (right <= area.right + 1) & (bottom <= area.bottom + 1)
+        )
         unseen &= ~(inside & large_enough & (sizes * zoom <= sight.largest_glyph))
     return unseen
 

@@ -7,7 +7,7 @@ import numpy as np
 from fleetocr import _native
 from fleetocr.core import geometry
 from fleetocr.core.arrays import Floats, Mask, Pixels, Quads
-from fleetocr.core.protocols import Reading, Recognizer
+from fleetocr.core.protocols import Reading, Recognizer, permits
 from fleetocr.core.scripts import is_cjk
 
 # A mark's box is sampled in this many rows, and is at most this many heights long.
@@ -42,10 +42,7 @@ def name_marks(
         if readings[at].text.isascii() and readings[at].text.isalnum() and readings[at].confidence > SURE:
             continue
         mark, solidity = shape_in(pixels, quads[at], height)
-        permitted = allowed is None or (
-            mark in recognizer.alphabet and allowed[recognizer.alphabet.index(mark)]
-        )
-        if mark and permitted and not (in_chinese and is_cjk(readings[at].text)):
+        if mark and permits(recognizer, allowed, mark) and not (in_chinese and is_cjk(readings[at].text)):
             named[at] = Reading.unrivalled(mark, solidity, [(0, 1)])
     return named
 

@@ -8,7 +8,7 @@ import numpy as np
 from fleetocr.core import geometry
 from fleetocr.core.arrays import Floats, Mask, Pixels, Quads
 from fleetocr.core.geometry import Box, bounds
-from fleetocr.core.protocols import Padding, Reading, Recognizer
+from fleetocr.core.protocols import Padding, Reading, Recognizer, permits
 
 # What programs are full of, and prose, forms and receipts are not.
 SYNTAX = re.compile(
@@ -77,7 +77,7 @@ def join_source_rows(
     narrowest = pitch * (most < EVEN * least)
     if np.median(np.abs(geometry.directions(quads[long])[:, 1])) > height / 10:
         return quads, readings
-    if allowed is None or ("]" in recognizer.alphabet and allowed[recognizer.alphabet.index("]")]):
+    if permits(recognizer, allowed, "]"):
         readings = [
             Reading.unrivalled("]", SURE, [(0, 1)])
             if reading.text in BRACKET_LOOKALIKES and _is_closing_bracket(pixels, Box.around(quad))

@@ -8,7 +8,7 @@ import numpy as np
 from fleetocr import _native
 from fleetocr.core import geometry
 from fleetocr.core.arrays import Floats, Mask, Pixels, Quads
-from fleetocr.core.protocols import Reading, Recognizer
+from fleetocr.core.protocols import Reading, Recognizer, permits
 
 LEAST_CELLS = 3
 # Boxed characters read as words of one, or with walls between them.
@@ -122,7 +122,7 @@ def _read(recognizer: Recognizer, pixels: Pixels, comb: Comb, allowed: Mask | No
     read = [at for at, character in enumerate(reading.text) if character != " "]
     if len(read) != len(comb.numbers):
         return None
-    spaces = allowed is None or allowed[recognizer.alphabet.index(" ")]
+    spaces = permits(recognizer, allowed, " ")
     # An empty box is a space, which borrows the row of the character after it.
     rows = [
         (number, character)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -26,11 +27,11 @@ TRACE = 0.01
 # In frames from one character to the next. Closer than this on average, some find no frame.
 CROWDED = 1.25
 # A character that lasts this many frames may be two. A thin one is suspect a frame sooner.
-SMEARED, THIN = 3, ["f", "l"]
+SMEARED, THIN = 3, "fl"
 # In heights. So long a stretch with no character may hold some that the draft lacks.
 WIDEST_GAP = 1.6
 # A draft reads letters that it lacks, such as the schwa, and s and t with a comma below, as these.
-STAND_INS = list("aeostAEOST")
+STAND_INS = "aeostAEOST"
 # The audit takes this many of the words that passed, and one more in so many.
 AUDITED, AUDITED_ONE_IN = 2, 200
 
@@ -53,8 +54,8 @@ class _Characters:
     def __init__(self, readings: Sequence[Reading], aspects: Floats) -> None:
         page = Reading.end_to_end(readings)
         self.text = page.text
-        self.letters = np.array([self.text]).view("U1")
-        self.space = self.letters == " "
+        self._ascii = np.frombuffer(self.text.encode("ascii", "replace"), np.uint8)
+        self.space = self._ascii == ord(" ")
         lengths = np.array([len(reading.text) for reading in readings])
         self.lasts = np.cumsum(lengths) - 1
         self.firsts = self.lasts - lengths + 1
@@ -67,6 +68,12 @@ class _Characters:
         starts, ends = page.char_spans.T * aspects.repeat(lengths)
         self.centres, self.widths = (starts + ends) / 2, ends - starts
 
+    def are_among(self, letters: str) -> Mask:
+        flags = np.zeros(128, bool)
+        flags[list(letters.encode())] = True
+        among: Mask = flags[self._ascii]
+        return among
+
 
 def doubtful_passages(
     readings: Sequence[Reading], aspects: Floats, frames_per_height: float, unfamiliar: Mask
@@ -78,13 +85,12 @@ def doubtful_passages(
     readings, aspects = [readings[at] for at in lines], aspects[lines]
     page = _Characters(readings, aspects)
     find_words = _word_pattern(page.text.isascii()).finditer
-    rows, starts, stops, kinds = np.array(
-        [
-            (row, *word.span(), word.lastindex or 0)
-            for row, reading in enumerate(readings)
-            for word in find_words(reading.text)
-        ]
-    ).T
+    words = [
+        (row, word.start(), word.end(), word.lastindex or 0)
+        for row, reading in enumerate(readings)
+        for word in find_words(reading.text)
+    ]
+    rows, starts, stops, kinds = np.fromiter(chain.from_iterable(words), np.intp).reshape(-1, 4).T
     firsts, lasts = page.firsts[rows] + starts, page.firsts[rows] + stops - 1
 
     suspect = _miscounted(page, frames_per_height) | _beside_doubtful_gaps(page, readings, aspects)
@@ -106,14 +112,13 @@ def doubtful_passages(
     passages: dict[int, list[Passage]] = {}
     chosen = np.sort(np.concatenate([np.flatnonzero(doubtful), _audited(page, firsts, doubtful)]))
     previous = -1
-    for word, row, start, stop, passed in np.stack([np.arange(len(rows)), rows, starts, stops, ~doubtful])[
-        :, chosen
-    ].T.tolist():
+    for word, passed in zip(chosen.tolist(), (~doubtful[chosen]).tolist(), strict=True):
+        row, start, stop, _ = words[word]
         found = passages.setdefault(lines[row], [])
         if found and word == previous + 1:
-            found[-1] = Passage(found[-1].start, stop, found[-1].audited and bool(passed))
+            found[-1] = Passage(found[-1].start, stop, found[-1].audited and passed)
         else:
-            found.append(Passage(start, stop, bool(passed)))
+            found.append(Passage(start, stop, passed))
         previous = word
     return passages
 
@@ -130,7 +135,7 @@ def _word_pattern(only_ascii: bool) -> re.Pattern[str]:
 def _miscounted(page: _Characters, frames_per_height: float) -> Mask:
     """Characters in runs, and those that last long enough to be two."""
     frames = np.rint(page.widths * frames_per_height)
-    suspect: Mask = frames + np.isin(page.letters, THIN) >= SMEARED
+    suspect: Mask = frames + page.are_among(THIN) >= SMEARED
     for run in RUN.finditer(page.text):
         suspect[run.start() : run.end()] = True
     return suspect
@@ -138,21 +143,23 @@ def _miscounted(page: _Characters, frames_per_height: float) -> Mask:
 
 def _beside_doubtful_gaps(page: _Characters, readings: Sequence[Reading], aspects: Floats) -> Mask:
     """Characters next to one that may be missing, or next to a space that may be false."""
-    steps = np.diff(page.centres, prepend=0)
+    steps = page.centres.copy()
+    steps[1:] -= page.centres[:-1]
     steps[page.firsts] = page.centres[page.firsts]
     limits = np.where(page.missed == " ", LIKELY_SPACE, TRACE)
     weak_space = page.space & (page.sure < SURE_SPACE)
     before: Mask = (page.missed_probability > limits) | (steps > WIDEST_GAP) | weak_space
-    after = np.roll(before, -1)
+    after = np.concatenate([before[1:], before[:1]])
     after[page.lasts] = np.array([reading.missed_at_end for reading in readings]) > TRACE
     after[page.lasts] |= aspects - page.centres[page.lasts] > WIDEST_GAP
-    suspect: Mask = before | after | np.roll(weak_space, 1)
+    suspect: Mask = before | after
+    suspect[1:] |= weak_space[:-1]
     return suspect
 
 
 def _audited(page: _Characters, firsts: NDArray[np.intp], doubtful: Mask) -> NDArray[np.intp]:
     """Of the words that passed, those whose possible stand-ins are least sure."""
-    suspicion = np.maximum.reduceat(np.where(np.isin(page.letters, STAND_INS), 1 - page.sure, 0), firsts)
+    suspicion = np.maximum.reduceat(np.where(page.are_among(STAND_INS), 1 - page.sure, 0), firsts)
     suspicion[doubtful] = 0
     words = np.argsort(-suspicion, kind="stable")[: AUDITED + len(firsts) // AUDITED_ONE_IN]
     return words[suspicion[words] > TRACE]

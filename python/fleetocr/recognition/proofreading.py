@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from fleetocr.core.arrays import Mask, Pixels, Quads
-from fleetocr.core.protocols import Reading, Recognizer
+from fleetocr.core.protocols import Reading, Recognizer, permits
 from fleetocr.recognition import combs, foreign, guesses, ink, lookalikes, overhangs, strays
 from fleetocr.recognition.spaces import restore_spaces
 
@@ -53,7 +53,4 @@ class Proofreader:
         ], findings
 
     def _permits(self, character: str) -> bool:
-        alphabet = self.recognizer.alphabet
-        return self.allowed is None or (
-            character in alphabet and bool(self.allowed[alphabet.index(character)])
-        )
+        return permits(self.recognizer, self.allowed, character)

@@ -9,7 +9,7 @@ import numpy as np
 
 from fleetocr.core import geometry
 from fleetocr.core.arrays import Floats, Mask, Pixels, Quads
-from fleetocr.core.protocols import Reading
+from fleetocr.core.protocols import CONFIDENCE, END, START, Reading
 from fleetocr.core.scripts import is_cjk
 from fleetocr.models.ppocr.familiarity import is_unfamiliar, unfamiliar
 from fleetocr.models.ppocr.headroom import with_headroom
@@ -170,8 +170,9 @@ def lacks_room(drafted: str, second: Reading) -> bool:
     """Whether a passage may have lost a character for want of frames, even in its second reading."""
     if THIN_RUN.search(f"{drafted} {second.text}"):
         return True
-    nearly_read = second.missed_before[second.missed_probability > NEARLY_READ]
-    return any(map(str.isdigit, second.text)) and not set(".,-").isdisjoint(nearly_read.tolist())
+    return any(map(str.isdigit, second.text)) and not set(".,-").isdisjoint(
+        second.missed_before[second.missed_probability > NEARLY_READ].tolist()
+    )
 
 
 def beyond(draft: Draft) -> bool:
@@ -196,10 +197,11 @@ def stretch_for(line: Draft, patch: Patch) -> float:
     text = draft.text[start:stop]
     if len(text) < 2:
         return 1
-    reach = (sum(draft.char_spans[stop - 1].tolist()) - sum(draft.char_spans[start].tolist())) / 2
+    rows = draft.table[start:stop, : END + 1].tolist()
+    reach = (rows[-1][START] + rows[-1][END] - rows[0][START] - rows[0][END]) / 2
     frames_each = max(1, reach * aspect * HEIGHT / FRAME) / (len(text) - 1)
     least, most = STRETCHES
-    if draft.char_confidences[start:stop].mean() < CLEAR or not text.isascii():
+    if sum([row[CONFIDENCE] for row in rows]) < CLEAR * len(rows) or not text.isascii():
         least = max(least, UNCLEAR_STRETCH)
     wanted = FRAMES_EACH_IF_FIDDLY if FIDDLY.search(text) else FRAMES_EACH
     return float(min(max(wanted / frames_each, least), most))
