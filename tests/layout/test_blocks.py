@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 from drawing import corners, font
 from fleetocr import Line, Page
+from fleetocr.core.appearance import Style
 from fleetocr.layout.joining import Joiner
 from pages import PROSE, Setter, kinds, report, texts
 
@@ -393,3 +394,84 @@ def test_formulas_are_no_code():
     for row in "area = width × height;", "side = √area;", "rest = area − side;":
         setter.line(row)
     assert "code" not in kinds(setter)
+
+
+def test_rules_under_the_titles_of_sections_make_no_table():
+    setter, titles = Setter(), ["Experience", "Education", "Service"]
+    for title in titles:
+        setter.line(title, 26, bold=True).rules.append((100, setter.y, 1000, setter.y))
+        for post, years in ("Senior engineer", "since 2021"), ("Cobalt Systems", "Leeds"):
+            setter.skip(6).at(850, setter.y, years).line(post)
+        setter.skip()
+    assert "table" not in kinds(setter)
+    assert texts(setter, "heading") == titles
+
+
+def test_two_lists_side_by_side_are_read_one_after_the_other():
+    setter, left, right = Setter(), ["• Two releases", "• Faster start"], ["• Twelve hires", "• New office"]
+    for one, other in zip(left, right, strict=True):
+        setter.at(600, setter.y, other).line(one)
+    assert texts(setter, "list_item") == left + right
+
+
+def test_fields_beside_an_address_are_read_after_it():
+    setter = Setter().at(700, 250, "Number: 114").at(700, 276, "Date: 3 March")
+    setter.line("Hollis Plumbing").line("14 Mill Lane")
+    assert texts(setter, "paragraph") == ["Hollis Plumbing\n14 Mill Lane", "Number: 114\nDate: 3 March"]
+
+
+def test_a_list_over_a_picture_is_not_its_legend():
+    setter = Setter().prose().line("• Spatula").line("• Weigh paper")
+    setter.pictures.append((100, setter.y + 10, 400, 900))
+    assert texts(setter, "list_item") == ["• Spatula", "• Weigh paper"]
+
+
+@pytest.mark.parametrize(("under", "figures"), [("Figure 2. The search form", 1), ("The search form", 0)])
+def test_a_frame_of_small_words_over_a_caption_is_a_figure(under, figures):
+    setter = Setter().prose()
+    for text in "Your materials for the course", "This course uses no books", "It uses other things instead":
+        setter.line(text, 16, x=310)
+    setter.rules += [(300, 340, 600, 340), (300, 430, 600, 430), (300, 340, 300, 430), (600, 340, 600, 430)]
+    assert kinds(setter.at(300, 450, under)).count("figure") == figures
+
+
+def test_a_centred_caption_ends_before_the_longer_line_under_it():
+    caption = "Figure 1. A storm in January."
+    setter = Setter().line(caption, x=550 - font(20).getlength(caption) / 2)
+    setter.line(PROSE[:85], x=550 - font(20).getlength(PROSE[:85]) / 2)
+    assert texts(setter, "caption") == [caption]
+
+
+def test_entries_with_roman_page_numbers_keep_their_breaks():
+    entries = ["Preface to the second edition ........ ix", "Notes on the maps and plans ........ xi"]
+    assert texts(Setter().line(entries[0]).line(entries[1]), "paragraph") == ["\n".join(entries)]
+
+
+def test_a_footnote_in_the_margin_is_no_footer_and_its_mark_stands_apart():
+    setter = Setter().prose().at(100, 1580, "1The first bridge was built in 1905.", 16)
+    assert texts(setter, "footnote") == ["1 The first bridge was built in 1905."]
+
+
+@pytest.mark.parametrize(("size", "footers"), [(20, ["Acme and Sons"]), (40, [])])
+def test_only_small_print_is_in_a_slide_s_margin(size, footers):
+    setter = Setter(1600, 900).prose(size=40, width=1400).at(100, 840, "Acme and Sons", size)
+    assert texts(setter, "footer") == footers
+
+
+def test_measured_code_is_parted_from_the_prose_that_touches_it():
+    code = ["def smooth(values, width=5):", "for i in range(len(values)):", "yield mean(values, width)"]
+    setter = Setter().line("The records of all the stations were filtered as follows:")
+    for text in code:
+        setter.line(text, mono=True)
+    setter.line("This leaves the tides in, but it takes the little waves out.")
+    setter.lines = [replace(line, origin="ocr", style=Style(20)) for line in setter.lines]
+    assert texts(setter, "code") == ["\n".join(code)]
+
+
+@pytest.mark.parametrize(("caption", "tables"), [("Figure 2. The results", 0), ("Table 2. The results", 1)])
+def test_cells_among_the_other_words_of_a_captioned_screenshot_are_no_table(caption, tables):
+    setter = Setter().table([("Book", "Kind", "Cost"), ("Atlas", "Free", "3.00"), ("Primer", "Low", "4.00")])
+    setter.at(100, 358, "Back").at(400, 372, "Next").at(700, 386, "Help").at(100, 430, caption)
+    setter.lines = [replace(line, origin="ocr") for line in setter.lines]
+    setter.pictures.append((80, 240, 1020, 410))
+    assert kinds(setter).count("table") == tables

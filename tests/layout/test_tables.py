@@ -446,3 +446,94 @@ def test_rows_show_the_tilt_where_short_lines_seem_level():
 def test_a_broken_word_is_mended():
     table = FRAMED.replace("| Diuron    |", "| Chloro-   |       |        |\n| form      |")
     assert rows_in(table)[0][1] == "Chloroform||1"
+
+
+def test_the_rules_of_sums_do_not_part_figures_from_their_names():
+    accounts = """
+                      2026      2025
+  Revenue           12,480    11,990
+  Cost of sales     (7,310)   (7,402)
+                  --------------------
+  Gross profit       5,170     4,588
+  Expenses          (2,045)   (1,870)
+  Other income          12        35
+                  --------------------
+  Profit             3,137     2,753
+"""
+    [rows] = rows_in(accounts)
+    assert (len(rows), rows[3]) == (7, "Gross profit|5,170|4,588")
+
+
+def test_rows_that_fill_different_columns_are_of_one_table():
+    statement = """
+Date     Details        Paid out    Paid in    Balance
+01 Mar   Salary                      900.00     900.00
+02 Mar   Grocer            45.10
+         Water             31.00                823.90
+05 Mar   Refund                       10.00     833.90
+09 Mar   Rent             500.00                333.90
+"""
+    [rows] = rows_in(statement)
+    assert rows[3:5] == ["|Water|31.00||823.90", "05 Mar|Refund||10.00|833.90"]
+
+
+@pytest.mark.parametrize(
+    ("head", "tables"),
+    [
+        ("Flask DI~Water Glucose~Solution Yeast", [["Flask|DI Water|Glucose Solution|Yeast", "1|16|12|0"]]),
+        ("Now mix these amounts in a clean flask", []),
+    ],
+)
+def test_one_row_is_a_table_if_a_word_starts_over_each_figure(head, tables):
+    assert rows_in(f"{head}\n1     16       12               0") == tables
+
+
+def test_a_channel_that_only_the_head_shows():
+    parcels = """
+No.   Customer           Weight
+1043~~Brown and Sons     559
+1044~~Cobalt GmbH        572
+1045~~Acme Ltd           585
+"""
+    assert rows_in(parcels)[0][:2] == ["No.|Customer|Weight", "1043|Brown and Sons|559"]
+    assert rows_in(parcels.replace("1045~~Acme Ltd", "Old Acme~~ Ltd"))[0][0] == "No. Customer|Weight"
+
+
+def test_a_blank_form_whose_headings_were_read_as_one_line():
+    form = """
+----------------------------------------
+ Added ion~~Size and rate of settling
+ Potassium
+ Sodium
+ Calcium
+----------------------------------------
+"""
+    assert rows_in(form) == [["Added ion|Size and rate of settling", "Potassium|", "Sodium|", "Calcium|"]]
+    assert rows_in(form.replace("~~", " ")) == []
+
+
+def test_an_underlined_heading_is_not_cut_over_its_subheadings():
+    depths = """
+------------------------------
+ Station    Depth (m)   Change
+          -------------
+            2019  2021
+------------------------------
+ North      4.2   3.9   -0.3
+ South      3.1   3.6   0.5
+------------------------------
+"""
+    assert spans_in(depths)["Depth (m)"] == (1, 2)
+
+
+def test_a_span_reaches_the_next_rules_even_if_most_rows_have_spans():
+    hours = """
++-------+-----+-----+-----+-----+-----+
+| Desk  | Mon | Tue | Wed | Thu | Fri |
++-------+-----+-----+-----+-----+-----+
+| Front |        9:00 to 17:00        |
++-------+-----------------------------+
+| Phone |        8:00 to 20:00        |
++-------+-----------------------------+
+"""
+    assert spans_in(hours) == {"9:00 to 17:00": (1, 5), "8:00 to 20:00": (1, 5)}

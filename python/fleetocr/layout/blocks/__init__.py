@@ -11,7 +11,7 @@ from fleetocr.core.appearance import Style
 from fleetocr.core.geometry import Box
 from fleetocr.layout.blocks.abreast import one_after_another
 from fleetocr.layout.blocks.drafts import Draft, holds, share_columns, touch
-from fleetocr.layout.blocks.figures import find_figures, find_pictures, is_part_of_picture
+from fleetocr.layout.blocks.figures import CAPTION_REACH, find_figures, find_pictures, is_part_of_picture
 from fleetocr.layout.blocks.headings import mark_headings, ranks, with_numbers_joined
 from fleetocr.layout.blocks.labels import CAPTION, item_marker
 from fleetocr.layout.blocks.listings import find_listings
@@ -24,8 +24,6 @@ from fleetocr.results import Block, Page, Table
 
 # The body comes between the first and the others.
 PLACES = {"header": -1, "footnote": 1, "footer": 2}
-# In ems, between a picture and its caption.
-CAPTION_REACH = 4
 # Text that is this many times as wide as a figure is not of its column alone.
 SAME_COLUMN = 1.6
 # Long lines.

@@ -3,9 +3,11 @@
 That order must leave tables and forms in rows. Once the tables are out, less evidence will do.
 """
 
+import re
 from collections.abc import Iterator
 from itertools import pairwise
 
+from fleetocr.layout.blocks.labels import BULLET
 from fleetocr.layout.blocks.paragraphs import runs_on
 from fleetocr.layout.channels import Gap, beside
 from fleetocr.layout.sheet import Row
@@ -16,6 +18,7 @@ GUTTER, END = 0.8, 3.5
 TITLE = {"pdf": 1.15, "ocr": 1.3}
 # The page's order parts longer passages itself.
 MOST_COLUMNS, MOST_ROWS = 6, 40
+FIELD = re.compile(r"[^\W\d][^:：]{0,24}(?:: |：)\S")
 
 
 def one_after_another(rows: list[Row], columns: int = MOST_COLUMNS) -> Iterator[Row]:
@@ -72,10 +75,19 @@ def _side(rows: list[Row], x: float, is_left: bool) -> list[Row]:
     return [Row(pieces) for pieces in parts if pieces]
 
 
+def _are_fields(rows: list[Row]) -> bool:
+    """Each has its own label and value, as beside a letter's address, and so belongs to no other text."""
+    return len(rows) > 1 and all(FIELD.match(row.text) for row in rows)
+
+
 def _are_passages(left: list[Row], right: list[Row]) -> bool:
-    """Each side is running text or has a title of its own. A form's labels and values are neither."""
+    """Each side is a list, is running text or has a title of its own. A form's labels and values are not."""
     if not (left and right):
         return False
+    if all(sum(bool(BULLET.match(row.text)) for row in side) > 1 for side in (left, right)):
+        return True
+    if _are_fields(right) and len(left) > 1 and not any(":" in row.text for row in left):
+        return True
     wraps = [any(runs_on(*pair) and " " in pair[0].text for pair in pairwise(side)) for side in (left, right)]
     sizes = [[row.style.size for row in side if len(row.text) > 3] for side in (left, right)]
     if all(wraps) or not all(sizes):

@@ -17,6 +17,7 @@ CAPTION = re.compile(
     r"(?:\.?\s*(?:[A-Z]\.?|[A-Z]{1,2}-)?(?:\d+|[IVX]+\b)"
     r"(?:[.\-–]\d+)*[a-z]?\b|(?=:))(?!,|\)|\s+[a-z])"
 )
+FIGURE_CAPTION = re.compile(f"(?!(?i:tab|exhibit|listing|表)){CAPTION.pattern}")
 STOCK_TITLE = re.compile(
     r"(?=[A-Z])(?i:(?:table of )?contents|abstract|introduction|conclusions?|references|bibliography"
     r"|preface|foreword|acknowledge?ments?|(?:chapter|appendix|part)\s+(?:\d+|[A-Z]|[IVX]+)\.?)"
@@ -24,6 +25,8 @@ STOCK_TITLE = re.compile(
 _LEADS_TO_PAGE = re.compile(r"[^\W\d][^\d]*?[ .…](?:\d{1,3}|[ivx]{1,5})$")
 SOURCE = re.compile(r"(?i:sources?|notes?|quelle|fuente)\s?:")
 FOOTNOTE_MARK = re.compile(r"\d{1,3}(?![\d%]|[.,]\d)|[*∗†‡§¹²³⁴-⁹]")
+# A raised mark needs no space after it, but a level one does.
+GLUED_MARK = re.compile(r"^\d{1,3}(?=[A-Z][a-z])")
 PAGE_NUMBER = re.compile(
     r"[-–—\[(| ]*(?:(?:page|p\.|seite|página|pagina)\s*)?"
     r"(?P<number>\d{1,4}|(?=[ivx])x{0,3}(?:ix|iv|v?i{0,3}))"

@@ -23,7 +23,7 @@ def find_listings(sheet: Sheet, pieces: list[Piece]) -> Iterator[Draft]:
     if not any(piece.style.monospace or has_syntax(piece.line.text) for piece in pieces):
         return
     paragraphs = [rows_of(group) for _, group in groupby(pieces, lambda piece: piece.line.paragraph)]
-    parts = [_Part(sheet, part) for rows in paragraphs for part in _by_font(rows)]
+    parts = [_Part(sheet, part) for rows in paragraphs for part in _by_font(sheet, rows)]
     has_other_type = any(part.is_even is False and len(part.rows) > 1 for part in parts)
     for may_be_code, group in groupby(parts, lambda part: part.may_be_code):
         run = list(group)
@@ -62,8 +62,20 @@ def _is_code(sheet: Sheet, parts: list[_Part], has_other_type: bool) -> bool:
     return (share >= SOME_SYNTAX and is_enough) or (has_other_type and is_set_off and len(rows) > 1)
 
 
-def _by_font(rows: list[Row]) -> list[list[Row]]:
-    return [list(part) for _, part in groupby(rows, lambda row: row.style.monospace)]
+def _by_font(sheet: Sheet, rows: list[Row]) -> list[list[Row]]:
+    """A PDF names its fonts. Pixels are measured, where a paragraph has some syntax within it."""
+    if rows[0].pieces[0].line.origin == "pdf":
+        return [list(part) for _, part in groupby(rows, lambda row: row.style.monospace)]
+    coded = [at for at, row in enumerate(rows) if has_syntax(row.text)]
+    if len(coded) < 2 or is_monospace(sheet, _pieces(rows)) is not False:
+        return [rows]
+    start, stop = coded[0], coded[-1] + 1
+    while start and is_monospace(sheet, rows[start - 1].pieces):
+        start -= 1
+    while stop < len(rows) and is_monospace(sheet, rows[stop].pieces):
+        stop += 1
+    is_set_off = is_monospace(sheet, _pieces(rows[start:stop]))
+    return list(filter(None, (rows[:start], rows[start:stop], rows[stop:]))) if is_set_off else [rows]
 
 
 def _pieces(rows: list[Row]) -> list[Piece]:

@@ -6,12 +6,20 @@ from typing import TypeAlias
 from fleetocr.core.appearance import Style
 from fleetocr.core.geometry import Box
 from fleetocr.layout.blocks.drafts import Draft, share_columns
-from fleetocr.layout.blocks.labels import CAPTION, FOOTNOTE_MARK, PAGE_NUMBER, SECTION, SOURCE, STOCK_TITLE
+from fleetocr.layout.blocks.labels import (
+    CAPTION,
+    FOOTNOTE_MARK,
+    GLUED_MARK,
+    PAGE_NUMBER,
+    SECTION,
+    SOURCE,
+    STOCK_TITLE,
+)
 from fleetocr.layout.sheet import Piece, Row, rows_of
 from fleetocr.results import Kind
 
-# In ems. Anything less tall is a clipping, which has no margins.
-SHORTEST_PAGE = 30
+# In ems of the body. Anything less tall is a clipping or a slide, whose margins hold only type this small.
+SHORTEST_PAGE, SLIDE_MARGIN = 30, 0.7
 # Shares of the page's height: its edge, its margin, and how far in a row with a page number may stand.
 EDGE, MARGIN, NUMBERED_MARGIN = 0.065, 0.09, 0.16
 # In ems of the body: the clear strip that parts a margin from it, and the largest type in a margin.
@@ -28,8 +36,6 @@ def find_margins(
     pieces: list[Piece], others: list[Box[float]], paper: Box[float], body: Style
 ) -> Iterator[Draft]:
     """`others` are the page's tables, figures and listings."""
-    if paper.height < SHORTEST_PAGE * body.size:
-        return
     level = [piece for piece in pieces if not piece.is_turned]
     boxes: list[tuple[Box[float], Piece | None]] = [(piece.box, piece) for piece in level]
     boxes += [(box, None) for box in others if box.height > MARGIN * paper.height]
@@ -49,8 +55,11 @@ def _in_margin(depths: list[Depth], height: float, body: Style, kind: Kind) -> l
     margin: list[Piece] = []
     band: list[Piece] = []
     start = reached = 0.0
+    is_short = height < SHORTEST_PAGE * body.size
     for near, far, piece in depths:
         if band and near - reached > CLEAR * body.size:
+            if is_short and any(each.style.size > SLIDE_MARGIN * body.size for each in band):
+                break
             depth, is_section = (start + reached) / 2 / height, kind == "header" and _is_section(band)
             if not _is_marginal(band, depth, body, may_be_numbered=not (margin or is_section)):
                 break
@@ -70,7 +79,7 @@ def _in_margin(depths: list[Depth], height: float, body: Style, kind: Kind) -> l
 
 def _is_marginal(band: list[Piece], depth: float, body: Style, *, may_be_numbered: bool) -> bool:
     """The further in it stands, the more it must look the part."""
-    if any(CAPTION.match(piece.line.text) for piece in band):
+    if any(CAPTION.match(piece.line.text) or _is_note(piece.line.text) for piece in band):
         return False
     words = [piece.style for piece in band if not _is_numbered(piece.line.text)]
     size = max((style.size for style in words), default=0) / body.size
@@ -80,6 +89,11 @@ def _is_marginal(band: list[Piece], depth: float, body: Style, *, may_be_numbere
         return size < LARGEST
     is_plain = size < 1.05 and not any(style.bold for style in words)
     return depth < MARGIN and (is_plain or size < SMALL_PRINT)
+
+
+def _is_note(text: str) -> bool:
+    """A sentence with a raised mark before it."""
+    return text[-1:] == "." and bool(GLUED_MARK.match(text))
 
 
 def _is_section(band: list[Piece]) -> bool:

@@ -6,7 +6,7 @@ from statistics import median
 
 from fleetocr.core.scripts import is_cjk, reads_leftwards
 from fleetocr.layout.blocks.drafts import Draft, share_columns
-from fleetocr.layout.blocks.labels import BULLET, CAPTION, SOURCE, item_marker
+from fleetocr.layout.blocks.labels import BULLET, CAPTION, GLUED_MARK, SOURCE, is_entry, item_marker
 from fleetocr.layout.joining import Joiner, ends_sentence, is_broken
 from fleetocr.layout.sheet import Row
 
@@ -18,6 +18,8 @@ LOOSER, WIDEST_STEP = 1.25, 2.6
 INDENT, FIELD_GAP = 0.7, 2.5
 # Of the next row's width.
 SHORT_LINE = 0.7
+# Of the width of a centred sentence. A row under it that is longer still begins other text.
+LONG_CENTRED = 1.3
 # Rows on either side that show where a column ends.
 AROUND = 3
 # A row of fewer words is a line of its own, and so is a centred one that is fewer ems long.
@@ -102,7 +104,7 @@ def _opens_block(rows: list[Row], start: int, at: int) -> bool:
     if runs_on(upper, lower) or is_broken(upper.text):
         return False
     if _are_centred(upper, lower):
-        return False
+        return upper.text[-1] == "." and lower.box.width > LONG_CENTRED * upper.box.width
     if at - start == 1 and not in_item and _is_title_line(upper, lower):
         return True
     if at - start > 1 and abs(indent) > INDENT:
@@ -140,7 +142,8 @@ def joined(draft: Draft, joiner: Joiner) -> str:
         joiner.before(upper.text, lower.text) if is_one_line or _wraps(rows, at) else upper.text + "\n"
         for at, (upper, lower) in enumerate(pairwise(rows))
     )
-    return "".join(parts) + rows[-1].text
+    text = "".join(parts) + rows[-1].text
+    return GLUED_MARK.sub(r"\g<0> ", text) if draft.kind == "footnote" else text
 
 
 def _wraps(rows: list[Row], at: int) -> bool:
@@ -166,4 +169,4 @@ def _are_centred(upper: Row, lower: Row) -> bool:
 
 def _ends_in_number(*rows: Row) -> bool:
     """As the entries of an index or of a bill do."""
-    return all(row.text[-1:].isdigit() for row in rows)
+    return all(row.text[-1:].isdigit() or is_entry(row) for row in rows)

@@ -53,7 +53,8 @@ class _Search:
                 yield from self._claim(region)
         for stack in regions.stacks(self._across, unit):
             for region in regions.stacked(pieces, stack, unit):
-                yield from self._claim(region)
+                if not regions.are_sums(region, pieces, self._across, unit):
+                    yield from self._claim(region)
         for region in alignment.aligned([piece for piece in pieces if not piece.is_taken], unit):
             yield from self._claim(region)
 
@@ -78,7 +79,8 @@ class _Search:
         across = self._across.near(box.top, box.bottom, box.left, box.right, unit)
         rows = in_rows((part for piece in region.pieces for part in columns.parted(piece, down, unit)), unit)
         divides = columns.find_divides(rows, down, unit)
-        rows = columns.cut_at_channels(rows, divides, unit)
+        divides = columns.with_narrow_channels(rows, divides, unit)
+        rows = columns.cut_at_channels(rows, divides, across, unit)
         tiers, head = find_tiers(rows, [divide.at for divide in divides], across, unit)
         if region.evidence is Evidence.FRAME and any(divide.rules for divide in divides):
             tiers = with_blank_rows(tiers, across, box, unit)

@@ -7,7 +7,7 @@ from statistics import median
 
 from fleetocr.layout.levelling import LEVEL
 from fleetocr.layout.tables import wording
-from fleetocr.layout.tables.columns import WIDE_SPACE, gaps_in, parted
+from fleetocr.layout.tables.columns import WIDE_SPACE, gaps_in, parted, starts_words_over
 from fleetocr.layout.tables.grid import Grid
 from fleetocr.layout.tables.pieces import Piece, Row, around, has_amount, in_rows, middle_of
 from fleetocr.layout.tables.regions import LEAST_PARAGRAPH, WIDEST_PITCH, Evidence, Region
@@ -34,7 +34,8 @@ def aligned(pieces: Sequence[Piece], unit: float) -> Iterator[Region]:
 
 
 def _runs(rows: list[Row], unit: float) -> Iterator[list[Piece]]:
-    if sum(len(row) > 1 and not all(wording.is_wordy(p.text) for p in row) for row in rows) < 2:
+    parted_rows = [row for row in rows if len(row) > 1 and not all(wording.is_wordy(p.text) for p in row)]
+    if len(parted_rows) < 2 and not any(map(_is_record, parted_rows)):
         return
     prose = _paragraphs(rows, unit)
     run: list[Row] = []
@@ -126,6 +127,13 @@ def _follows(row: Row, run: list[Row], lone: list[Row], walls: list[Piece], unit
         return len(lone) < MOST_LONE_LINES and sum(map(len, crossing)) < LONGEST_HEADING
     if _is_new_head(row, run, lone):
         return False
+    if _share_channels(gaps, known):
+        return True
+    # Two rows may fill different columns, as payments and receipts do, and yet each fit the head.
+    return len(row) < len(head := run[0]) and not _has_figure(head) and _share_channels(gaps, gaps_in(head))
+
+
+def _share_channels(gaps: list[tuple[float, float]], known: list[tuple[float, float]]) -> bool:
     starts = [left for left, _ in known]
     shared = sum((at := bisect_left(starts, right)) > 0 and known[at - 1][1] > left for left, right in gaps)
     return 2 * shared > min(len(gaps), len(known))
@@ -156,6 +164,7 @@ def _closed(
     """Without what belongs to the column of a paragraph beside it."""
     run = _without_preamble(run)
     if len(run) < 2:
+        yield from _under_close_headings(run, rows, unit)
         return
     pieces = [
         piece for row in (*_headings(run, rows, unit), *run, *_last_lines(run, lone, unit)) for piece in row
@@ -181,14 +190,35 @@ def _without_preamble(run: list[Row]) -> list[Row]:
     return run[is_apart:]
 
 
+def _is_record(row: Row) -> bool:
+    return len(row) > 2 and all(wording.is_value(piece.text) for piece in row[1:])
+
+
+def _under_close_headings(run: list[Row], rows: list[Row], unit: float) -> Iterator[list[Piece]]:
+    """One row of figures, as where a page cuts a table short."""
+    for row in run:
+        if _heads_closely(above := _just_above(row, rows, unit), row, unit):
+            yield above + row
+
+
+def _heads_closely(above: Row, row: Row, unit: float) -> bool:
+    """Headings that stand as close as words are one line, with a word at the start of each column."""
+    if len(above) != 1 or not _is_record(row) or above[0].text[0].islower():
+        return False
+    return starts_words_over(above[0], row, unit)
+
+
+def _just_above(row: Row, rows: list[Row], unit: float) -> Row:
+    at = bisect_left(rows, row[0].middle - LEVEL * unit, key=middle_of)
+    return rows[at - 1] if at and middle_of(row) - middle_of(rows[at - 1]) <= 1.6 * unit else []
+
+
 def _headings(run: list[Row], rows: list[Row], unit: float) -> list[Row]:
     """A line just above that has their gaps, or keeps to the later columns, as no title does."""
-    at = bisect_left(rows, run[0][0].middle - LEVEL * unit, key=middle_of)
-    above, last = rows[at - 1], run[-1]
-    if at == 0 or len(last) < 3 or middle_of(run[0]) - middle_of(above) > 1.6 * unit:
+    if len(last := run[-1]) < 3 or not (above := _just_above(run[0], rows, unit)):
         return []
-    wide = [space for space in above[0].spaces if space.right - space.left > 2 * WIDE_SPACE * unit]
-    if len(above) == 1 and len(wide) >= len(last) - 2:
+    wide = [space for space in above[0].spaces if space.width > 2 * WIDE_SPACE * unit]
+    if len(above) == 1 and (len(wide) >= len(last) - 2 or _heads_closely(above, run[0], unit)):
         return [above]
     if above[0].text[0].islower() or wording.CAPTION.match(above[0].text):
         return []

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fleetocr.layout.tables import wording
-from fleetocr.layout.tables.pieces import Piece, Row, Space, in_rows
+from fleetocr.layout.tables.pieces import Piece, Row, Space, by_width, in_rows, middle_of
 from fleetocr.layout.tables.rules import Rule, Rules, covered
 
 # In line heights. A space between words is narrower than the first, and one between figures than the second.
@@ -19,6 +19,10 @@ WIDE_SPACE, WIDE_BETWEEN_FIGURES = 0.45, 0.6
 NARROWEST_GAP = 0.25
 # In line heights: how well a word must line up with a column, or a space with a rule.
 ALIGNED = 0.35
+# In line heights: words that start this close start together.
+FLUSH = 0.2
+# A space this many times as wide as all the others of its line parts two cells.
+OUTSTANDING = 1.5
 # Of a row, in the vote on a channel.
 LEAST_VOTE = 0.25
 # A table has ruled columns if one rule runs down this share of it.
@@ -56,8 +60,7 @@ def parted(piece: Piece, down: Rules, unit: float) -> list[Piece]:
     cuts = [
         space
         for space in piece.spaces
-        if space.start in certain
-        or (space.start in figures and space.right - space.left > WIDE_BETWEEN_FIGURES * unit)
+        if space.start in certain or (space.start in figures and space.width > WIDE_BETWEEN_FIGURES * unit)
     ]
     cuts += filter(None, (_space_at(piece, at, at, unit) for at in crossing))
     return piece.split(cuts) if cuts else [piece]
@@ -126,6 +129,41 @@ def find_divides(rows: Sequence[Row], down: Rules, unit: float) -> list[Divide]:
     return sorted([*drawn, *map(Divide, found)], key=lambda divide: divide.at)
 
 
+def with_narrow_channels(rows: list[Row], divides: list[Divide], unit: float) -> list[Divide]:
+    """A detector may read across a channel in most rows. Each then has its widest space before a heading."""
+    if any(divide.rules for divide in divides):
+        return divides
+    head, places = rows[0], [divide.at for divide in divides]
+    starts = [
+        right.left
+        for left, right in pairwise(head)
+        if bisect_left(places, left.centre) == bisect_left(places, right.centre)
+    ]
+    if not (starts or divides) and (space := outstanding_space(head[0])):
+        starts = [space.right]
+    found = []
+    for start in starts:
+        at = start - NARROWEST_GAP * unit
+        crossing = (
+            piece for row in rows for piece in row if piece.left < at - unit / 2 and piece.right > start
+        )
+        widest = [max(piece.spaces, key=by_width, default=None) for piece in crossing]
+        if widest and all(space and abs(space.right - start) < ALIGNED * unit for space in widest):
+            found.append(Divide(at))
+    return sorted([*divides, *found], key=lambda divide: divide.at)
+
+
+def outstanding_space(piece: Piece) -> Space | None:
+    spaces = sorted(piece.spaces, key=by_width)
+    return spaces[-1] if len(spaces) > 2 and spaces[-1].width > OUTSTANDING * spaces[-2].width else None
+
+
+def starts_words_over(line: Piece, row: Row, unit: float) -> bool:
+    """Whether a line has a word that starts over each piece of a row, as headings that are set close do."""
+    starts = [line.left, *(space.right for space in line.spaces)]
+    return all(any(abs(start - piece.left) < FLUSH * unit for start in starts) for piece in row)
+
+
 def _drawn(rows: Sequence[Row], down: Rules, unit: float) -> list[Divide]:
     """Rules with no text between them are one."""
     centres = sorted(piece.centre for row in rows for piece in row)
@@ -141,7 +179,7 @@ def _drawn(rows: Sequence[Row], down: Rules, unit: float) -> list[Divide]:
     return [Divide(max(group, key=lambda rule: rule.end - rule.start).at, group) for group in groups]
 
 
-def cut_at_channels(rows: list[Row], divides: Sequence[Divide], unit: float) -> list[Row]:
+def cut_at_channels(rows: list[Row], divides: Sequence[Divide], across: Rules, unit: float) -> list[Row]:
     """Cut each line that joins cells. A heading that spans columns has no spaces to match them."""
     places = [divide.at for divide in divides]
     columns: list[list[Piece]] = [[] for _ in range(len(places) + 1)]
@@ -154,13 +192,15 @@ def cut_at_channels(rows: list[Row], divides: Sequence[Divide], unit: float) -> 
             if first == last:
                 columns[first].append(piece)
             elif not all(divide.rules for divide in divides[first:last]):
-                crossing.append((piece, first, last, reached, is_head))
+                under = across.between(middle_of(row), middle_of(below))
+                ties = [rule for rule in under if min(rule.start, below[0].left) > places[0] - unit]
+                crossing.append((piece, first, last, reached, is_head, ties))
     if not crossing:
         return rows
     edges = pairwise([min(row[0].left for row in rows), *places, max(row[-1].right for row in rows)])
     shapes = [_Shape.of(column, *ends) for column, ends in zip(columns, edges, strict=True)]
     parts = {}
-    for piece, first, last, reached, is_head in crossing:
+    for piece, first, last, reached, is_head, ties in crossing:
         own = shapes[first : last + 1]
         # Right over the figures, a heading is likelier to be several than to span them.
         cuts = _matching_spaces(piece, own, ALIGNED * unit * (3 if is_head else 1))
@@ -168,6 +208,8 @@ def cut_at_channels(rows: list[Row], divides: Sequence[Divide], unit: float) -> 
         # At ordinary spaces, it is cut only if that fills its row.
         if reached < len(places) + (first == 0) or starts != list(range(first, last + 1)):
             cuts = _wide_spaces(piece, own, unit)
+        # A rule that lies only under a heading and over its subheadings holds it together.
+        cuts = [cut for cut in cuts if _is_wide(cut, piece, unit) or not covered(ties, *cut[:2])]
         if cuts:
             parts[piece] = piece.split(cuts)
     return in_rows((part for row in rows for piece in row for part in parts.get(piece, [piece])), unit)
@@ -210,9 +252,12 @@ def _matching_spaces(piece: Piece, shapes: list[_Shape], slack: float) -> list[S
 
 def _wide_spaces(piece: Piece, shapes: list[_Shape], unit: float) -> list[Space]:
     spaces = (_space_at(piece, one.right, other.left, unit) for one, other in pairwise(shapes))
+    return [space for space in spaces if space and _is_wide(space, piece, unit)]
+
+
+def _is_wide(space: Space, piece: Piece, unit: float) -> bool:
     # In a typewriter's face every space is as wide as a letter.
-    least = max(WIDE_SPACE * unit, 1.2 * piece.width / len(piece.text))
-    return [space for space in spaces if space and space.right - space.left > least]
+    return space.width > max(WIDE_SPACE * unit, 1.2 * piece.width / len(piece.text))
 
 
 def columns_of(piece: Piece, places: Sequence[float], unit: float) -> tuple[int, int]:
@@ -226,4 +271,4 @@ def _space_at(piece: Piece, left: float, right: float, unit: float) -> Space | N
     """The widest that meets this stretch."""
     slack = ALIGNED * unit
     near = [space for space in piece.spaces if space.left < right + slack and space.right > left - slack]
-    return max(near, key=lambda space: space.right - space.left, default=None)
+    return max(near, key=by_width, default=None)

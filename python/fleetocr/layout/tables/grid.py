@@ -46,6 +46,7 @@ class Grid:
         self._at = [[Span(y, x, y + 1, x + 1, []) for x in range(self.width)] for y in range(self.height)]
         self._place_text()
         self._join_across()
+        self._widen_spans()
         self._widen_headings()
         self._join_down()
         self.cells = [
@@ -94,6 +95,14 @@ class Grid:
                 is_blank_corner = x == 1 and not row[0].pieces and sum(bool(c.pieces) for c in set(row)) > 1
                 if not (is_drawn or is_blank_corner or (row[x - 1].pieces and row[x].pieces)):
                     self._join(row[x - 1], row[x])
+
+    def _widen_spans(self) -> None:
+        """Text that runs across a ruled column's side, however little of that is drawn, fills its room."""
+        for y, row in enumerate(self._at[1:], 1):
+            for cell in dict.fromkeys(row):
+                if cell.pieces and any(divide.rules for divide in self._divides[cell.left : cell.right - 1]):
+                    for x in sorted(self._free_around(y, cell), key=lambda x: abs(x - cell.left)):
+                        self._join(cell, row[x])
 
     def _widen_headings(self) -> None:
         """A heading spans the columns that are underlined with it, or else that it is centred on."""

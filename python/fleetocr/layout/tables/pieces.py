@@ -28,6 +28,10 @@ class Space(NamedTuple):
     start: int
     end: int
 
+    @property
+    def width(self) -> float:
+        return self.right - self.left
+
 
 @dataclass(slots=True, eq=False)
 class Piece:
@@ -103,7 +107,7 @@ class Piece:
 
 Row = list[Piece]
 
-by_left, by_middle = attrgetter("left"), attrgetter("middle")
+by_left, by_middle, by_width = attrgetter("left"), attrgetter("middle"), attrgetter("width")
 
 
 class Sheet:

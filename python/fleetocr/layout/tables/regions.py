@@ -1,17 +1,19 @@
 """Where tables may be: within rules that meet, or between rules of one width."""
 
+import math
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from enum import Enum, auto
 from functools import cache
 from itertools import groupby, pairwise, takewhile
+from statistics import median
 from typing import NamedTuple
 
 from fleetocr.core.geometry import Box
 from fleetocr.layout.levelling import LEVEL
 from fleetocr.layout.tables import wording
-from fleetocr.layout.tables.columns import channels, gaps_in
+from fleetocr.layout.tables.columns import channels, gaps_in, outstanding_space
 from fleetocr.layout.tables.pieces import Piece, Row, around, by_middle, in_rows, middle_of
 from fleetocr.layout.tables.rules import Rule, Rules
 
@@ -23,8 +25,12 @@ WIDEST_PITCH = 2.9
 NEAREST_ROW = 1.45
 # A head in type up to this many times as large stands further off in step.
 LARGEST_HEAD = 1.4
+# Type that is this many times as large as that over it is a title's.
+TITLE = 1.15
 # This many wordy lines under one another are a paragraph.
 LEAST_PARAGRAPH = 4
+# Shares of the text between the rules of sums that is figures, and of its rows that are named.
+SUMS, NAMED = 0.85, 0.6
 
 
 class Evidence(Enum):
@@ -94,6 +100,19 @@ def stacked(pieces: Sequence[Piece], stack: list[Rule], unit: float) -> Iterator
     return _between(pieces, left, right, [rule.at for rule in stack], Rules(), Evidence.RULES, unit)
 
 
+def are_sums(region: Region, pieces: Sequence[Piece], across: Rules, unit: float) -> bool:
+    """Accounts rule only their figures, over and under a total. The names of the rows stand beside them."""
+    box = region.box
+    if wording.share((piece.text for piece in region.pieces), wording.is_value) < SUMS:
+        return False
+    if any(rule.end < box.left for rule in across.between(box.top - unit / 2, box.top + unit / 2)):
+        return False
+    beside = within(pieces, box._replace(left=-math.inf, right=box.left))
+    names = {piece for piece in beside if piece.text[0].isalpha() and not piece.text[0].islower()}
+    rows = [row for row in in_rows([*names, *region.pieces], unit) if row[-1] not in names]
+    return sum(row[0] in names for row in rows) > NAMED * len(rows)
+
+
 class _Band(Enum):
     CELLS = auto()
     # A heading within the table, or a row with one cell filled.
@@ -141,18 +160,29 @@ def _kind(pieces: list[Piece], box: Box[float], divided: bool, evidence: Evidenc
     rows = in_rows(pieces, unit)
     if any(wording.CAPTION.match(row[0].text) for row in rows):
         return _Band.OTHER
-    if _has_paragraph(rows, box):
+    if _has_paragraph(rows, box) or (evidence is Evidence.RULES and _ends_in_title(rows, box, unit)):
         return _Band.OTHER
     middles = [box.top, *map(middle_of, rows), box.bottom]
     if evidence is Evidence.RULES and max(b - a for a, b in pairwise(middles)) > 1.5 * WIDEST_PITCH * unit:
         return _Band.OTHER
     if any(map(gaps_in, rows)) or channels([sorted(pieces, key=lambda piece: piece.left)]):
         return _Band.CELLS
-    # The names of a blank form's rows.
-    if len(rows) > 2 and all(piece.right < box.left + 0.4 * box.width for piece in pieces):
+    # The names of a blank form's rows, perhaps under headings that were read as one line.
+    wide = [piece for piece in pieces if piece.right >= box.left + 0.4 * box.width]
+    if len(rows) > 2 and (not wide or (wide == rows[0] and outstanding_space(wide[0]))):
         return _Band.CELLS
     is_snug = evidence is Evidence.FRAME or box.height < (len(rows) + 1.5) * unit
     return _Band.LONE if len(rows) < 3 and is_snug else _Band.OTHER
+
+
+def _ends_in_title(rows: list[Row], box: Box[float], unit: float) -> bool:
+    """The rule under this band underlines the title of the next section, as in a CV."""
+    *others, (title, *beside) = rows
+    if beside or not others or not (style := title.line.style) or box.bottom - title.middle > unit:
+        return False
+    sizes = [piece.line.style.size for row in others for piece in row if piece.line.style]
+    is_title = style.size > TITLE * median(sizes or [style.size]) or (style.bold and title.text.isupper())
+    return is_title and title.text[0].isupper() and title.middle - middle_of(others[-1]) > NEAREST_ROW * unit
 
 
 def _has_paragraph(rows: list[Row], box: Box[float]) -> bool:
