@@ -17,7 +17,7 @@ namespace fleetocr {
 namespace {
 
 // With less to do, a thread takes longer to wake than it saves.
-constexpr py::ssize_t kElementsPerThread = 1 << 18;
+constexpr py::ssize_t kElementsPerThread = 1 << 16;
 
 template <class... Values>
 [[noreturn]] void fail(const char* kind, const char* message, const Values&... values) {

@@ -52,11 +52,42 @@ struct WindowSampler {
       : start(across.first[at]),
         lanes(sub_ints(load_ints(across.first + at), splat_int(across.first[at]))),
         blend(load(across.fraction + at)) {}
-  FLEETOCR_INLINE Floats operator()(const float* row) const {
-    const Floats window = load(row + start);
+  // `read(x)` gives the source from column x on.
+  template <class Read>
+  FLEETOCR_INLINE Floats sample(Read read) const {
+    const Floats window = read(start);
     const Floats right =
-        kHoldsRight ? permute(window, sub_ints(lanes, splat_int(-1))) : permute(load(row + start + 1), lanes);
+        kHoldsRight ? permute(window, sub_ints(lanes, splat_int(-1))) : permute(read(start + 1), lanes);
     return blend(permute(window, lanes), right);
+  }
+  FLEETOCR_INLINE Floats operator()(const float* row) const {
+    return sample([=](ptrdiff_t x) { return load(row + x); });
+  }
+
+  ptrdiff_t start;
+  Ints lanes;
+  Blend blend;
+};
+
+// Down to half the width, the samples lie within two vectors. That pays on the sets with 32 registers, where
+// one instruction picks from both.
+struct DoubleWindowSampler {
+  static bool serves(const Interpolation& across) {
+    return kRegisters == 32 && across.pairs && across.source_size >= 2 * kLanes &&
+           across.source_size < 2 * across.count;
+  }
+
+  FLEETOCR_INLINE DoubleWindowSampler(const Interpolation& across, int at)
+      : start(lesser(across.first[at], across.source_size - 2 * kLanes)),
+        lanes(sub_ints(load_ints(across.first + at), splat_int(static_cast<int>(start)))),
+        blend(load(across.fraction + at)) {}
+  template <class Read>
+  FLEETOCR_INLINE Floats sample(Read read) const {
+    const Floats a = read(start), b = read(start + kLanes);
+    return blend(permute_two(a, b, lanes), permute_two(a, b, sub_ints(lanes, splat_int(-1))));
+  }
+  FLEETOCR_INLINE Floats operator()(const float* row) const {
+    return sample([=](ptrdiff_t x) { return load(row + x); });
   }
 
   ptrdiff_t start;
@@ -80,7 +111,6 @@ struct HalfSampler {
                       load(across.weights + pair)};
     }
   }
-  // `read(x)` gives the source from column x on.
   template <class Read>
   FLEETOCR_INLINE Floats sample(Read read) const {
     const auto products = [&](const Half& half) FLEETOCR_INLINE_LAMBDA {
@@ -149,6 +179,7 @@ FLEETOCR_INLINE void for_each_vector(const Interpolation across, Visit visit) {
       for (; window_fits(); slot += kLanes) visit(WindowSampler<false>(across, slot), slot, slot);
     }
   }
+  if (DoubleWindowSampler::serves(across)) return visit_from<DoubleWindowSampler>(slot, across, visit);
   if (HalfSampler<1>::serves(across)) return visit_from<HalfSampler<1>>(slot, across, visit);
   if (HalfSampler<2>::serves(across)) return visit_from<HalfSampler<2>>(slot, across, visit);
   visit_from<PairSampler>(slot, across, visit);

@@ -16,6 +16,8 @@ namespace {
 
 constexpr ptrdiff_t kFloat = sizeof(float);
 constexpr int kBandRows = 32;
+// In outputs. Several tasks for each thread make up for a late one, but each has a set-up.
+constexpr int kLeastTask = 1 << 15;
 
 Plane at(const Plane& plane, ptrdiff_t y, ptrdiff_t x = 0) {
   return {plane.data + y * plane.row_stride + x * plane.column_stride, plane.row_stride, plane.column_stride};
@@ -65,7 +67,8 @@ template <class Fill>
 void for_each_run(const PlaneStack& to, int threads, Fill fill) {
   const ptrdiff_t rows = to.batch * to.channels * to.height;
   if (rows == 0 || to.width == 0) return;
-  const int tasks = static_cast<int>(std::min<ptrdiff_t>(rows, threads > 1 ? 8 * ptrdiff_t{threads} : 1));
+  const ptrdiff_t each = std::clamp<ptrdiff_t>(rows * to.width / threads / kLeastTask, 1, 8);
+  const int tasks = static_cast<int>(std::min<ptrdiff_t>(rows, threads > 1 ? each * threads : 1));
   const ptrdiff_t rows_per_task = (rows + tasks - 1) / tasks;
   parallel_for(tasks, threads, [&](int task, int) {
     const ptrdiff_t end = std::min(rows, (task + 1) * rows_per_task);
