@@ -106,11 +106,11 @@ def write_video(path, frames, *, rate=30, times=None, rotation=0, codec="libx264
                 np.ascontiguousarray(np.rot90(pixels, -rotation // 90)), "rgb24"
             )
             if number == 0:
-                stream.width, stream.height = frame.width, frame.height
+                stream.cctx.width, stream.cctx.height = frame.width, frame.height
             if times:
                 frame.pts, frame.time_base = times[number], Fraction(1, 1000)
                 if number == 0:
-                    stream.codec_context.time_base = frame.time_base
+                    stream.cctx.time_base = frame.time_base
             container.mux(stream.encode(frame))
         container.mux(stream.encode())
     return path

@@ -170,6 +170,14 @@ def test_other_formats(command, tmp_path, name, codec):
     assert_said(done.stdout, SHORT[:1])
 
 
+def test_metadata_need_not_be_utf_8(command, tmp_path):
+    video = write_video(tmp_path / "a.mkv", frames(SHORT[:1], 30))
+    video.write_bytes(video.read_bytes().replace(b"Lavf", b"Caf\xe9"))
+    with av.open(str(video)) as container:
+        assert "Caf\udce9" in "".join(container.metadata.values())
+    assert_said(command(video).stdout, SHORT[:1])
+
+
 def test_times_go_on_where_joined_recordings_start_again(command, tmp_path):
     part = write_video(tmp_path / "a.ts", frames(SHORT[:1], 30))
     part.write_bytes(part.read_bytes() * 2)

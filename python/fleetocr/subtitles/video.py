@@ -27,7 +27,7 @@ class Video:
 
     def __init__(self, file: IO[bytes], region: Box[float], threads: int) -> None:
         try:
-            self._container = av.open(file, "r", container_options=NOTHING_ELSE, metadata_errors="replace")
+            self._container = av.open(file, "r", container_options=NOTHING_ELSE)
         except (av.FFmpegError, OSError) as error:
             raise InputError(f"it is not one whole video in a known format, or {CUT_SHORT}") from error
         stream = self._container.streams.best("video")
