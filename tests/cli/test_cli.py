@@ -332,8 +332,8 @@ def test_resume_redoes_a_damaged_output_or_one_with_no_record(resume, save, tmp_
 
 def test_a_file_is_not_opened_again_for_each_drawing(read, save, tmp_path, monkeypatch):
     save("a.tif", "river", "market", "winter garden")
-    opened, open_image = [], ImageFile._open
-    monkeypatch.setattr(ImageFile, "_open", lambda self: opened.append(self) or open_image(self))
+    opened, open_image = [], ImageFile.__init__
+    monkeypatch.setattr(ImageFile, "__init__", lambda *given: opened.append(given) or open_image(*given))
     assert read("a.tif", "-o", "out", "--draw").exit_code == 0
     assert len(opened) == 2
     with Image.open(tmp_path / "out/a.tif.3.fleetocr.png") as drawing:

@@ -83,6 +83,43 @@ def test_lost_pages_are_an_error_only_if_they_are_asked_for():
         only_page(data, SourceOptions())
 
 
+def tiff_of(*pages, order="<", rest=b"\x07" * 64):
+    """Each page's tags, as a type, a count and a value, replace those of 8 x 8 pixels at offset 8."""
+    data = struct.pack(order + "2sHL", b"II" if order == "<" else b"MM", 42, 8 + len(rest)) + rest
+    for number, page in enumerate(pages, 1):
+        tags = {tag: (4, 1, value) for tag, value in {256: 8, 257: 8, 258: 8, 262: 1, 273: 8}.items()} | page
+        data += struct.pack(order + "H", len(tags))
+        data += b"".join(struct.pack(order + "HHLL", tag, *tags[tag]) for tag in sorted(tags))
+        data += struct.pack(order + "L", (len(data) + 4) * (number < len(pages)))
+    return data
+
+
+@pytest.mark.parametrize("order", "<>")
+@pytest.mark.parametrize(
+    ("tags", "reason"), [({256: (4, 1, 1 << 30)}, "over the limit"), ({258: (4, 1, 7)}, "unknown pixel mode")]
+)
+def test_a_tiffs_bad_page_fails_alone_wherever_it_stands(order, tags, reason):
+    first, good, last = outcomes(tiff_of(tags, {}, tags, order=order))
+    assert reason in str(first) and reason in str(last)
+    assert np.array_equal(good, np.full((8, 8, 1), 7))
+
+
+def test_a_tiffs_pages_may_share_a_palette():
+    page = {262: (4, 1, 3), 320: (3, 768, 72)}
+    pages = outcomes(tiff_of(page, page, page, rest=b"\x07" * 64 + b"\x50" * 1536))
+    assert np.array_equal(pages, np.full((3, 8, 8, 1), 0x50))
+
+
+@pytest.mark.parametrize(("tag", "kind"), [(282, InputError), (40000, np.ndarray)])
+def test_only_a_private_tag_may_point_past_the_end_of_a_tiff(tag, kind):
+    assert [type(page) for page in outcomes(tiff_of({}, {tag: (5, 1, 9999)}))] == [np.ndarray, kind]
+
+
+def test_a_tiff_whose_pages_go_round_ends_in_an_error():
+    data = tiff_of({}, {})
+    assert [type(page) for page in outcomes(data[:-4] + data[4:8])] == [np.ndarray] * 2 + [InputError]
+
+
 def test_a_fax_with_a_bad_code_is_an_error_and_libtiff_is_silent(capfd):
     data = bytearray(encode(NOISE.convert("1"), "TIFF", compression="group4"))
     data[200:208] = b"\x02" * 8

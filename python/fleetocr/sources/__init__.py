@@ -193,14 +193,14 @@ def _in_memory(source: Any) -> IO[bytes]:
 
 
 def _open_file(file: IO[bytes], options: SourceOptions) -> Document:
-    from fleetocr.sources.images import FORMAT_NAMES, ImageFile, find_opener
+    from fleetocr.sources.images import FORMAT_NAMES, find_opener, open_image_file
 
     header = file.read(HEADER_BYTES)
     file.seek(0)
     if not header:
         raise InputError("it is empty")
     if not header.startswith(b"%PDF-") and (opener := find_opener(header)):
-        return ImageFile(file, opener, options)
+        return open_image_file(file, opener, options)
     if b"%PDF-" in header:
         from fleetocr.sources.pdf.file import PdfFile
 

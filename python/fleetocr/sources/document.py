@@ -67,14 +67,16 @@ def pixel_limit() -> float:
     return math.inf if Image.MAX_IMAGE_PIXELS is None else 2 * Image.MAX_IMAGE_PIXELS
 
 
+def too_many_pixels(what: str) -> TooLargeError:
+    limit = f"{pixel_limit() / 1e6:.3g} megapixels"
+    return TooLargeError(f"{what} is over the limit of {limit}, which is twice PIL.Image.MAX_IMAGE_PIXELS")
+
+
 def check_size(width: int, height: int) -> None:
     if width * height == 0:
         raise InputError(f"it has no pixels ({width}x{height})")
-    if width * height > (limit := pixel_limit()):
-        raise TooLargeError(
-            f"{width}x{height} pixels is over the limit of {limit / 1e6:.3g} megapixels, "
-            "which is twice PIL.Image.MAX_IMAGE_PIXELS"
-        )
+    if width * height > pixel_limit():
+        raise too_many_pixels(f"{width}x{height} pixels")
     if max(width, height) > LONGEST_SIDE:
         raise TooLargeError(f"{width}x{height} pixels is over the limit of {LONGEST_SIDE:,} on a side")
 

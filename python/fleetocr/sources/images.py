@@ -5,6 +5,7 @@ import math
 import os
 import threading
 import weakref
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import IO, Any, TypeAlias
@@ -15,7 +16,15 @@ from PIL import Image
 from fleetocr.core.arrays import Pixels
 from fleetocr.errors import CUT_SHORT, InputError
 from fleetocr.sources import gif, jpeg, tiff
-from fleetocr.sources.document import OnePicture, Picture, SourceOptions, check_page_count, check_size
+from fleetocr.sources.document import (
+    OnePicture,
+    Picture,
+    SourceOptions,
+    check_page_count,
+    check_size,
+    pixel_limit,
+    too_many_pixels,
+)
 from fleetocr.sources.pillow import muted, orientation_of, pixels_of
 
 Opener: TypeAlias = Callable[[IO[bytes], str], Any]
@@ -70,24 +79,73 @@ def _heic_opener() -> Opener:
 def open_pil_image(image: Image.Image, options: SourceOptions) -> OnePicture:
     """Its current frame, copied at once: the image stays the caller's to change."""
     check_size(*image.size)
-    with muted(), _decoding(image):
+    with _decoding(image.format):
         pixels = pixels_of(image, square=options.square_pixels)
     return OnePicture(lambda: pixels)
 
 
-class ImageFile:
-    def __init__(self, file: IO[bytes], opener: Opener, options: SourceOptions) -> None:
+def open_image_file(file: IO[bytes], opener: Opener, options: SourceOptions) -> "ImageFile":
+    is_tiff = getattr(opener, "format", None) == "TIFF"
+    return _Tiff(file, options) if is_tiff else _Frames(file, opener, options)
+
+
+class ImageFile(ABC):
+    page_count: int
+    damage: str | None
+
+    def __init__(self, file: IO[bytes], options: SourceOptions) -> None:
         weakref.finalize(self, file.close).atexit = False
-        self._file, self._opener, self._square = file, opener, options.square_pixels
-        self._size = file.seek(0, os.SEEK_END)
+        self._file, self._square = file, options.square_pixels
         self._lock = threading.Condition()
+
+    def _set_pages(self, count: int, whole: bool, pixels_each: int) -> None:
+        check_page_count(count, self._file.seek(0, os.SEEK_END), pixels_each)
+        self.page_count, self.damage = count, None if whole else CUT_SHORT
+
+    def contents(self) -> bytes:
+        with self._lock:
+            self._file.seek(0)
+            return self._file.read()
+
+    @abstractmethod
+    def frame(self, index: int) -> AbstractContextManager[Image.Image]:
+        """A page as a PIL image, which has the file to itself within the block."""
+
+    @abstractmethod
+    def decode(self, index: int) -> Picture: ...
+
+
+class _Tiff(ImageFile):
+    def __init__(self, file: IO[bytes], options: SourceOptions) -> None:
+        super().__init__(file, options)
+        self._pages, whole = tiff.page_directories(file)
+        pixels = sum(page.pixels for page in self._pages if page.pixels <= pixel_limit())
+        self._set_pages(len(self._pages), whole, pixels // max(1, len(self._pages)))
+
+    @contextmanager
+    def frame(self, index: int) -> Iterator[Image.Image]:
+        with self._lock, _decoding("TIFF"):
+            image = tiff.open_page(self._file, self._pages[index])
+            check_size(*image.size)
+            yield image
+
+    def decode(self, index: int) -> Picture:
+        with self.frame(index) as image:
+            # Pillow turns a TIFF while it loads it.
+            return Picture(pixels_of(image, decode_in_place=orientation_of(image) == 1, square=self._square))
+
+
+class _Frames(ImageFile):
+    """One picture, or an animation."""
+
+    def __init__(self, file: IO[bytes], opener: Opener, options: SourceOptions) -> None:
+        super().__init__(file, options)
+        self._opener = opener
         self._wanted: list[int] = []
-        with muted():
+        with _decoding(None):
             self._image = self._open()
-            pixels_each = math.prod(self._image.size)
             self._frames, whole = self._page_frames()
-        self.page_count, self.damage = len(self._frames), None if whole else CUT_SHORT
-        check_page_count(self.page_count, self._size, pixels_each)
+        self._set_pages(len(self._frames), whole, math.prod(self._image.size))
 
     def _open(self) -> Any:
         self._file.seek(0)
@@ -95,8 +153,6 @@ class ImageFile:
 
     def _page_frames(self) -> tuple[Sequence[int], bool]:
         image = self._image
-        if image.format == "TIFF":
-            return tiff.page_frames(image, self._file)
         if image.format == "GIF":
             count, whole = gif.count_frames(self._file)
             return range(count), whole
@@ -105,22 +161,14 @@ class ImageFile:
             return [image.tell()], True
         return range(image.n_frames), True
 
-    def contents(self) -> bytes:
-        with self._lock:
-            self._file.seek(0)
-            return self._file.read()
-
     @contextmanager
     def frame(self, index: int) -> Iterator[Image.Image]:
         frame = self._frames[index]
-        with self._turn(frame), muted(), _decoding(self._image):
-            if self._image.format == "TIFF":
-                tiff.seek(self._image, frame, self._size)
-            else:
-                if frame < self._image.tell():
-                    # Pillow fails to rewind an animated PNG from a frame before its last.
-                    self._image = self._open()
-                self._image.seek(frame)
+        with self._turn(frame), _decoding(self._image.format):
+            if frame < self._image.tell():
+                # Pillow fails to rewind an animated PNG from a frame before its last.
+                self._image = self._open()
+            self._image.seek(frame)
             check_size(*self._image.size)
             yield self._image
 
@@ -140,17 +188,13 @@ class ImageFile:
         with self.frame(index) as image:
             if image.format in ("JPEG", "MPO"):
                 return Picture(self._whole_jpeg())
-            # Pillow decodes the next frame into the memory of the last, and turns a TIFF while it loads it.
-            in_place = self.page_count == 1 and (
-                image.format in ("PNG", "BMP", "PPM")
-                or (image.format == "TIFF" and orientation_of(image) == 1)
-            )
+            # Pillow decodes the next frame into the memory of the last.
+            in_place = self.page_count == 1 and image.format in ("PNG", "BMP", "PPM")
             return Picture(pixels_of(image, decode_in_place=in_place, square=self._square))
 
     def _whole_jpeg(self) -> Pixels:
         image = self._image
-        self._file.seek(0)
-        jpeg.check_scans(data := self._file.read())
+        jpeg.check_scans(data := self.contents())
         if not jpeg.is_whole(data):
             raise InputError(CUT_SHORT)
         pixels = pixels_of(image, decode_in_place=True, square=self._square)
@@ -161,5 +205,10 @@ class ImageFile:
         return pixels
 
 
-def _decoding(image: Image.Image) -> AbstractContextManager[None]:
-    return tiff.catching_errors() if image.format == "TIFF" else nullcontext()
+@contextmanager
+def _decoding(format_name: str | None) -> Iterator[None]:
+    try:
+        with muted(), tiff.catching_errors() if format_name == "TIFF" else nullcontext():
+            yield
+    except Image.DecompressionBombError:
+        raise too_many_pixels("it") from None

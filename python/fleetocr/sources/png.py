@@ -1,4 +1,4 @@
-"""The pixels of a plain 8-bit PNG. Pillow still reads the file, but inflates up to ten times more slowly."""
+"""The pixels of a plain 8-bit PNG. Pillow still reads the file, but decodes it more slowly."""
 
 from typing import Any
 
@@ -17,7 +17,8 @@ BAND_BYTES = 1 << 17
 def is_plain(image: Any) -> bool:
     if image.format != "PNG" or image.info.get("interlace") or len(image.tile) != 1:
         return False
-    return bool(image.tile[0].args == image.mode != "1" and image.tile[0].extents == (0, 0, *image.size))
+    [tile] = image.tile
+    return bool(tile.args == image.mode != "1" and tile.extents in (None, (0, 0, *image.size)))
 
 
 def hasten_decoding(image: Any, pixels: Pixels) -> None:
