@@ -35,7 +35,7 @@ class Directory(NamedTuple):
 
 def page_directories(file: IO[bytes]) -> tuple[list[Directory], bool]:
     """The directories of the pages, and whether their chain reaches its end."""
-    directories, whole = [], False
+    directories, whole = list[Directory](), False
     with suppress(EOFError):
         directories.extend(_chain(file))
         whole = True
