@@ -113,14 +113,14 @@ using DenseBytes = py::array_t<uint8_t, py::array::c_style>;
 using CellMask = py::array_t<bool, py::array::c_style>;
 
 // `other` is a picture that must have the frame's shape.
-Frame frame_like(const DenseBytes& frame, const py::array& other) {
+FramePixels frame_like(const DenseBytes& frame, const py::array& other) {
   const PixelView view = pixel_view(py::reinterpret_borrow<ByteArray>(frame));
   require(other.ndim() == 3 && std::equal(frame.shape(), frame.shape() + 3, other.shape()),
           "the pictures must have one shape");
   return {const_cast<uint8_t*>(view.data), view.height, view.width, view.channels};
 }
 
-std::vector<py::ssize_t> cells_of(const Frame& frame) {
+std::vector<py::ssize_t> cells_of(const FramePixels& frame) {
   return {(frame.height - 1) / kChangeCellHeight + 1, (frame.width - 1) / kChangeCellWidth + 1};
 }
 
@@ -136,7 +136,7 @@ void bind_changes(py::module_& module) {
       "refresh_frame",
       [](const ByteArray& pixels, DenseBytes& frame) {
         const PixelView from = pixel_view(pixels);
-        const Frame to = frame_like(frame, pixels);
+        const FramePixels to = frame_like(frame, pixels);
         require(frame.writeable(), "the frame is read-only");
         const py::gil_scoped_release released;
         return refresh_frame(from, to);
@@ -145,7 +145,7 @@ void bind_changes(py::module_& module) {
   module.def(
       "measure_cells",
       [](const DenseBytes& pixels, const std::optional<DenseBytes>& reference, int x, int y) {
-        const Frame frame = frame_like(pixels, reference.value_or(pixels));
+        const FramePixels frame = frame_like(pixels, reference.value_or(pixels));
         const Shift shift = checked_shift(x, y);
         DenseBytes cells(cells_of(frame));
         const uint8_t* const before = reference ? reference->data() : nullptr;
@@ -160,7 +160,7 @@ void bind_changes(py::module_& module) {
   module.def(
       "copy_cells",
       [](const DenseBytes& source, DenseBytes& frame, const CellMask& chosen, int x, int y) {
-        const Frame to = frame_like(frame, source);
+        const FramePixels to = frame_like(frame, source);
         const Shift shift = checked_shift(x, y);
         require(frame.writeable(), "the frame is read-only");
         require(std::vector(chosen.shape(), chosen.shape() + chosen.ndim()) == cells_of(to),

@@ -19,7 +19,7 @@ struct Span {
 
 }  // namespace
 
-bool refresh_frame(const PixelView& from, const Frame& to) {
+bool refresh_frame(const PixelView& from, const FramePixels& to) {
   const size_t bytes = static_cast<size_t>(to.width) * to.channels;
   const bool dense = from.pixel_stride == from.channels && (from.channels == 1 || from.channel_stride == 1);
   std::vector<uint8_t> packed(dense ? 0 : bytes);
@@ -35,7 +35,7 @@ bool refresh_frame(const PixelView& from, const Frame& to) {
   return changed;
 }
 
-void measure_cells(const Frame& frame, const uint8_t* reference, Shift shift, uint8_t* cells) {
+void measure_cells(const FramePixels& frame, const uint8_t* reference, Shift shift, uint8_t* cells) {
   const ptrdiff_t channels = frame.channels, row_bytes = frame.width * channels;
   const int rows = cells_in(frame.height, kChangeCellHeight),
             columns = cells_in(frame.width, kChangeCellWidth);
@@ -76,7 +76,7 @@ void measure_cells(const Frame& frame, const uint8_t* reference, Shift shift, ui
   }
 }
 
-void copy_cells(const uint8_t* from, Shift shift, const bool* chosen, const Frame& to) {
+void copy_cells(const uint8_t* from, Shift shift, const bool* chosen, const FramePixels& to) {
   const ptrdiff_t channels = to.channels, row_bytes = to.width * channels;
   const int columns = cells_in(to.width, kChangeCellWidth);
   const Span across(to.width, shift.x), down(to.height, shift.y);

@@ -12,7 +12,7 @@ constexpr int kChangeCellWidth = 8, kChangeCellHeight = 2;
 constexpr int kEvenChange = 8;
 
 // Rows of pixels with no gaps. A map of its cells is dense too, and has one for each part of a cell.
-struct Frame {
+struct FramePixels {
   uint8_t* data;
   int height, width, channels;
 };
@@ -23,14 +23,14 @@ struct Shift {
 };
 
 // Copies a picture to a frame of its shape, and tells whether that changed the frame.
-bool refresh_frame(const PixelView& from, const Frame& to);
+bool refresh_frame(const PixelView& from, const FramePixels& to);
 
 // For each cell, the widest range in any channel of the means of 2 x 2 pixels: those of the frame if there
 // is no reference, or else of the differences. It is 0 only if they are even, and 255 off the reference.
-void measure_cells(const Frame& frame, const uint8_t* reference, Shift shift, uint8_t* cells);
+void measure_cells(const FramePixels& frame, const uint8_t* reference, Shift shift, uint8_t* cells);
 
 // Copies the chosen cells of a frame from another of the same shape, as far as that reaches.
-void copy_cells(const uint8_t* from, Shift shift, const bool* chosen, const Frame& to);
+void copy_cells(const uint8_t* from, Shift shift, const bool* chosen, const FramePixels& to);
 
 // clang-format off
 FLEETOCR_PER_ISA(

@@ -257,7 +257,7 @@ class Compositor {
   }
 
   void settle_rivals() {
-    std::vector<Glyph> glyphs;
+    std::vector<InkedLetter> glyphs;
     for (size_t at = 0; at < sorts_.size(); ++at) glyphs.push_back({entries_[at].letter, sorts_[at]});
     for (const size_t at : outvoted_by_shape(ink_, glyphs)) {
       Letter& letter = entries_[at].letter;

@@ -29,13 +29,13 @@ constexpr std::pair<char32_t, std::u32string_view> kLigatures[] = {
     {U'⇒', U"=>"}, {U'=', U"=="}, {U'≡', U"==="}, {U'≢', U"!=="},
 };
 
-bool is_torn(const Glyph& glyph, std::u32string_view rivals) {
+bool is_torn(const InkedLetter& glyph, std::u32string_view rivals) {
   return glyph.mark.apart && is_among(glyph.letter.rival, rivals) && glyph.letter.rival_probability > kTorn;
 }
 
 // Of the line's sure instances of a character.
 template <class Measure>
-std::vector<float> measures_of(std::span<const Glyph> glyphs, char32_t code, Measure measure) {
+std::vector<float> measures_of(std::span<const InkedLetter> glyphs, char32_t code, Measure measure) {
   std::vector<float> measures;
   for (const auto& [letter, mark] : glyphs) {
     if (letter.code == code && mark.apart && letter.rival_probability < kTorn)
@@ -45,14 +45,14 @@ std::vector<float> measures_of(std::span<const Glyph> glyphs, char32_t code, Mea
 }
 
 // A 1 has a flag. If the line's sure ones are clearly wider than this one, it is the letter that it might be.
-bool lacks_flag(const Glyph& one, std::span<const Glyph> line) {
+bool lacks_flag(const InkedLetter& one, std::span<const InkedLetter> line) {
   if (one.letter.code != '1' || !is_torn(one, U"Il")) return false;
   auto widths = measures_of(line, '1', [](const Extent& extent) { return extent.width(); });
   return widths.size() >= 2 && one.mark.extent.width() < 0.7f * quantile(widths, 0.4f);
 }
 
 // Some capitals differ from their small letters only in height.
-bool has_other_case(const Glyph& glyph) {
+bool has_other_case(const InkedLetter& glyph) {
   const char32_t code = glyph.letter.code, other = code ^ ('a' - 'A');
   if (!is_among(code, U"cosuvwxzCOSUVWXZ") || !is_torn(glyph, {&other, 1})) return false;
   const float top = glyph.mark.extent.top;
@@ -62,7 +62,7 @@ bool has_other_case(const Glyph& glyph) {
 }
 
 // Where a line's zeros have a dot or a stroke inside, a hollow ring is an O.
-bool lacks_dot(const Glyph& zero, std::span<const Glyph> line, const LineInk& ink) {
+bool lacks_dot(const InkedLetter& zero, std::span<const InkedLetter> line, const LineInk& ink) {
   if (zero.letter.code != '0' || !is_torn(zero, U"O")) return false;
   const auto inside = [&](const Extent& ring) {
     return ink.darkest({ring.centre(), ring.centre(), 0.4f, 0.6f});
@@ -81,7 +81,7 @@ bool is_two_hyphens(const LineInk& ink, const Extent& dash) {
 
 }  // namespace
 
-std::vector<size_t> outvoted_by_shape(const LineInk& ink, std::span<const Glyph> glyphs) {
+std::vector<size_t> outvoted_by_shape(const LineInk& ink, std::span<const InkedLetter> glyphs) {
   std::vector<size_t> outvoted;
   for (size_t at = 0; at < glyphs.size(); ++at) {
     if (lacks_flag(glyphs[at], glyphs) || has_other_case(glyphs[at]) || lacks_dot(glyphs[at], glyphs, ink))
@@ -90,7 +90,7 @@ std::vector<size_t> outvoted_by_shape(const LineInk& ink, std::span<const Glyph>
   return outvoted;
 }
 
-std::u32string_view spelled_out(const LineInk& ink, const Glyph& glyph, const Mark* before,
+std::u32string_view spelled_out(const LineInk& ink, const InkedLetter& glyph, const Mark* before,
                                 const Face& face) {
   const auto& [letter, mark] = glyph;
   if (!mark.apart) return {};
@@ -106,7 +106,7 @@ std::u32string_view spelled_out(const LineInk& ink, const Glyph& glyph, const Ma
   return {};
 }
 
-bool is_dirt(const LineInk& ink, const Glyph& glyph) {
+bool is_dirt(const LineInk& ink, const InkedLetter& glyph) {
   const auto& [letter, mark] = glyph;
   return is_among(letter.code, U"'`‘’·°*") && !letter.rival && letter.rival_probability > kEvenlyTorn &&
          mark.apart && ink.darkest(mark.extent) < kPale;

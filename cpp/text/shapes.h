@@ -7,19 +7,20 @@
 
 namespace fleetocr {
 
-struct Glyph {
+struct InkedLetter {
   Letter letter;
   Mark mark;
 };
 
 // Those of a line's glyphs whose ink has the shape of their rival.
-std::vector<size_t> outvoted_by_shape(const LineInk& ink, std::span<const Glyph> glyphs);
+std::vector<size_t> outvoted_by_shape(const LineInk& ink, std::span<const InkedLetter> glyphs);
 
 // The characters that were read as this one, or nothing if it is only one.
-std::u32string_view spelled_out(const LineInk& ink, const Glyph& glyph, const Mark* before, const Face& face);
+std::u32string_view spelled_out(const LineInk& ink, const InkedLetter& glyph, const Mark* before,
+                                const Face& face);
 
 // Whether a raised mark, which the recogniser nearly left out, is much paler than the print.
-bool is_dirt(const LineInk& ink, const Glyph& glyph);
+bool is_dirt(const LineInk& ink, const InkedLetter& glyph);
 
 // The trace of a point that is too faint to be a piece, between two digits.
 std::optional<Extent> faded_point(const LineInk& ink, const Extent& before, const Extent& after);

@@ -83,7 +83,7 @@ Values follow_changes(Random& random) {
   const Picture picture(random);
   const PixelView& view = picture.view;
   std::vector<uint8_t> pixels(view.height * view.width * view.channels);
-  const Frame frame{pixels.data(), view.height, view.width, view.channels};
+  const FramePixels frame{pixels.data(), view.height, view.width, view.channels};
   Values values{static_cast<float>(refresh_frame(view, frame))};
   std::vector<uint8_t> reference = pixels;
   reference[random.between(0, static_cast<int>(reference.size()) - 1)] ^= 64;
