@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "bindings/pixels.h"
+#include "bindings/quads.h"
 #include "image/changes.h"
 #include "image/png.h"
 #include "image/resample.h"
@@ -22,7 +23,6 @@ namespace {
 
 // No flags: with noconvert(), an array of this element type and any strides, never a copy.
 using FloatArray = py::array_t<float, 0>;
-using Quad = py::array_t<float, py::array::c_style | py::array::forcecast>;
 
 int side(const py::array& array, int axis) {
   require(array.shape(axis) <= kMaxSide, "an image's side is too long");
@@ -97,10 +97,9 @@ FloatArray find_rules(const ByteArray& pixels, int spacing, int contrast, int ac
   return FloatArray(std::vector<size_t>{rules.size(), 4}, reinterpret_cast<const float*>(rules.data()));
 }
 
-FloatArray measure_type(const ByteArray& pixels, const Quad& quads) {
+FloatArray measure_type(const ByteArray& pixels, const Numbers& quads) {
   const PixelView view = pixel_view(pixels);
-  require(quads.ndim() == 3 && quads.shape(1) == 4 && quads.shape(2) == 2, "quads must be N x 4 x 2");
-  std::vector<Typeface> faces(quads.shape(0));
+  std::vector<Typeface> faces(corners_of(quads).size());
   const float* const corners = quads.data();
   {
     const py::gil_scoped_release unlocked;
@@ -201,7 +200,7 @@ void bind_image(py::module_& module) {
       "area"_a = true, "threads"_a = 1);
   module.def(
       "warp_normalize",
-      [](const ByteArray& pixels, const Quad& quad, FloatArray& out, const std::vector<float>& scale,
+      [](const ByteArray& pixels, const Numbers& quad, FloatArray& out, const std::vector<float>& scale,
          const std::vector<float>& offset, bool bgr) {
         const PixelView from = pixel_view(pixels);
         const NetworkInput to = network_input(out, scale, offset, bgr);

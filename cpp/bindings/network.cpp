@@ -7,6 +7,7 @@
 #include <array>
 
 #include "bindings/pixels.h"
+#include "bindings/quads.h"
 #include "nn/lines.h"
 #include "nn/schedule.h"
 #include "require.h"
@@ -84,15 +85,13 @@ Dense<float> run_head(const CtcHead& head, const Dense<float>& features, int thr
 }
 
 py::list frames_of_crops(const Network& network, const CtcHead& head, const ByteArray& pixels,
-                         const Dense<float>& quads, const std::vector<int>& widths,
+                         const Numbers& quads, const std::vector<int>& widths,
                          std::tuple<int, int, float, float> form, int threads) {
   const PixelView view = pixel_view(pixels);
-  require(quads.size() == 8 * std::ssize(widths), "each quad needs a width");
-  std::vector<Crop> crops(widths.size());
-  for (size_t at = 0; at < crops.size(); ++at) {
-    require(widths[at] >= 1, "a crop needs a column");
-    crops[at].width = widths[at];
-    copy_quad(quads.data() + 8 * at, crops[at].quad);
+  std::vector<Crop> crops;
+  for (const Corners& corners : lines_of(quads, widths)) {
+    const int width = widths[crops.size()];
+    copy_quad(corners[0], crops.emplace_back(Crop{{}, width}).quad);
   }
   std::vector<std::vector<Frame>> lines;
   {

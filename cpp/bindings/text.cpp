@@ -7,6 +7,7 @@
 #include <optional>
 
 #include "bindings/pixels.h"
+#include "bindings/quads.h"
 #include "image/grey.h"
 #include "parallel/pool.h"
 #include "require.h"
@@ -77,28 +78,6 @@ py::tuple find_words(const Dense<float>& heat, float threshold, float link_thres
   require(extent(heat, 3, 2) == 2, "expected two scores for each pixel");
   const HeatMap map{heat.data(), extent(heat, 3, 0), extent(heat, 3, 1), 2 * heat.shape(1)};
   return quads_and_scores(without_gil([&] { return word_boxes(map, threshold, link_threshold, min_score); }));
-}
-
-using Numbers = py::array_t<float, py::array::c_style | py::array::forcecast>;
-
-bool is_finite(const Numbers& numbers) {
-  return std::all_of(numbers.data(), numbers.data() + numbers.size(),
-                     [](float at) { return std::abs(at) < 1e30f; });
-}
-
-std::span<const Corners> corners_of(const Numbers& quads) {
-  require(extent(quads, 3, 1) == 4 && quads.shape(2) == 2, "a quad must be 4 x 2");
-  return {reinterpret_cast<const Corners*>(quads.data()), static_cast<size_t>(quads.shape(0))};
-}
-
-// Quads to sample, each in so many columns.
-std::span<const Corners> lines_of(const Numbers& quads, const std::vector<int>& widths) {
-  const auto lines = corners_of(quads);
-  require(lines.size() == widths.size(), "expected a width for each quad");
-  require(std::ranges::all_of(widths, [](int width) { return width > 0 && width <= kMaxSide; }),
-          "a width is out of range");
-  require(is_finite(quads), "a quad's corners must be finite");
-  return lines;
 }
 
 py::tuple cover(const Numbers& quads, const Numbers& points) {
