@@ -42,7 +42,15 @@ Values find_boxes(Random& random) {
       for (const auto [x, y] : box.rectangle.corners()) corners.insert(corners.end(), {float(x), float(y)});
     }
   };
-  words ? note(word_boxes(map, 0.4f, 0.4f, 0.7f)) : note(line_boxes(map, 0.3f, 0.3f));
+  const auto note_lines = [&](const auto& levels) {
+    std::vector<LineBox> cores = line_boxes(levels, 0.3f, 0.3f, 2);
+    for (LineBox& core : cores) grow_core(core, levels, 0.3f, 1.5f);
+    note(cores);
+  };
+  words ? note(word_boxes(map, 0.4f, 0.4f, 0.7f)) : note_lines(map);
+  std::vector<uint8_t> bytes(heat.size());
+  for (uint8_t& byte : bytes) byte = static_cast<uint8_t>(random.between(0, 140));
+  note_lines(Levels<uint8_t>{bytes.data(), height, width, width});
   return corners;
 }
 
