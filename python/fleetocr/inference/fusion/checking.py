@@ -8,7 +8,7 @@ import onnx
 
 from fleetocr.core.arrays import Floats
 from fleetocr.inference.fusion.cache import Setback
-from fleetocr.inference.fusion.lowering import NoPattern
+from fleetocr.inference.fusion.layer_list import NoPattern
 from fleetocr.inference.fusion.network import FusedNetwork
 from fleetocr.inference.fusion.plan import Plan
 from fleetocr.inference.fusion.planner import make_plan

@@ -12,7 +12,8 @@ from fleetocr.core.arrays import Floats
 from fleetocr.inference.fusion.calibration import second_moments
 from fleetocr.inference.fusion.graph import Graph
 from fleetocr.inference.fusion.idioms import Node
-from fleetocr.inference.fusion.lowering import Lowering, NoPattern
+from fleetocr.inference.fusion.layer_list import NoPattern
+from fleetocr.inference.fusion.lowering import Lowering
 from fleetocr.inference.fusion.plan import Convolution, Matrix, Plan, Window
 from fleetocr.inference.fusion.quantize import quantize
 from fleetocr.inference.fusion.recurrent import quantize_lstms
