@@ -17,8 +17,9 @@ import click
 from fleetocr.cli.inputs import STDIN, absolute
 from fleetocr.cli.records import Records, fingerprint, stamp
 from fleetocr.core.files import sweep_partials, write_despite_sweeps
+from fleetocr.errors import InputError
 from fleetocr.formats.writers import Writer
-from fleetocr.sources.suffixes import DRAWING_SUFFIX
+from fleetocr.sources.suffixes import DRAWING_SUFFIX, SUFFIXES
 
 INCOMPLETE, STALE_SUFFIX = ".incomplete", ".stale"
 _DRAWING = re.compile(rf"(.+)\.[0-9]+{re.escape(DRAWING_SUFFIX)}", re.DOTALL)
@@ -30,7 +31,7 @@ class OutputTree:
     def __init__(self, folder: Path, writer: Writer, inputs: Sequence[str], recipe: str, words: bool) -> None:
         self._folder, self._suffix, self._inputs = folder, writer.suffix, inputs
         self._recipe, self._words, self._names_input = recipe, words, writer.names_input
-        self._here = Path.cwd()
+        self._binary, self._here = writer.binary, Path.cwd()
         self._records = Records(folder)
         self._stamps: dict[str, list[int] | None] = {}
         self._cleared: set[str] = set()
@@ -52,7 +53,12 @@ class OutputTree:
         return names
 
     def about_to_read(self, name: str) -> None:
-        """An input that changes from now on gets no record, as its pages may be of either version."""
+        """An input that changes from now on is not vouched for, as its pages may be of either version."""
+        if self._is_foreign(name):
+            reason = f"{self._result(name)} is no earlier result, so it is kept; choose another folder"
+            error = InputError(f"Cannot make {name} searchable: {reason}")
+            error.source = name
+            raise error
         self._stamps[name] = None if name == STDIN else stamp(name)
 
     def save_drawing(self, name: str, number: int, png: bytes) -> None:
@@ -83,7 +89,7 @@ class OutputTree:
 
     def withdraw(self, name: str) -> None:
         """After a failure. The old result is kept under another name, as its input may be gone for good."""
-        if self._is_output(result := self._result(name)):
+        if self._is_output(result := self._result(name)) and not self._is_foreign(name):
             try:
                 result.replace(self._checked(self._stale(name)))
             except OSError:
@@ -98,7 +104,19 @@ class OutputTree:
         return self._folder / path.drive.strip(":\\") / f"{path.relative_to(path.anchor)}{ending}"
 
     def _result(self, name: str) -> Path:
-        return self._path(name, self._suffix)
+        return self._path(name, "" if self._keeps_name(name) else self._suffix)
+
+    def _keeps_name(self, name: str) -> bool:
+        """A PDF's result does, unless that is the name of the PDF itself or of another input's result."""
+        stem, suffix = os.path.splitext(name.lower())
+        if not (self._binary and suffix == self._suffix) or stem.endswith(SUFFIXES):
+            return False
+        return os.path.realpath(self._path(name, "").parent) != os.path.realpath(os.path.dirname(name))
+
+    def _is_foreign(self, name: str) -> bool:
+        """A file of the input's own name may be another original."""
+        result = self._result(name)
+        return self._keeps_name(name) and os.path.lexists(result) and not self._records.path(result).exists()
 
     def _incomplete(self, name: str) -> Path:
         return self._path(name, f"{INCOMPLETE}{self._suffix}")
@@ -130,10 +148,10 @@ class OutputTree:
 
     def _record(self, name: str, sha256: str) -> None:
         drawn, result = self._drawn.pop(name, None), self._result(name)
-        if source := fingerprint(name, self._stamps.pop(name)):
-            self._records.write(result, source, self._result_recipe(name), {result.name: sha256})
-            if drawn:
-                self._records.write(self._path(name, DRAWING_SUFFIX), source, self._recipe, drawn)
+        source = fingerprint(name, self._stamps.pop(name))
+        self._records.write(result, source, self._result_recipe(name), {result.name: sha256})
+        if drawn:
+            self._records.write(self._path(name, DRAWING_SUFFIX), source, self._recipe, drawn)
 
     def _clear(self, name: str) -> None:
         """Remove what earlier runs left that would pass for part of this run's result."""

@@ -151,11 +151,11 @@ class _Job:
 
     def sources(self, names: Iterable[str]) -> Iterator[str | bytes]:
         for name in names:
-            if self.tree:
-                self.tree.about_to_read(name)
             if (source := self.stdin if name == STDIN else name) is None:
                 continue
             try:
+                if self.tree:
+                    self.tree.about_to_read(name)
                 self.writer.check(source, self.password)
             except InputError as error:
                 self.unreadable(error)

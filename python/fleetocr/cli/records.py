@@ -25,6 +25,9 @@ class Fingerprint(NamedTuple):
     sha256: str
 
 
+_UNKNOWN = Fingerprint([], "")
+
+
 class Records:
     """One small file for each `subject`, which is a path in the output folder."""
 
@@ -58,15 +61,15 @@ def stamp(path: str) -> list[int] | None:
     return None
 
 
-def fingerprint(path: str, before: list[int] | None) -> Fingerprint | None:
-    """None if the file has changed since it had the stamp `before`."""
+def fingerprint(path: str, before: list[int] | None) -> Fingerprint:
+    """One that fits no file, if this one has changed since it had the stamp `before`."""
     if before is None:
-        return None
+        return _UNKNOWN
     with suppress(OSError):
         sha256 = file_digest(path)
         if stamp(path) == before:
             return Fingerprint(before, sha256)
-    return None
+    return _UNKNOWN
 
 
 def digest(value: Any) -> str:
