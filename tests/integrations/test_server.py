@@ -93,6 +93,13 @@ def hasty(start):
         yield server
 
 
+def test_a_page_in_another_script_does_not_pass_for_blank(server):
+    foreign = draw("Широкая электрификация южных губерний\nдаст мощный толчок подъёму")
+    pages = encode(draw("Harbour Road 42"), "TIFF", save_all=True, append_images=[foreign])
+    answers = server.post(pages), server.post(encode(foreign), "/ocr"), server.post(PICTURE)
+    assert [answer.headers["Fleetocr-Unread-Pages"] for answer in answers] == ["2", "1", None]
+
+
 @pytest.mark.parametrize("kind", WRITERS)
 def test_each_format_is_what_the_command_writes(server, kind, model_dir, tmp_path):
     sheet = Sheet(700, 260, 24)

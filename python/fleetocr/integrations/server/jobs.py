@@ -17,6 +17,7 @@ from fleetocr.integrations.server.writing import pdf_writer
 from fleetocr.models.languages import iso_codes
 from fleetocr.models.registry import choose
 from fleetocr.reader import Reader
+from fleetocr.recognition.unread import is_largely_unread
 from fleetocr.results import Line, Page
 from fleetocr.sources import count_pages
 from fleetocr.sources.ranges import page_numbers
@@ -69,8 +70,10 @@ class Jobs:
         if writer is WRITERS["pdf"]:
             writer = pdf_writer(len(upload.data))
         writer.check(upload.data, style.password)
+        unread: list[int] = []
         with closing(self.reader.read_many(upload.data, pages=numbers, **options)) as pages:
-            return Response(b"".join(writer.write(_while_wanted(pages), style)), media_type=media_type)
+            body = b"".join(writer.write(_watched(pages, unread), style))
+        return Response(body, headers=_warning(unread), media_type=media_type)
 
     def ocr(self, upload: Upload) -> Response:
         """LiteParse's OCR_API_SPEC.md, by which a server ignores the fields that it does not know."""
@@ -82,7 +85,8 @@ class Jobs:
         # Unlike `read`, this waits for one of the Reader's threads, so they bound the pages in memory.
         [page] = self.reader.read_many(upload.data)
         words = upload.fields.get("return_word_boxes", "").lower() == "true"
-        return JSONResponse({"results": [_result(line, page, words) for line in page.lines]})
+        results = [_result(line, page, words) for line in page.lines]
+        return JSONResponse({"results": results}, headers=_warning([1] * is_largely_unread(page)))
 
     def _require_languages(self, given: str | None) -> None:
         """A request may name languages, but never loads a model. LiteParse names English unless told."""
@@ -112,10 +116,18 @@ def _parse(name: str, text: str) -> Any:
         raise OptionError(f"{name} must be {expected}; got {text!r}") from None
 
 
-def _while_wanted(pages: Iterable[Page]) -> Iterator[Page]:
+def _watched(pages: Iterable[Page], unread: list[int]) -> Iterator[Page]:
+    """For as long as the client waits. The numbers of those that are largely unread go to `unread`."""
     for page in pages:
         check_cancelled()
+        if is_largely_unread(page):
+            unread.append(page.number)
         yield page
+
+
+def _warning(unread: list[int]) -> dict[str, str]:
+    """Or the client would take such a page for blank."""
+    return {"Fleetocr-Unread-Pages": ",".join(map(str, unread))} if unread else {}
 
 
 def _result(line: Line, page: Page, words: bool) -> dict[str, object]:
