@@ -123,7 +123,8 @@ std::optional<Extent> faded_point(const LineInk& ink, const Extent& before, cons
   const Extent point{left, right, foot, std::lerp(foot, head, 0.2f)};
   const float level = ink.darkest(point),
               paper = ink.darkest({left, right, std::lerp(foot, head, 0.35f), std::lerp(foot, head, 0.9f)});
-  if (level > kFaintest && level > kOverPaper * paper) return point;
+  // Solid ink there is no faded point, but the foot of a digit in pieces.
+  if (level > kFaintest && level < kPale && level > kOverPaper * paper) return point;
   return {};
 }
 

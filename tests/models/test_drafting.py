@@ -5,7 +5,7 @@ import pytest
 
 from drawing import Sheet, corners, draw, prose
 from fleetocr import Reader
-from fleetocr.models.ppocr.drafting import Verified, distrusted, lacks_room
+from fleetocr.models.ppocr.drafting import Verified, distrusted, lacks_room, room_for
 from fleetocr.models.ppocr.recognizer import LineRecognizer
 from fleetocr.models.registry import choose
 from readings import reading, whole
@@ -66,6 +66,15 @@ def test_a_few_chinese_characters_among_others_are_not_skipped(reader, line):
 def test_a_doubled_i_may_hide_a_third_and_is_read_wider():
     assert lacks_room("vii", reading("vii"))
     assert not lacks_room("vi", reading("vi"))
+
+
+def test_a_narrowed_passage_that_proves_longer_and_is_torn_gets_room():
+    torn = reading("jourmey")
+    torn.char_confidences[4] = 0.45
+    assert room_for("joumey", torn, 0.8) > 1
+    assert room_for("joumey", torn, 1.1) is None
+    assert room_for("journey", torn, 0.8) is None
+    assert room_for("joumey", reading("journey"), 0.8) is None
 
 
 def test_figures_and_runs_are_right_to_the_character(reader):

@@ -92,6 +92,13 @@ def test_a_character_that_lasts_may_be_two(at, frames, wanted):
     assert doubted(line) == wanted
 
 
+@pytest.mark.parametrize(("at", "wanted"), [(5, ["buried"]), (4, [])])
+def test_an_r_must_be_surer_than_other_letters(at, wanted):
+    line = draft("is buried by")
+    line[0].char_confidences[at] = 0.95
+    assert doubted(line) == wanted
+
+
 def test_a_long_stretch_with_no_character_is_in_doubt():
     line, aspect = draft("in my bin")
     line.char_spans[:] /= 2

@@ -28,6 +28,8 @@ TRACE = 0.01
 CROWDED = 1.25
 # A character that lasts this many frames may be two. A thin one is suspect a frame sooner.
 SMEARED, THIN = 3, "fl"
+# Two of these in a row often touch, and are read as one with only a slight doubt.
+TWINS = "r"
 # In heights. So long a stretch with no character may hold some that the draft lacks.
 WIDEST_GAP = 1.6
 # A draft reads letters that it lacks, such as the schwa, and s and t with a comma below, as these.
@@ -133,9 +135,10 @@ def _word_pattern(only_ascii: bool) -> re.Pattern[str]:
 
 
 def _miscounted(page: _Characters, frames_per_height: float) -> Mask:
-    """Characters in runs, and those that last long enough to be two."""
+    """Characters in runs, and those that may be two."""
     frames = np.rint(page.widths * frames_per_height)
     suspect: Mask = frames + page.are_among(THIN) >= SMEARED
+    suspect |= page.are_among(TWINS) & (page.sure < SURE_IN_FIGURES)
     for run in RUN.finditer(page.text):
         suspect[run.start() : run.end()] = True
     return suspect

@@ -32,6 +32,8 @@ FIDDLY, FRAMES_EACH_IF_FIDDLY = re.compile(r"\d|(\S)\1"), 2.3
 CLEAR, UNCLEAR_STRETCH = 0.97, 0.85
 # Thin characters in a row each need a blank frame between them, so such a passage is also read this wide.
 THIN_RUN, WIDER = re.compile("fff|(?<![A-Za-z])ff|II|ii"), 1.75
+# A passage that was narrowed to fit its draft, but proves longer and leaves the verifier torn, is read wider.
+TORN, ROOMY = 0.6, 1.15
 # A character this likely was nearly read. A figure that nearly has a point or a sign is read wider too.
 NEARLY_READ = 0.1
 
@@ -122,10 +124,12 @@ class DraftingRecognizer:
                 Crop(line, patch, stretch_for(line, patch) if passages[at] else None) for patch in found
             ]
         seconds = self._read_again(pixels, crops, allowed)
-        cramped = [
-            at for at, crop in enumerate(crops) if crop.stretch and lacks_room(crop.drafted, seconds[at])
-        ]
-        wider = self._read_again(pixels, [crops[at]._replace(stretch=WIDER) for at in cramped], allowed)
+        cramped = {
+            at: crop._replace(stretch=stretch)
+            for at, crop in enumerate(crops)
+            if crop.stretch and (stretch := room_for(crop.drafted, seconds[at], crop.stretch))
+        }
+        wider = self._read_again(pixels, list(cramped.values()), allowed)
         for at, third in zip(cramped, wider, strict=True):
             seconds[at] = max(seconds[at], third, key=lambda reading: reading.char_confidences.sum())
         each = iter(seconds)
@@ -164,6 +168,14 @@ def corrected(draft: Reading, patches: list[Patch], seconds: list[Reading]) -> V
         if audited
     ]
     return Verified(patching.patched(draft, passages, seconds), False, overruled)
+
+
+def room_for(drafted: str, second: Reading, stretch: float) -> float | None:
+    """The stretch at which a passage is worth a third reading."""
+    if lacks_room(drafted, second):
+        return WIDER
+    outgrown = len(second.text) > len(drafted) and second.char_confidences.min() < TORN
+    return ROOMY if outgrown and stretch < 1 else None
 
 
 def lacks_room(drafted: str, second: Reading) -> bool:
