@@ -63,11 +63,10 @@ bool runs_avx512vnni() {
          all_set(cpuid(7, 0).ecx, kVnni);
 }
 
-// Its instructions run on others too, but it is faster only with Zen 5's pipes. "Auth" starts AMD's name.
+// Its instructions run on others too, but it is faster only with Zen's pipes. "Auth" starts AMD's name.
 bool runs_avx512zen() {
-  constexpr uint32_t kVbmi = 1u << 1, kAuth = 0x68747541, kZen5 = 0x1a;
-  const uint32_t version = cpuid(1, 0).eax, family = (version >> 8 & 0xf) + (version >> 20 & 0xff);
-  return runs_avx512vnni() && all_set(cpuid(7, 0).ecx, kVbmi) && cpuid(0, 0).ebx == kAuth && family >= kZen5;
+  constexpr uint32_t kVbmi = 1u << 1, kAuth = 0x68747541;
+  return runs_avx512vnni() && all_set(cpuid(7, 0).ecx, kVbmi) && cpuid(0, 0).ebx == kAuth;
 }
 
 #elif defined(FLEETOCR_ARM)

@@ -1,9 +1,9 @@
-// What AMD's Zen 5 adds to avx512.h. Include simd/vector.h instead.
+// What AMD's Zen 4 and 5 add to avx512.h. Include simd/vector.h instead.
 #pragma once
 
 #include "simd/avx512.h"
 
-// It has four vector pipes, of which only two multiply. So nn/pairing.h pays.
+// They have four vector pipes, of which only two multiply. So nn/pairing.h pays.
 #define FLEETOCR_PAIRED_DOT 1
 
 namespace fleetocr::FLEETOCR_TARGET {

@@ -140,7 +140,7 @@ def test_the_largest_sums_do_not_overflow(isa, sign):
 @pytest.mark.parametrize("pixels", [1, 17, 53])
 @pytest.mark.parametrize(("inputs", "outputs"), [(80, 80), (96, 112), (101, 97), (198, 160), (770, 83)])
 def test_sums_are_exact_with_large_weights_anywhere(isa, inputs, outputs, pixels):
-    """Zen 5 multiplies weights over 64 apart from the others, four of an output at a time."""
+    """Zen multiplies weights over 64 apart from the others, four of an output at a time."""
     random = np.random.default_rng(inputs)
     values = random.integers(-3, 4, (outputs, inputs))
     for row in values:

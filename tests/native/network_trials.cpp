@@ -76,7 +76,7 @@ void addend(Random& random, Network& network, int channels) {
   network.add_convolution(Network::kInput, {kSame, kSame}, chain, std::nullopt, Network::kInput);
 }
 
-// Large enough for Zen 5 to pair their weights.
+// Large enough for Zen to pair their weights.
 void wide_chain(Random& random, Network& network, int channels) {
   const int hidden = random.between(80, 300), outputs = random.between(80, 200);
   const std::vector chain{matrix(random, channels, hidden, true), matrix(random, hidden, outputs, true)};
