@@ -123,6 +123,18 @@ def test_a_tiff_s_jpeg_strips_go_in_as_they_are(picture, mode):
         assert difference(searchable_pdf(blank_page(picture), data), image) < 0.5
 
 
+@pytest.mark.parametrize("tags", [{262: 0}, {262: 1}, {262: 0, 266: 2}, {262: 1, 274: 6}])
+@pytest.mark.parametrize("strip_size", [1 << 20, 500])
+def test_a_group_4_scan_of_one_strip_is_not_decoded(picture, monkeypatch, tags, strip_size):
+    scan = picture.convert("1", dither=Image.Dither.NONE)
+    data = encode(scan, "TIFF", compression="group4", tiffinfo=tags, strip_size=strip_size)
+    upright = ImageOps.exif_transpose(opened := Image.open(io.BytesIO(data)))
+    assert all(opened.tag_v2[tag] == value for tag, value in tags.items() if tag != 274)
+    if strip_size > 500:
+        monkeypatch.delattr(Image.core, "libtiff_decoder")
+    assert difference(searchable_pdf(blank_page(upright), data), upright) == 0
+
+
 @pytest.mark.parametrize(
     ("mode", "kind", "options"),
     [

@@ -7,12 +7,13 @@ so its owner would pass them on unawares.
 import io
 import struct
 from collections import defaultdict
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
 from pikepdf import Dictionary, Name
 from PIL import Image
-from PIL.TiffImagePlugin import STRIPBYTECOUNTS, STRIPOFFSETS, TiffImageFile
+from PIL import TiffImagePlugin as tiff
 from zlib_ng import zlib_ng
 
 from fleetocr.core.arrays import Pixels
@@ -25,6 +26,9 @@ UP = 2
 # With that filter, a scan takes a fifth of the time that Pillow's PNG does, and a twentieth more room.
 DEFLATE_LEVEL = 2
 JPEG_2000_METADATA = b"uuid", b"uinf", b"xml ", b"asoc"
+# Of a TIFF. Viewers lack the one option, which is rows that are not compressed.
+GROUP_4_OPTIONS, BLACK_IS_ZERO, LOWEST_BIT_FIRST = 293, 1, 2
+_REVERSED_BITS = bytes(int(f"{byte:08b}"[::-1], 2) for byte in range(256))
 
 
 class Encoded(NamedTuple):
@@ -74,6 +78,24 @@ def from_png(data: bytes) -> Encoded | None:
     return Encoded(b"".join(chunks[b"IDAT"]), width, height, 1 if colours == GREY else 3, entries, palette)
 
 
+def from_group_4(file: bytes, tags: Mapping[int, Any]) -> Encoded | None:
+    """None for a TIFF in several strips, as each is coded from a blank row."""
+    starts, sizes = tags.get(tiff.STRIPOFFSETS, ()), tags.get(tiff.STRIPBYTECOUNTS, ())
+    if len(starts) != 1 or len(sizes) != 1 or tags.get(GROUP_4_OPTIONS):
+        return None
+    data, width, height = (
+        file[starts[0] : starts[0] + sizes[0]],
+        tags[tiff.IMAGEWIDTH],
+        tags[tiff.IMAGELENGTH],
+    )
+    if tags.get(tiff.FILLORDER) == LOWEST_BIT_FIRST:
+        data = data.translate(_REVERSED_BITS)
+    inverted = tags.get(tiff.PHOTOMETRIC_INTERPRETATION) == BLACK_IS_ZERO
+    fax = Dictionary(K=-1, Columns=width, Rows=height, BlackIs1=inverted)
+    entries = {"Filter": Name.CCITTFaxDecode, "DecodeParms": fax, "BitsPerComponent": 1}
+    return Encoded(data, width, height, 1, entries)
+
+
 def from_pixels(pixels: Pixels) -> Encoded:
     if pixels.shape[2] == 3 and all(np.array_equal(pixels[:, :, 0], pixels[:, :, at]) for at in (1, 2)):
         pixels = pixels[:, :, :1]
@@ -118,12 +140,7 @@ def _bilevel(image: Image.Image) -> Encoded:
     """Group 4 suits print, and Deflate a dithered photograph."""
     image.save(file := io.BytesIO(), "TIFF", compression="group4", strip_size=image.width * image.height)
     file.seek(0)
-    tags = TiffImageFile(file).tag_v2
-    [start], [size] = tags[STRIPOFFSETS], tags[STRIPBYTECOUNTS]
-    fax = Dictionary(K=-1, Columns=image.width, Rows=image.height, BlackIs1=True)
-    ways: list[tuple[bytes, dict[str, Any]]] = [
-        (file.getvalue()[start : start + size], {"Filter": Name.CCITTFaxDecode, "DecodeParms": fax}),
-        (zlib_ng.compress(image.tobytes()), {"Filter": Name.FlateDecode}),
-    ]
-    data, entries = min(ways, key=lambda way: len(way[0]))
-    return Encoded(data, *image.size, 1, entries | {"BitsPerComponent": 1})
+    fax = from_group_4(file.getvalue(), tiff.TiffImageFile(file).tag_v2)
+    entries = {"Filter": Name.FlateDecode, "BitsPerComponent": 1}
+    deflated = Encoded(zlib_ng.compress(image.tobytes()), *image.size, 1, entries)
+    return fax if fax and len(fax.data) <= len(deflated.data) else deflated

@@ -91,6 +91,8 @@ def _as_stored(image: Any, data: bytes) -> Encoded | None:
         case "TIFF" if image.info.get("compression") == "jpeg" and image.mode in ("L", "RGB"):
             joined = jpeg.joined_strips(data, image.tag_v2)
             return encodings.from_jpeg(joined) if joined else None
+        case "TIFF" if image.info.get("compression") == "group4" and image.mode == "1":
+            return encodings.from_group_4(data, image.tag_v2)
     return None
 
 
