@@ -475,3 +475,43 @@ def test_cells_among_the_other_words_of_a_captioned_screenshot_are_no_table(capt
     setter.lines = [replace(line, origin="ocr") for line in setter.lines]
     setter.pictures.append((80, 240, 1020, 410))
     assert kinds(setter).count("table") == tables
+
+
+def test_the_numbers_of_stacked_titles_stay_with_them():
+    setter = Setter()
+    for number, title, size in ("31.6", "Bridges", 34), ("31.6.1", "Stone bridges", 24):
+        setter.at(220, setter.y, title, size, bold=True).line(number, size, bold=True).skip()
+    assert texts(setter.prose(), "heading") == ["31.6 Bridges", "31.6.1 Stone bridges"]
+
+
+def test_a_numbered_title_may_start_with_a_small_letter():
+    setter = Setter().prose().line("9.7.1 dpkg-cross", 24).skip().prose()
+    assert texts(setter, "heading") == ["9.7.1 dpkg-cross"]
+
+
+def test_a_title_with_no_number_does_not_outrank_sections_of_its_size():
+    setter = Setter().line("4.1 Rivers", 24, bold=True).skip().prose().line("Note", 24, bold=True).skip()
+    assert [block.level for block in setter.prose().page().blocks if block.kind == "heading"] == [1, 1]
+
+
+def test_a_numbered_title_ends_a_table():
+    setter = Setter()
+    for title in "Nails", "Ropes":
+        setter.at(500, setter.y, title, 26, bold=True).line("2.6", 26, bold=True)
+        for row in ("Item", "Count", "Price"), *[("Steel", "12", "3.50")] * 3:
+            setter.at(500, setter.y, row[1]).at(800, setter.y, row[2]).line(row[0])
+    assert [len(table.rows) for table in setter.page().tables] == [4, 4]
+
+
+def test_a_section_s_number_is_no_label_of_the_picture_under_it():
+    setter = Setter().prose()
+    setter.at(190, setter.y, "Bridges", 24, bold=True).line("3.1.6", 24, bold=True)
+    setter.pictures.append((100, setter.y + 10, 800, setter.y + 300))
+    assert texts(setter.at(400, setter.y + 100, "North").skip(350).prose(), "heading") == ["3.1.6 Bridges"]
+
+
+def test_a_term_s_description_wraps_under_itself():
+    setter = Setter().prose()
+    setter.at(300, setter.y, "the name of a function that is").line("width")
+    setter.line("found and then used", x=300)
+    assert texts(setter, "paragraph")[-1] == "width the name of a function that is found and then used"

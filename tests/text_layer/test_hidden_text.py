@@ -15,13 +15,25 @@ def resources(pdf, page):
     page.Resources.ExtGState = Dictionary(
         Clear=Dictionary(ca=0),
         Half=Dictionary(ca=0.5),
+        Dense=Dictionary(ca=0.99),
         Lighten=Dictionary(BM=Name.Lighten),
         Masked=Dictionary(SMask=Dictionary(S=Name.Luminosity, G=form(pdf, ""))),
     )
     page.Resources.ExtGState.Masked.SMask.G.Group = Dictionary(S=Name.Transparency, CS=Name.DeviceGray)
     off = pdf.make_indirect(Dictionary(Type=Name.OCG, Name="off"))
     pdf.Root.OCProperties = Dictionary(OCGs=[off], D=Dictionary(OFF=[off]))
-    page.Resources.Properties = Dictionary(Off=off)
+    page.Resources.Properties = Dictionary(Off=off, NeedsOff=Dictionary(Type=Name.OCMD, OCGs=[off]))
+    ramp = Dictionary(FunctionType=2, Domain=[0, 1], C0=[0.2], C1=[0.9], N=1)
+    fade = Dictionary(ShadingType=2, ColorSpace=Name.DeviceGray, Coords=[0, 0, 400, 0], Function=ramp)
+    cell = {"PatternType": 1, "PaintType": 1, "TilingType": 1, "BBox": [0, 0, 8, 8], "XStep": 8, "YStep": 8}
+    hatch = pdf.make_stream(b"0.8 g 0 0 8 8 re f 0.6 g 0 0 8 4 re f", Resources=Dictionary(), **cell)
+    page.Resources.Shading, page.Resources.Pattern = Dictionary(Fade=fade), Dictionary(Hatch=hatch)
+    blank = Dictionary(Type=Name.Font, Subtype=Name.Type3, FirstChar=32, LastChar=126, Widths=[600] * 95)
+    blank.FontMatrix, blank.FontBBox = [0.001, 0, 0, 0.001, 0, 0], [0, 0, 600, 700]
+    blank.Encoding = Dictionary(Differences=[97, *(Name(f"/{chr(code)}") for code in range(97, 123))])
+    nothing = pdf.make_stream(b"600 0 0 0 600 700 d1")
+    blank.CharProcs = Dictionary({f"/{chr(code)}": nothing for code in range(97, 123)})
+    page.Resources.Font.Blank = blank
     page.Resources.XObject.Photo = picture(pdf, Image.linear_gradient("L").point(lambda v: 180 + v // 4))
     for name in "Form", "OffForm", "SmallForm":
         page.Resources.XObject[f"/{name}"] = inner = form(pdf, SECRET)
@@ -37,6 +49,12 @@ HIDDEN = {
     "under a box that leaves the tips": SECRET + "35 199 120 8 re f",
     "under a thick stroke": SECRET + "16 w 35 204 m 160 204 l S",
     "under a picture": SECRET + PHOTO,
+    "under a gradient": SECRET + "35 194 120 20 re W n /Fade sh",
+    "under a hatched box": SECRET + "/Pattern cs /Hatch scn " + BOX,
+    "under a box that is all but opaque": SECRET + "/Dense gs " + BOX,
+    "in the colour of its ground": "0.2 0.4 0.8 rg " + BOX + SECRET,
+    "in glyphs that draw nothing": text("Secret 4711 plan", font="Blank"),
+    "in a layer that needs one that is off": f"/OC /NeedsOff BDC {SECRET} EMC",
     "in a form under a box": "/Form Do " + BOX,
     "black on black": BOX + SECRET,
     "white on white": "1 g " + SECRET,

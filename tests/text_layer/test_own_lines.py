@@ -8,10 +8,10 @@ import numpy as np
 import pytest
 from matplotlib import rc_context
 from matplotlib.figure import Figure
-from pikepdf import Dictionary, Name
+from pikepdf import Dictionary, Name, Pdf
 
 import fleetocr
-from pdfs import glyphs, one_page, text
+from pdfs import glyphs, one_page, saved, text
 
 
 def texts(page):
@@ -67,6 +67,14 @@ LINES = {
     "cells": (shown("(Diuron) -3000 (1) -900 (12) -900 (3) -900 (4)"), ["Diuron", "1", "12", "3", "4"]),
     "spaces that are only gaps": (shown("(no) -250 (space) -250 (ke) 30 (rn) -40 (ed)"), ["no space kerned"]),
     "a justified line": (shown("(all of its spaces are wide)", "8 Tw"), ["all of its spaces are wide"]),
+    "a name before figures as far apart as it is": (
+        shown("(Murder) -1100 (0.04) -1100 (0.99) -1100 (0.52)"),
+        ["Murder", "0.04", "0.99", "0.52"],
+    ),
+    "headings of two words": (
+        shown("(Estimate) -1100 (Std. Error) -1100 (z value) -1100 (Chance)"),
+        ["Estimate", "Std. Error", "z value", "Chance"],
+    ),
     "letter spacing": (shown("(WIDE TITLE)", "3 Tc"), ["WIDE TITLE"]),
     "a leader": (text("Index........12, or so... yes"), ["Index........", "12, or so... yes"]),
     "out of order": (text("world", x=69.4) + text("hello"), ["hello world"]),
@@ -166,6 +174,52 @@ def test_styles(reader):
         (12, False, False, True),
         (18, True, False, False),
     ]
+
+
+@pytest.mark.parametrize(("family", "monospace"), [("DejaVu Sans Mono", True), ("DejaVu Sans", False)])
+def test_a_font_with_no_name_is_monospace_by_its_widths(reader, family, monospace):
+    figure, file = Figure(figsize=(5, 2)), io.BytesIO()
+    figure.text(0.1, 0.5, "filter the list of names", family=family)
+    with rc_context({"pdf.fonttype": 3}):
+        figure.savefig(file, format="pdf")
+    with Pdf.open(file) as pdf:
+        for font in pdf.pages[0].Resources.Font.values():
+            del font.BaseFont, font.Name, font.FontDescriptor
+        [line] = reader.read(saved(pdf)).lines
+    assert (line.origin, line.style.monospace) == ("pdf", monospace)
+
+
+def named(name):
+    def change(pdf, page):
+        page.Resources.Font.N = Dictionary(Type=Name.Font, Subtype=Name.Type1, BaseFont=Name(f"/{name}"))
+
+    return change
+
+
+def test_the_slack_in_a_listing_s_columns_is_no_space(reader):
+    content = "BT /N 12 Tf 1 Tc 40 200 Td [(open) -150 (\\() -150 (loop) -150 (, gain)] TJ ET"
+    assert texts(reader.read(one_page(content, change=named("Courier")))) == ["open(loop, gain"]
+
+
+def test_justified_chinese_has_no_spaces(reader):
+    meaning = dict(zip("ϢϪϠϘѨ", "㐀㐁㐂㐃㐄", strict=True))
+    spread = " -300 ".join(map(glyphs, meaning))
+    content = f"BT /E 20 Tf 40 200 Td [{glyphs('Software')} -700 {spread}] TJ ET"
+    page = reader.read(one_page(content, [*meaning, *"Software"], lambda c: meaning.get(c, c)))
+    assert page.text == "Software 㐀㐁㐂㐃㐄"
+
+
+@pytest.mark.parametrize(
+    ("font", "code", "sign"),
+    [("Webdings", "4", "•"), ("Wingdings-Regular", "\uf0fc", "✓"), ("Wingdings", "þ", "☑")],
+)
+def test_a_dingbat_is_no_letter(reader, font, code, sign):
+    def rename(pdf, page):
+        inner = page.Resources.Font.E.DescendantFonts[0]
+        page.Resources.Font.E.BaseFont = inner.BaseFont = Name(f"/ABCDEF+{font}")
+
+    content = text("▶", font="E") + text("First item", x=54)
+    assert texts(reader.read(one_page(content, "▶", lambda _: code, rename))) == [f"{sign} First item"]
 
 
 @pytest.mark.parametrize(

@@ -23,10 +23,9 @@ from fleetocr.text_layer.rest import area_for_ocr, left_out
 from fleetocr.text_layer.setting import Setting, set_lines
 from fleetocr.text_layer.signs import with_drawn_signs
 from fleetocr.text_layer.styles import Faces, faces
+from fleetocr.text_layer.symbols import name_symbols
 from fleetocr.text_layer.visibility import Look
 
-# Where the Symbol and Wingdings fonts keep the dots, squares and arrows that word processors list with.
-SYMBOL_BULLETS = 0xF06C, 0xF06E, 0xF076, 0xF09F, 0xF0A7, 0xF0B7, 0xF0D8
 # Each rendering goes through all the page's objects.
 MOST_CUT_OUTS = 8
 
@@ -86,8 +85,8 @@ def own_text(
     def look_closely(quads: Quads) -> list[Reading]:
         return recognizer.recognize(*_cut_out(page, quads))
 
-    _name_bullets(setting)
     fonts = contents.objects.fonts[letters.objects]
+    name_symbols(setting, fonts, contents.fonts)
     false = in_false_fonts(setting, fonts, padding, alphabet.known, glance, look_closely)
     unspelled = _whole_words(setting, is_unmapped(letters.codes) | letters.doubtful | false)
     if unspelled.all():
@@ -146,13 +145,6 @@ def _cut_out(page: PdfPage, quads: Quads) -> tuple[Pixels, Quads]:
         for crop, group, top in zip(crops, groups, tops, strict=False)
     )
     return sheet, np.concatenate(list(moved))
-
-
-def _name_bullets(setting: Setting) -> None:
-    """A symbol font's sign that stands alone before the words of a row is a bullet."""
-    letters = setting.letters
-    leads = setting.begins_line & np.roll(letters.spaced | setting.begins_line, -1)
-    letters.codes[leads & np.isin(letters.codes, SYMBOL_BULLETS)] = ord("•")
 
 
 def _whole_words(setting: Setting, chosen: Mask) -> Mask:

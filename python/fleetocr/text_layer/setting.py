@@ -13,10 +13,15 @@ SPACE, STATED_SPACE = 0.16, 0.02
 # A wide gap parts lines, unless the line's spaces are all stretched. No space is wider than the second.
 WIDE_GAP, WIDEST_SPACE = 0.75, 1.6
 STRETCH = 2.2
+# In a font of fixed pitch.
+HALF_A_LETTER = 0.3
 # Text that the file gives at another time is parted by less: it is a neighbouring column or cell.
 FOREIGN_GAP = 0.5
 # A raised or lowered letter is at least this share of its line's size, and at most this far off its level.
 SMALLEST_SCRIPT, RAISED = 0.45, 0.7
+# Fewer tell nothing of a row's usual gap.
+FEWEST_GAPS = 3
+VAST_GAP = 100
 SHORTEST_LEADER = 6
 LEAST_RISE, SUPERSCRIPTS = 0.3, "⁰¹²³⁴⁵⁶⁷⁸⁹"
 
@@ -43,6 +48,7 @@ def set_lines(letters: Letters, monospace: Mask) -> Setting:
     reached = np.maximum.accumulate(letters.ends + apart) - apart
     gaps = (letters.starts - np.roll(reached, 1)) / np.maximum(letters.ems, np.roll(letters.ems, 1))
     gaps[begins] = 0
+    fixed_pitch = monospace[letters.objects] & np.roll(monospace[letters.objects], 1)
     stated = letters.spaced
     if right_to_left:
         stated = stated & (np.diff(letters.places, prepend=0) == 1)
@@ -50,11 +56,14 @@ def set_lines(letters: Letters, monospace: Mask) -> Setting:
     spaced = (gaps - tracking > np.where(stated, STATED_SPACE, SPACE)) & (gaps > STATED_SPACE) & ~begins
     # The room of an f takes in its hook, which may hang over all of the space.
     spaced |= stated & (np.roll(letters.codes, 1) == ord("f")) & (gaps > -SPACE / 2) & ~begins
-    spaced &= stated | ~_is_square(letters.codes) | (gaps - tracking > FOREIGN_GAP)
+    # A listing that spreads its letters to keep them in columns leaves more slack at the ends of words.
+    spaced &= ~(fixed_pitch & (tracking > STATED_SPACE) & (gaps < HALF_A_LETTER))
+    spaced &= ~_justifies_squares(letters.codes, gaps, stated) | (gaps - tracking > FOREIGN_GAP)
 
     among_words = _is_small_letter(letters.codes) | np.roll(_is_small_letter(letters.codes), 1)
-    stretched = STRETCH * _lower_medians(gaps, rows, spaced, least=3) * among_words
-    fixed_pitch = monospace[letters.objects] & np.roll(monospace[letters.objects], 1)
+    stretched = (
+        STRETCH * _lower_quartiles(gaps, rows, spaced & _is_small_letter(letters.codes | 32)) * among_words
+    )
     wide = (gaps - tracking > np.maximum(WIDE_GAP, stretched)) & ~fixed_pitch
     foreign = (gaps > FOREIGN_GAP) & (np.diff(letters.places, prepend=0) != 1) & (not right_to_left)
     begins |= wide | foreign | _after_leaders(letters.codes)
@@ -140,16 +149,18 @@ def _letter_spacing(gaps: Reals, rows: Indices, inner: Mask) -> Reals:
     """What most of a row's letters stand apart by. Further than half an em, they are words or cells."""
     if not (gaps > SPACE / 2).any():
         return np.zeros(len(gaps))
-    usual = _lower_medians(gaps, rows, inner, least=3, share=0.25)
+    usual = _lower_quartiles(gaps, rows, inner)
     return np.where(usual < FOREIGN_GAP, usual.clip(0), 0)
 
 
-def _lower_medians(values: Reals, rows: Indices, counted: Mask, least: int, share: float = 0.5) -> Reals:
+def _lower_quartiles(values: Reals, rows: Indices, counted: Mask) -> Reals:
     """For each value, that of the counted ones in its row, or 0 if they are too few. The rows ascend."""
     counts = np.bincount(rows[counted], minlength=rows[-1] + 1)
-    ranked = np.append(values[counted][np.lexsort((values[counted], rows[counted]))], 0)
-    places = np.cumsum(counts) - counts + ((counts - 1) * share).astype(int)
-    return np.where(counts >= least, ranked[places], 0)[rows]
+    # One sort of sums takes a fraction of the time of a sort by two keys.
+    lifts = 2 * VAST_GAP * rows[counted]
+    ranked = np.append(np.sort(values[counted].clip(1 - VAST_GAP, VAST_GAP) + lifts) - lifts, 0)
+    places = np.cumsum(counts) - counts + (counts - 1).clip(0) // 4
+    return np.where(counts >= FEWEST_GAPS, ranked[places], 0)[rows]
 
 
 def _after_leaders(codes: Indices) -> Mask:
@@ -163,7 +174,11 @@ def _is_small_letter(codes: Indices) -> Mask:
     return ((codes >= ord("a")) & (codes <= ord("z"))) | ((codes >= 0xDF) & (codes < 0x2000))
 
 
-def _is_square(codes: Indices) -> Mask:
-    """Chinese and Japanese are justified by gaps that are no spaces."""
+def _justifies_squares(codes: Indices, gaps: Reals, stated: Mask) -> Mask:
+    """Chinese and Japanese are justified by even gaps that are no spaces, though PDFium may state them."""
     square = ((codes >= 0x3000) & (codes <= 0x9FFF)) | ((codes >= 0xFF01) & (codes <= 0xFF60))
-    return square | np.roll(square, 1)
+    if not square.any():
+        return square
+    before = np.roll(square, 1)
+    is_even = np.minimum(*(np.abs(gaps - np.roll(gaps, step)) for step in (1, -1))) < STATED_SPACE
+    return np.where(stated, square & before & is_even, square | before)

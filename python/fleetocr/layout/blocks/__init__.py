@@ -14,9 +14,10 @@ from fleetocr.layout.blocks.drafts import Draft, holds, share_columns, touch
 from fleetocr.layout.blocks.figures import CAPTION_REACH, find_figures, find_pictures, is_part_of_picture
 from fleetocr.layout.blocks.headings import mark_headings, ranks, with_numbers_joined
 from fleetocr.layout.blocks.labels import CAPTION, item_marker
-from fleetocr.layout.blocks.listings import find_listings
+from fleetocr.layout.blocks.listings import find_displayed_rows, find_listings
 from fleetocr.layout.blocks.margins import find_margins, mark_footnotes, mark_running_title
 from fleetocr.layout.blocks.paragraphs import INDENT, joined, split_paragraphs
+from fleetocr.layout.blocks.pitch import mark_fixed_pitch
 from fleetocr.layout.joining import Joiner
 from fleetocr.layout.sheet import PADDING, Piece, Sheet, rows_of, usual_style
 from fleetocr.layout.tables import find_tables
@@ -34,7 +35,7 @@ def find_structure(page: Page) -> tuple[Block, ...]:
     if not page.lines:
         return ()
     sheet = Sheet(page)
-    free = sheet.pieces
+    mark_fixed_pitch(free := sheet.pieces)
     found: list[Draft] = []
 
     def take(drafts: Iterable[Draft]) -> None:
@@ -51,6 +52,7 @@ def find_structure(page: Page) -> tuple[Block, ...]:
     pictures = find_pictures(free, outlines, rules, sheet.paper, body.size)
     take(find_margins(free, [*pictures, *(draft.box for draft in found)], sheet.paper, body))
     take(find_figures(free, pictures, body))
+    take(find_displayed_rows(sheet, free, body))
     body = _body(free, sheet)
     running = list(split_paragraphs(list(one_after_another(rows_of(free)))))
     for draft in running:
@@ -85,8 +87,9 @@ def _has_prose(pieces: list[Piece]) -> bool:
 
 
 def _tables(sheet: Sheet, pieces: list[Piece], page: Page) -> Iterator[Draft]:
-    for found in find_tables([piece.line for piece in pieces], page.graphics, PADDING, sheet.levelling):
-        box, taken = sheet.box_of(found.quad), [pieces[at] for at in sorted(found.taken)]
+    barred = set(range(len(page.lines))) - {piece.index for piece in pieces}
+    for found in find_tables(page.lines, page.graphics, PADDING, sheet.levelling, barred):
+        box, taken = sheet.box_of(found.quad), [sheet.pieces[at] for at in sorted(found.taken)]
         if is_part_of_picture(box, taken, sheet):
             continue
         table = Table(found.cells)

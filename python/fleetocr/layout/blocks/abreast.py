@@ -39,6 +39,7 @@ def one_after_another(rows: list[Row], columns: int = MOST_COLUMNS) -> Iterator[
 
 
 def _gaps(row: Row) -> list[Gap]:
+    """That after a section's number is none."""
     if len(row.pieces) == 1:
         return []
     pairs = [(a, b) for a, b in pairwise(row.pieces) if min(len(a.line.text), len(b.line.text)) > 3]
@@ -46,6 +47,7 @@ def _gaps(row: Row) -> list[Gap]:
         Gap(a.box.right, b.box.left)
         for a, b in pairs
         if b.box.left - a.box.right > GUTTER * min(a.style.size, b.style.size)
+        and a.line.text.strip("0123456789.")
     ]
 
 

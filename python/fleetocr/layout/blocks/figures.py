@@ -9,6 +9,7 @@ from fleetocr.core.geometry import Box
 from fleetocr.layout.blocks.drafts import Draft, holds, share_columns, touch
 from fleetocr.layout.blocks.labels import CAPTION, FIGURE_CAPTION, SOURCE
 from fleetocr.layout.sheet import Piece, Sheet, rows_of
+from fleetocr.layout.tables.wording import SUBSECTION
 
 # In ems: the parts of one picture lie this close, and so do its labels; and a picture's least side.
 NEAR, LABEL_REACH, LEAST_SIDE = 1.5, 1.8, 3
@@ -99,7 +100,7 @@ def find_figures(pieces: list[Piece], pictures: list[Box[float]], body: Style) -
     if not pictures:
         return
     free, in_prose = _sifted(pieces)
-    in_prose.update(_in_lists(pieces, body))
+    in_prose.update(_in_marked_rows(pieces, body))
     for picture in pictures:
         labels = {piece for piece in free if holds(picture, piece.box) and not _is_title(piece, body)}
         nearby = [piece for piece in free if piece not in in_prose and _may_label(piece, picture, body)]
@@ -136,10 +137,12 @@ def _sifted(pieces: list[Piece]) -> tuple[list[Piece], set[Piece]]:
     return free, in_prose
 
 
-def _in_lists(pieces: list[Piece], body: Style) -> Iterator[Piece]:
+def _in_marked_rows(pieces: list[Piece], body: Style) -> Iterator[Piece]:
+    """The items of lists, and the titles of sections with their numbers."""
     for _, level in groupby(pieces, lambda piece: piece.line.row):
         row = list(level)
-        if row[0].line.text.startswith("•") and row[-1].style.size > LIST_TYPE * body.size:
+        is_title = len(row) == 2 and SUBSECTION.match(f"{row[0].line.text} {row[1].line.text}")
+        if (is_title or row[0].line.text.startswith("•")) and row[-1].style.size > LIST_TYPE * body.size:
             yield from row
 
 

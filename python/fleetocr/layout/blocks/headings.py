@@ -156,7 +156,10 @@ def _reads_as_title(draft: Draft, text: str, body: Style) -> bool:
     )
     is_sentence = text[-1] in ".,;。" and not may_stop
     # A reference manual's headings are names from programs.
-    is_small = next(filter(str.isalpha, text)).islower() and not (is_strong and " " not in text)
+    is_name = (is_strong and " " not in text) or (
+        _depth(text) and draft.style.size > LARGER["ocr"] * body.size
+    )
+    is_small = next(filter(str.isalpha, text)).islower() and not is_name
     return text.count(" ") < MOST_WORDS and not is_sentence and not is_small
 
 
@@ -229,7 +232,7 @@ def _numbers(draft: Draft, heading: Draft) -> bool:
 
 
 def ranks(headings: Sequence[tuple[str, Style]]) -> list[int]:
-    """Larger type ranks higher. In one size, a shorter section number does, and then bold type."""
+    """Larger type ranks higher. In one size, a shorter section number does."""
     tiers: dict[float, int] = {}
     tier, top = -1, float("inf")
     for size in sorted({style.size for _, style in headings}, reverse=True):
@@ -242,10 +245,13 @@ def ranks(headings: Sequence[tuple[str, Style]]) -> list[int]:
     for depth, (_, style) in zip(depths, headings, strict=True):
         if depth is not None:
             tier_of_depth[depth] = min(tier_of_depth.get(depth, tier), tiers[style.size])
+    numbered = {
+        depth: (max(t for d, t in tier_of_depth.items() if d <= depth), depth) for depth in tier_of_depth
+    }
+    # A title with no number ranks with the highest sections of its size.
+    unnumbered = {key[0]: key for key in sorted(numbered.values(), reverse=True)}
     keys = [
-        (tiers[style.size], 0)
-        if depth is None
-        else (max(t for d, t in tier_of_depth.items() if d <= depth), depth)
+        unnumbered.get(tiers[style.size], (tiers[style.size], 0)) if depth is None else numbered[depth]
         for depth, (_, style) in zip(depths, headings, strict=True)
     ]
     levels = {key: min(level, DEEPEST) for level, key in enumerate(sorted(set(keys)), 1)}

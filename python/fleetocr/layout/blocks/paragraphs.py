@@ -151,7 +151,10 @@ def _wraps(rows: list[Row], at: int) -> bool:
     upper, lower = rows[at], rows[at + 1]
     if is_broken(upper.text):
         return True
-    if lower.widest_gap > FIELD_GAP or (upper.widest_gap > FIELD_GAP and len(upper.pieces[0].line.text) > 3):
+    # A term's description hangs under its own first line.
+    hangs = abs(lower.box.left - upper.pieces[-1].box.left) < INDENT * lower.style.size
+    has_field = upper.widest_gap > FIELD_GAP and len(upper.pieces[0].line.text) > 3
+    if lower.widest_gap > FIELD_GAP or (has_field and not (hangs and runs_on(upper, lower))):
         return False
     if runs_on(upper, lower):
         return True

@@ -1,6 +1,6 @@
 """Tables, from the alignment of lines and from rules."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from fleetocr.core.appearance import Graphics
@@ -29,13 +29,23 @@ class FoundTable(NamedTuple):
 
 
 def find_tables(
-    lines: Sequence[Line], graphics: Graphics, padding: Padding, levelling: Levelling | None = None
+    lines: Sequence[Line],
+    graphics: Graphics,
+    padding: Padding,
+    levelling: Levelling | None = None,
+    barred: Collection[int] = (),
 ) -> list[FoundTable]:
-    """The tables among a page's sure lines, which come in any order. Quads are in the lines' own pixels."""
-    if len(lines) < 2:
+    """The tables among a page's sure lines, which come in any order. Quads are in the lines' own pixels.
+
+    The lines with the indices in `barred` belong to other blocks, which no table runs through.
+    """
+    if len(lines) - len(barred) < 2:
         return []
     levelling = levelling or Levelling(quads_of(lines), graphics.rules)
-    return list(_Search(Sheet(lines, levelling, padding), graphics).tables())
+    sheet = Sheet(lines, levelling, padding)
+    for piece in sheet.pieces:
+        piece.is_taken = piece.index in barred
+    return list(_Search(sheet, graphics).tables())
 
 
 class _Search:
@@ -48,10 +58,13 @@ class _Search:
 
     def tables(self) -> Iterator[FoundTable]:
         pieces, unit = self._sheet.pieces, self._sheet.unit
+        free_rules = regions.without_frames_of(
+            [piece for piece in pieces if piece.is_taken], self._across, unit
+        )
         for across, down in regions.frames(self._across, self._down, unit):
             for region in regions.framed(pieces, across, down, unit):
                 yield from self._claim(region)
-        for stack in regions.stacks(self._across, unit):
+        for stack in regions.stacks(free_rules, unit):
             for region in regions.stacked(pieces, stack, unit):
                 if not regions.are_sums(region, pieces, self._across, unit):
                     yield from self._claim(region)

@@ -9,7 +9,7 @@ from fleetocr.layout.levelling import LEVEL
 from fleetocr.layout.tables import wording
 from fleetocr.layout.tables.columns import WIDE_SPACE, gaps_in, parted, starts_words_over
 from fleetocr.layout.tables.grid import Grid
-from fleetocr.layout.tables.pieces import Piece, Row, around, has_amount, in_rows, middle_of
+from fleetocr.layout.tables.pieces import Piece, Row, around, ends_table, has_amount, in_rows, middle_of
 from fleetocr.layout.tables.regions import LEAST_PARAGRAPH, WIDEST_PITCH, Evidence, Region
 from fleetocr.layout.tables.rules import Rules
 
@@ -52,7 +52,7 @@ def _runs(rows: list[Row], unit: float) -> Iterator[list[Piece]]:
             run, lone, walls = [], [], []
         if not gaps_in(row):
             lone += [row] if run else []
-        elif run or not wording.CAPTION.match(row[0].text):
+        elif run or not ends_table(row, unit):
             run += [*lone, row]
             lone = []
     yield from _closed(run, lone, walls, rows, unit)
@@ -113,7 +113,7 @@ def _paragraphs(rows: list[Row], unit: float) -> set[Piece]:
 
 def _follows(row: Row, run: list[Row], lone: list[Row], walls: list[Piece], unit: float) -> bool:
     pitch = middle_of(row) - middle_of((lone or run)[-1])
-    if wording.CAPTION.match(row[0].text):
+    if ends_table(row, unit):
         return False
     if pitch > WIDEST_PITCH * unit:
         return pitch < 1.6 * WIDEST_PITCH * unit and _repeats_starts(row, run[0], unit)
@@ -220,7 +220,7 @@ def _headings(run: list[Row], rows: list[Row], unit: float) -> list[Row]:
     wide = [space for space in above[0].spaces if space.width > 2 * WIDE_SPACE * unit]
     if len(above) == 1 and (len(wide) >= len(last) - 2 or _heads_closely(above, run[0], unit)):
         return [above]
-    if above[0].text[0].islower() or wording.CAPTION.match(above[0].text):
+    if above[0].text[0].islower() or ends_table(above, unit):
         return []
     left, right = above[0].left, above[-1].right
     is_title = abs(left + right - last[0].left - last[-1].right) < 2 * unit
@@ -234,6 +234,6 @@ def _last_lines(run: list[Row], lone: list[Row], unit: float) -> Iterator[Row]:
         above = next((piece for piece in upper if abs(piece.left - row[0].left) < unit), None)
         if not above or row[0].middle - above.middle > 1.25 * unit or row[-1].right > above.right + 3 * unit:
             return
-        if wording.CAPTION.match(row[0].text) or not (wraps or wording.carries_on(above.text, row[0].text)):
+        if ends_table(row, unit) or not (wraps or wording.carries_on(above.text, row[0].text)):
             return
         yield row

@@ -13,11 +13,13 @@ from fleetocr.core import geometry, words
 from fleetocr.core.geometry import Box
 from fleetocr.core.protocols import Padding
 from fleetocr.layout.levelling import LEVEL, Levelling, quads_of
-from fleetocr.layout.tables.wording import AMOUNT
+from fleetocr.layout.tables.wording import AMOUNT, CAPTION, SUBSECTION
 from fleetocr.results import Line
 
 # The slope of a line that does not run with the page.
 STEEP = 0.3
+# Type that is this many times as large as that around it is a title's.
+TITLE = 1.15
 
 
 class Space(NamedTuple):
@@ -48,7 +50,7 @@ class Piece:
     reach: tuple[float, float]
     is_slanted: bool
     known_spaces: list[Space] | None = None
-    # By a table.
+    # By a table, or by another block.
     is_taken: bool = False
 
     @property
@@ -157,6 +159,15 @@ def middle_of(row: Row) -> float:
 
 def has_amount(row: Row) -> bool:
     return any(AMOUNT.search(piece.text) for piece in row[1:])
+
+
+def ends_table(row: Row, unit: float) -> bool:
+    """A caption does, and so does a numbered title in large, bold type."""
+    first = row[0]
+    if CAPTION.match(first.text):
+        return True
+    is_strong = first.height > TITLE * unit and first.line.style and first.line.style.bold
+    return bool(is_strong and len(row) < 3 and SUBSECTION.match(" ".join(piece.text for piece in row)))
 
 
 def usual_height(pieces: Sequence[Piece]) -> float:

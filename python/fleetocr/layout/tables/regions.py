@@ -14,7 +14,7 @@ from fleetocr.core.geometry import Box
 from fleetocr.layout.levelling import LEVEL
 from fleetocr.layout.tables import wording
 from fleetocr.layout.tables.columns import channels, gaps_in, outstanding_space
-from fleetocr.layout.tables.pieces import Piece, Row, around, by_middle, in_rows, middle_of
+from fleetocr.layout.tables.pieces import TITLE, Piece, Row, around, by_middle, ends_table, in_rows, middle_of
 from fleetocr.layout.tables.rules import Rule, Rules
 
 # In line heights: rules this close meet, and those whose ends are this close are of one width.
@@ -25,8 +25,6 @@ WIDEST_PITCH = 2.9
 NEAREST_ROW = 1.45
 # A head in type up to this many times as large stands further off in step.
 LARGEST_HEAD = 1.4
-# Type that is this many times as large as that over it is a title's.
-TITLE = 1.15
 # This many wordy lines under one another are a paragraph.
 LEAST_PARAGRAPH = 4
 # Shares of the text between the rules of sums that is figures, and of its rows that are named.
@@ -45,10 +43,12 @@ class Region(NamedTuple):
     evidence: Evidence
 
 
-def within(pieces: Sequence[Piece], box: Box[float]) -> list[Piece]:
+def within(pieces: Sequence[Piece], box: Box[float], *, taken: bool = False) -> list[Piece]:
     first, last = (bisect_left(pieces, y, key=by_middle) for y in (box.top, box.bottom))
     return [
-        piece for piece in pieces[first:last] if box.left < piece.centre < box.right and not piece.is_taken
+        piece
+        for piece in pieces[first:last]
+        if box.left < piece.centre < box.right and piece.is_taken == taken
     ]
 
 
@@ -82,6 +82,17 @@ def framed(pieces: Sequence[Piece], across: list[Rule], down: Rules, unit: float
     ends = min(rule.start for rule in down), max(rule.end for rule in down)
     ys |= {end for end in ends if not across[0].at - TOUCH * unit < end < across[-1].at + TOUCH * unit}
     yield from _between(pieces, left, right, sorted(ys), inner, Evidence.FRAME, unit)
+
+
+def without_frames_of(pieces: Sequence[Piece], across: Rules, unit: float) -> Rules:
+    """The rules over and under two listings have one width, but what lies between those is no table."""
+    frames = {
+        rule
+        for piece in pieces
+        for rule in across.between(piece.middle - unit, piece.middle + unit)
+        if rule.start < piece.centre < rule.end
+    }
+    return Rules(rule for rule in across if rule not in frames)
 
 
 def stacks(across: Rules, unit: float) -> list[list[Rule]]:
@@ -130,12 +141,15 @@ def _between(
     evidence: Evidence,
     unit: float,
 ) -> Iterator[Region]:
-    """Each run of bands that no caption or paragraph breaks."""
+    """Each run of bands that no caption, paragraph or other block breaks."""
     bands = []
     for top, bottom in pairwise(ys):
         inside = within(pieces, box := Box(left, top, right, bottom))
         divided = any(rule.start < box.middle < rule.end for rule in down)
-        bands.append((_kind(inside, box, divided, evidence, unit), inside, box))
+        is_occupied = evidence is Evidence.RULES and within(pieces, box, taken=True)
+        bands.append(
+            (_Band.OTHER if is_occupied else _kind(inside, box, divided, evidence, unit), inside, box)
+        )
     for is_other, group in groupby(bands, lambda band: band[0] is _Band.OTHER):
         run = list(group)
         # Without a frame, a lone line at the foot is a note.
@@ -158,7 +172,7 @@ def _kind(pieces: list[Piece], box: Box[float], divided: bool, evidence: Evidenc
     if any(piece.left < box.left - unit or piece.right > box.right + unit for piece in pieces):
         return _Band.OTHER
     rows = in_rows(pieces, unit)
-    if any(wording.CAPTION.match(row[0].text) for row in rows):
+    if any(ends_table(row, unit) for row in rows):
         return _Band.OTHER
     if _has_paragraph(rows, box) or (evidence is Evidence.RULES and _ends_in_title(rows, box, unit)):
         return _Band.OTHER
@@ -231,7 +245,7 @@ def _rows_beyond(pieces: Sequence[Piece], box: Box[float], step: int, unit: floa
             not rows
             or len(row := rows[0]) < 2
             or abs(middle_of(row) - edge) > NEAREST_ROW * min(max(unit, row[0].height), LARGEST_HEAD * unit)
-            or wording.CAPTION.match(row[0].text)
+            or ends_table(row, unit)
         ):
             return
         yield row

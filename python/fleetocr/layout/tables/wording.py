@@ -14,6 +14,7 @@ CAPTION = re.compile(
     r"|(?:table|sources?|notes?) ?[:.]",
     re.IGNORECASE,
 )
+SUBSECTION = re.compile(r"[1-9]\d?(?:\.\d{1,2})+\.? [^\W\d]{2}")
 BULLET = r"[^\w\s(\[]|[oe]"
 MARKER = re.compile(rf"{BULLET}|[(\[]?(?:\d{{1,3}}(?:\.\d{{1,2}})*|[A-Za-z]|[ivxIVX]{{1,5}})[.)\]]?")
 FIELD = re.compile(r"[^:：]{1,25}(?<!\d)[:：]|[:：]")
