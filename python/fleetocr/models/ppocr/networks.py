@@ -22,7 +22,7 @@ TINY_RECOGNIZER = _official(
     revision="2612ab37152ae0a677521bae4e1e3d4fb4cf7c30",
     onnx="9ef676d6ed3c88256a2d92c640c44f25b0c40947e111b14b8be8f594091563e6",
     config="66170210bad538e83fff3c4a3867e547d6bf20b50d64b20347c4b913f3034ea1",
-    shortcuts=Shortcuts(fused=True, stretch=0.8, lead_over_ideographs=6.2),
+    shortcuts=Shortcuts(fused=True, stretch=0.85, lead_over_ideographs=6.2),
 )
 SMALL_DETECTOR = _official(
     "PP-OCRv6_small_det",
