@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import onnx
 
+from fleetocr.concurrency.blas import one_blas_thread
 from fleetocr.core.arrays import Floats
 from fleetocr.inference.fusion.cache import Setback
 from fleetocr.inference.fusion.layer_list import NoPattern
@@ -18,6 +19,7 @@ from fleetocr.runtime import Session
 LARGEST_ERROR = 0.15
 
 
+@one_blas_thread()
 def checked_plan(path: Path, samples: Sequence[Floats]) -> Plan | str:
     """The plan for a model, or the reason why it has none. Only the graph's own form is a lasting one."""
     probe, *others = samples
