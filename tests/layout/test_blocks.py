@@ -515,3 +515,44 @@ def test_a_term_s_description_wraps_under_itself():
     setter.at(300, setter.y, "the name of a function that is").line("width")
     setter.line("found and then used", x=300)
     assert texts(setter, "paragraph")[-1] == "width the name of a function that is found and then used"
+
+
+def test_a_level_watermark_neither_cuts_the_columns_nor_heads_them():
+    setter = Setter().prose(PROSE * 3, width=450)
+    setter.y = 250
+    setter.prose(PROSE * 3, x=620, width=450)
+    columns = [line.text for line in setter.lines]
+    page = setter.at(300, 420, "Discussion", 100, bold=True).page()
+    assert [line.text for line in page.lines] == [*columns, "Discussion"]
+    assert "heading" not in [block.kind for block in page.blocks]
+
+
+def test_a_last_line_may_end_before_the_indent_of_the_first():
+    first = "To give arguments to the process, use the command that starts"
+    assert texts(Setter().prose().line(first, x=130).line("R."), "paragraph")[-1] == f"{first} R."
+
+
+@pytest.mark.parametrize(
+    ("start", "rest", "space"),
+    [
+        ("https://CRAN.R-project.", "org/package=rgl", ""),
+        ("https:", "//example.org/orphaned.html", ""),
+        ("www.example.org/", "index.html", ""),
+        ("https://example.org.", "The river", " "),
+        ("https://example.org/", "and its mirrors", " "),
+        ("https://example.org/", "https://example.com/", " "),
+    ],
+)
+def test_an_address_on_the_web_is_put_together(start, rest, space):
+    setter = Setter().line(f"All of the packages are to be had from {start}").line(rest)
+    assert f"{start}{space}{rest}" in setter.page().blocks[0].text
+
+
+def test_a_ruled_table_may_have_values_in_few_of_its_rows():
+    setter = Setter().at(300, 250, "Value").skip(36)
+    for day in range(8):
+        if day % 4 == 0:
+            setter.at(300, setter.y, "1.25")
+        setter.line(f"1208{day}")
+    setter.rules += [(90, y, 400, y) for y in (245, 280, setter.y + 4)]
+    assert [len(table.rows) for table in setter.page().tables] == [9]

@@ -81,6 +81,7 @@ LINES = {
     "a subscript": (text("N") + text("2", 48.7, 197, 8) + text("O rises", 53.2), ["N2O rises"]),
     "a high footnote mark": (text("data.") + text("2", 66.8, 207.5, 8), ["data.2"]),
     "a power": (text("10") + text("12", 53.4, 205, 8) + text("5", 62.4), ["10¹²5"]),
+    "a negative power": (text("10") + text("-11", 53.4, 205, 8), ["10⁻¹¹"]),
     "a hyphen at the end": (text("it is hyphen-") + text("ated here", y=186), ["it is hyphen-", "ated here"]),
     "an accent drawn apart": (shown(r"(caf\302) 444 (e noir)"), ["café noir"]),
     "a drop capital": (
@@ -213,12 +214,13 @@ def test_justified_chinese_has_no_spaces(reader):
     ("font", "code", "sign"),
     [("Webdings", "4", "•"), ("Wingdings-Regular", "\uf0fc", "✓"), ("Wingdings", "þ", "☑")],
 )
-def test_a_dingbat_is_no_letter(reader, font, code, sign):
+@pytest.mark.parametrize("gap", [0, 4])
+def test_a_dingbat_is_no_letter(reader, font, code, sign, gap):
     def rename(pdf, page):
         inner = page.Resources.Font.E.DescendantFonts[0]
         page.Resources.Font.E.BaseFont = inner.BaseFont = Name(f"/ABCDEF+{font}")
 
-    content = text("▶", font="E") + text("First item", x=54)
+    content = text("▶", font="E") + text("First item", x=49.2 + gap)
     assert texts(reader.read(one_page(content, "▶", lambda _: code, rename))) == [f"{sign} First item"]
 
 

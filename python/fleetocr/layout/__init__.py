@@ -12,6 +12,7 @@ from fleetocr.layout.columns import split_columns
 from fleetocr.layout.directions import by_direction
 from fleetocr.layout.joins import split_at_gutters
 from fleetocr.layout.lines import level_lines, stacked
+from fleetocr.layout.overlays import overlays_last
 from fleetocr.layout.rows import paragraphs
 
 __all__ = ["Block", "find_blocks", "overhung", "reading_order", "split_at_gutters"]
@@ -34,7 +35,8 @@ def find_blocks(
     groups = [
         group
         for indices in by_direction(quads, sure)
-        for group in split_columns(level_lines(quads, indices, padding, texts))
+        for layer in overlays_last(level_lines(quads, indices, padding, texts))
+        for group in split_columns(layer)
     ]
     blocks = [Block(list(paragraphs(group)), []) for group in groups]
     if unsure:

@@ -12,6 +12,8 @@ WORD = re.compile(r"\w+(?:-\w+)*")
 HYPHENATED_PREFIXES = frozenset({"self", "non", "well", "cross", "half", "high", "low", "long", "short"})
 # "pre- and post-war"
 CONJUNCTIONS = frozenset({"and", "or", "und", "oder"})
+ADDRESS = re.compile(r"(?:https?:|\bwww\.)\S*$")
+REST_OF_ADDRESS = re.compile(r"(?!www\.|\w+://|and/or)[\w~%-]*(?:/|[.=_-]\w{2})")
 SENTENCE_END = re.compile(r"[.!?:。！？：][\"'”’)\]」]*(?:(?<=[^\d\s].)[\d,]{1,5})?$")
 
 
@@ -22,6 +24,15 @@ def ends_sentence(text: str) -> bool:
 
 def is_broken(text: str) -> bool:
     return text[-1:] == SOFT_HYPHEN or (text[-2:-1].isalnum() and text[-1] in HYPHENS)
+
+
+def splits_address(text: str, following: str) -> bool:
+    """An address on the web is broken after one of its signs, and what follows looks like more of one."""
+    return (
+        text[-1:] in "/.:_-=?&"
+        and ADDRESS.search(text[-200:]) is not None
+        and REST_OF_ADDRESS.match(following) is not None
+    )
 
 
 class Joiner:
@@ -38,6 +49,8 @@ class Joiner:
         """The text as it stands when the following one is put straight after it."""
         if text.endswith(SOFT_HYPHEN):
             return text[:-1]
+        if splits_address(text, following):
+            return text
         if not is_broken(text):
             unspaced = is_cjk(text[-1:]) and is_cjk(following[:1])
             dashed = text.endswith("—") and not text.endswith(" —")

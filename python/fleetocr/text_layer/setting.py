@@ -74,17 +74,15 @@ def set_lines(letters: Letters, monospace: Mask) -> Setting:
 
 def _mark_raised_digits(letters: Letters, begins: Mask) -> None:
     """A power or a footnote's mark must not pass for more digits of the number before it."""
-    is_digit = (letters.codes >= ord("0")) & (letters.codes <= ord("9"))
-    follows = is_digit & np.roll(is_digit, 1) & ~begins & ~letters.spaced
-    rises = -np.diff(letters.baselines, prepend=0) > LEAST_RISE * letters.ems
-    for first in np.flatnonzero(follows & rises & (letters.ems < np.roll(letters.ems, 1))).tolist():
-        at = first
-        while (
-            at < len(letters)
-            and follows[at]
-            and abs(letters.baselines[at] - letters.baselines[first]) < LEAST_RISE * letters.ems[first]
-        ):
-            letters.codes[at] = ord(SUPERSCRIPTS[letters.codes[at] - ord("0")])
+    codes, baselines, ems = letters.codes, letters.baselines, letters.ems
+    is_digit, is_joined = (codes >= ord("0")) & (codes <= ord("9")), ~begins & ~letters.spaced
+    is_minus = ((codes == ord("-")) | (codes == ord("−"))) & np.roll(is_digit & is_joined, -1)
+    follows = (is_digit | is_minus) & is_joined
+    rises = (-np.diff(baselines, prepend=0) > LEAST_RISE * ems) & (ems < np.roll(ems, 1))
+    for first in np.flatnonzero(follows & rises & np.roll(is_digit, 1)).tolist():
+        at, slack = first, LEAST_RISE * ems[first]
+        while at < len(codes) and follows[at] and abs(baselines[at] - baselines[first]) < slack:
+            codes[at] = ord("⁻" if is_minus[at] else SUPERSCRIPTS[codes[at] - ord("0")])
             at += 1
 
 

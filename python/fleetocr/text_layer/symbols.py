@@ -29,6 +29,9 @@ def name_symbols(setting: Setting, numbers: Indices, fonts: Sequence[Font]) -> N
     for number, font in enumerate(fonts):
         if DINGBATS.search(font.name):
             answers = ANSWERS if WINGDINGS.search(font.name) else {}
+            opens = leads | (setting.begins_line & (np.roll(numbers, -1) != number))
             is_unnamed = (numbers == number) & np.isin(codes & ~0xFF, (0, PRIVATE))
             for at in np.flatnonzero(is_unnamed).tolist():
-                codes[at] = ord(answers.get(codes[at] & 0xFF, "•" if leads[at] else UNKNOWN))
+                codes[at] = ord(answers.get(codes[at] & 0xFF, "•" if opens[at] else UNKNOWN))
+                # A dingbat has room of its own around it, so the words may follow with no space.
+                letters.spaced[at + 1 : at + 2] |= opens[at] & ~setting.begins_line[at + 1 : at + 2]

@@ -7,6 +7,7 @@ from itertools import groupby
 from fleetocr.core.appearance import Style
 from fleetocr.layout.blocks.drafts import Draft, share_columns, touch
 from fleetocr.layout.blocks.labels import BULLET, SECTION, SOURCE, STOCK_TITLE, is_entry, item_marker
+from fleetocr.layout.overlays import lies_over
 
 MOST_ROWS, MOST_WORDS = 3, 16
 # In ems of the body: type that is larger, as a PDF states it, as pixels show it and as quads alone do.
@@ -45,6 +46,8 @@ def mark_headings(drafts: list[Draft], body: Style, has_styles: bool) -> None:
             continue
         before, after = drafts[at - 1] if at else None, drafts[at + 1] if at + 1 < len(drafts) else None
         if any(other and _is_crowded_by(draft, other) for other in (before, after)):
+            continue
+        if draft.style.size > TITLE * body.size and lies_over(draft.box, [row.box for row in rows]):
             continue
         origin = _origin(draft) if has_styles else None
         if is_own and origin == "ocr" and not _heads_own_text(draft, before, after):

@@ -7,15 +7,15 @@ from statistics import median
 from fleetocr.core.scripts import is_cjk, reads_leftwards
 from fleetocr.layout.blocks.drafts import Draft, share_columns
 from fleetocr.layout.blocks.labels import BULLET, CAPTION, GLUED_MARK, SOURCE, is_entry, item_marker
-from fleetocr.layout.joining import Joiner, ends_sentence, is_broken
+from fleetocr.layout.joining import Joiner, ends_sentence, is_broken, splits_address
 from fleetocr.layout.sheet import Row
 
 # Sizes that differ by this factor are different types: as a PDF states them, and as they are measured.
 OTHER_SIZE = {"pdf": 1.08, "ocr": 1.2}
 # A step from row to row that is this many times the page's usual one, or this many ems, parts blocks.
 LOOSER, WIDEST_STEP = 1.25, 2.6
-# In ems: the least indent, and the gap that makes a row one of fields.
-INDENT, FIELD_GAP = 0.7, 2.5
+# In ems: the least indent, a paragraph's usual one, and the gap that makes a row one of fields.
+INDENT, FIRST_INDENT, FIELD_GAP = 0.7, 1.5, 2.5
 # Of the next row's width.
 SHORT_LINE = 0.7
 # Of the width of a centred sentence. A row under it that is longer still begins other text.
@@ -48,7 +48,11 @@ def _step(upper: Row, lower: Row) -> float:
 
 def _is_apart(rows: list[Row], at: int, step: float, usual: float) -> bool:
     upper, lower = rows[at - 1], rows[at]
-    if not (0.4 < step < WIDEST_STEP and share_columns(upper.box, lower.box)):
+    # A very short last line may end before the indent of the first.
+    outer = upper.box._replace(left=upper.box.left - FIRST_INDENT * upper.style.size)
+    if not (
+        0.4 < step < WIDEST_STEP and share_columns(outer if len(upper.text) > 40 else upper.box, lower.box)
+    ):
         return True
     if _is_one_title(upper, lower):
         return False
@@ -80,7 +84,7 @@ def _is_one_title(upper: Row, lower: Row) -> bool:
 
 def runs_on(upper: Row, lower: Row) -> bool:
     """A sentence plainly carries on."""
-    return (
+    return splits_address(upper.text, lower.text) or (
         lower.text[:1].islower()
         and not ends_sentence(upper.text)
         and not item_marker(lower.text)

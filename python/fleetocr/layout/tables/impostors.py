@@ -87,13 +87,16 @@ def is_equation(columns: Columns) -> bool:
 
 
 def is_sparse(grid: Grid, evidence: Evidence) -> bool:
-    """A drawing's labels fill few places of the grid that they suggest. A blank form still has its head."""
+    """A drawing's labels fill few places of their grid. A blank form still has its head and its names."""
     filled = [cell for cell in grid.cells if cell.text]
     per_row = Counter(y for cell in filled for y in range(cell.top, cell.bottom))
     if grid.height < 3 and all(is_value(cell.text) for cell in filled):
         return True
     headings = sum(cell.top < 2 and not is_value(cell.text) for cell in filled)
     if evidence is Evidence.FRAME and grid.height > 2 and headings >= max(2, grid.width - 1):
+        return False
+    is_named = all(grid.column(0)[1:]) and headings >= grid.width - 1
+    if evidence is Evidence.RULES and grid.head and grid.height > 3 and is_named:
         return False
     full_rows = sum(count > 1 for count in per_row.values())
     return full_rows < max(2, 0.4 * grid.height) or len(filled) < 0.5 * len(grid.cells)
