@@ -186,6 +186,13 @@ def test_a_watermark_is_faint_and_slanted(degrees, ink, contrast):
     assert watermark_contrast(surveyed(sheet)[0]) == pytest.approx(contrast, abs=5)
 
 
+def test_slanted_words_are_no_watermark_where_no_line_holds_ink():
+    sheet = Sheet(1000, 520)
+    typeset.stamp(sheet, "Copy for review", 30, 30, (500, 260), 0)
+    body = Body(Ink(pixels_of(sheet.image), 1), np.float32([corners((10, 10, 200, 30))]))
+    assert watermark_contrast(body) == 0
+
+
 def test_washing_keeps_only_strong_ink_on_any_paper():
     pixels = np.uint8([255, 255, 195, 0]).reshape(1, 4, 1)
     assert washed(pixels, 60).ravel().tolist() == [255, 255, 255, 0]

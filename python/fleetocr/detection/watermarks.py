@@ -26,7 +26,8 @@ def watermark_contrast(body: Body) -> float:
     """That of the faint words which run aslant, or 0 if there are none."""
     ink = body.ink
     faint = np.flatnonzero((ink.letters > 0) & ~body.is_strong & (ink.thicknesses > body.height / 3))
-    if len(faint) < LEAST_GLYPHS:
+    # Without body text there is nothing to be fainter than.
+    if len(faint) < LEAST_GLYPHS or not body.in_line.any():
         return 0
     groups = np.unique(ink.groups[faint], return_inverse=True)[1]
     counts, places = np.bincount(groups), body.centres[faint].astype(float)
