@@ -7,10 +7,13 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from drawing import encode
+from drawing import encode, font
 from fleetocr import Error, InputError, OptionError, Reader
+from fleetocr.core.found import Found
+from fleetocr.models.ppocr.detector import LineDetector
 from fleetocr.pipeline import Pipeline
-from screens import DARK, LIGHT, document, listing, scrolled, written
+from scenes import photograph
+from screens import DARK, LIGHT, NIGHT, SLATE, document, listing, scrolled, written
 
 BIG = LIGHT._replace(size=20)
 ROWS = ["Harbour station report", "People crossed the river", "Water measured early", "Winter market opened"]
@@ -192,6 +195,66 @@ def test_a_blinking_cursor_causes_no_full_read(reader, work, rows):
     assert texts(pages[-1]) == texts(pages[0])
 
 
+def with_bar(pixels, text, top=180, bottom=204, width=2):
+    """Right after this start of the last row."""
+    left = 31 + round(font(BIG.size, BIG.face).getlength(text))
+    pixels[top:bottom, left : left + width] = 0
+    return pixels
+
+
+def blinking(text, **bar):
+    return [screen(text), with_bar(screen(text), text, **bar), screen(text)]
+
+
+@pytest.mark.parametrize("width", [1, 2])
+def test_a_cursor_that_has_blinked_is_not_read(reader, work, width):
+    typed = ["Total 15", "Total 15", "Total 156", "Total 1564", "Total 156", "Total 156 |", "Total 156 | al"]
+    frames = [
+        *blinking(typed[0], width=width),
+        *(with_bar(screen(text), text, width=width) for text in typed),
+    ]
+    given = [frame.copy() for frame in frames]
+    assert [texts(page)[-1] for page in reader.read_frames(frames)][3:] == typed
+    assert len(work) == 3 + len(typed) - 2
+    assert np.array_equal(frames, given)
+
+
+def test_a_cursor_that_moves_through_a_line_causes_no_read(reader, work):
+    text = "Total still 15"
+    pages = reader.read_frames([*blinking(text), *(with_bar(screen(text), text[:at]) for at in (8, 5, 2))])
+    assert [texts(page)[-1] for page in pages][3:] == [text] * 3
+    assert len(work) == 3
+
+
+def test_a_letter_that_blinks_is_no_cursor(reader, work):
+    frames = blinking("Charles ", top=184, bottom=199) * 2
+    list(reader.read_frames(frames))
+    assert len(work) == 5
+    pages = reader.read_frames(screen(text) for text in ["Total 15", "Total 15 |"] * 3)
+    assert [texts(page)[-1] for page in pages][-2:] == ["Total 15", "Total 15 |"]
+
+
+def test_lines_that_are_edited_at_once_need_no_detector(reader, monkeypatch):
+    def clocked(text, clock):
+        return written(screen(text), 420, 260, clock, BIG)
+
+    pages = reader.read_frames([clocked("Total 15", "12:00"), clocked("Total 156", "12:01")])
+    next(pages)
+    monkeypatch.delattr(LineDetector, "detect")
+    assert texts(next(pages))[-2:] == ["Total 156", "12:01"]
+
+
+def test_a_line_shrinks_and_parts_as_its_words_are_erased(reader):
+    whole = screen("The narrow mountain was quiet")
+    shorter, parted = screen("The narrow"), whole.copy()
+    parted[180:210, 146:246] = 255
+    for frame in shorter, parted:
+        _, page = reader.read_frames([whole, frame])
+        fresh = reader.read(frame)
+        assert texts(page) == texts(fresh)
+        assert np.allclose([line.box for line in page.lines], [line.box for line in fresh.lines], atol=6)
+
+
 @pytest.mark.parametrize("shift", [(0, 33), (0, -7), (45, 0), (21, 50)])
 def test_lines_that_moved_are_not_read_again(reader, work, shift):
     before, after = reader.read_frames([screen(), np.roll(screen(), shift, (1, 0))])
@@ -224,12 +287,82 @@ def test_scrolling_reads_what_comes_in(reader, work):
     assert texts(last) == texts(reader.read(frames[-1]))
 
 
+def test_a_move_is_measured_to_the_pixel_in_type_of_thin_stems(reader, work):
+    page = document(1000, 400, NIGHT, 13)
+    list(reader.read_frames(scrolled(page, top, 300, NIGHT) for top in (0, 25, 56, 65)))
+    assert work.count("all") == 1
+
+
+def test_a_line_that_was_not_found_at_the_edge_is_found_as_it_moves_on(reader, monkeypatch):
+    page, detect = document(700, 500, SLATE), LineDetector.detect
+    pages = reader.read_frames(scrolled(page, top, 300, SLATE) for top in (0, 34, 38, 42))
+    next(pages)
+    monkeypatch.setattr(LineDetector, "detect", lambda *_: Found.of())
+    next(pages)
+    monkeypatch.setattr(LineDetector, "detect", detect)
+    *_, last = pages
+    fresh = reader.read(scrolled(page, 42, 300, SLATE))
+    assert [
+        round(line.box.middle / 21) for line in last.lines if line.box.bottom > 240 > line.box.top - 40
+    ] == [round(line.box.middle / 21) for line in fresh.lines if line.box.bottom > 240 > line.box.top - 40]
+
+
+def test_a_heading_that_scrolls_in_slowly_is_read_whole(reader):
+    page = np.vstack([document(600, 260, BIG), np.full((300, 600, 3), 255, np.uint8)])
+    page = written(page, 20, 270, "Harbour", BIG, size=120)
+    *_, last = reader.read_frames(scrolled(page, top, 300, BIG) for top in range(0, 170, 9))
+    assert texts(last)[-1] == "Harbour"
+
+
+def test_a_photograph_that_scrolls_is_not_searched_again(reader, monkeypatch):
+    page, areas, detect = document(900, 900, BIG), [], LineDetector.detect
+    page[250:480] = 255
+    page[280:450, 20:420] = photograph((400, 170), 3)
+    pages = reader.read_frames(scrolled(page, top, 700, BIG) for top in range(0, 40, 4))
+    next(pages)
+    monkeypatch.setattr(
+        LineDetector, "detect", lambda self, pixels: areas.append(len(pixels)) or detect(self, pixels)
+    )
+    list(pages)
+    assert 0 < max(areas) < 170
+
+
 def test_half_a_line_at_the_edge_is_not_read_until_it_shows(reader, work):
     page = document(500, 900, BIG)
     whole, cut, back = reader.read_frames(scrolled(page, top, 400, BIG) for top in (16, 33, 16))
     assert texts(cut)[1] == texts(whole)[2]
     assert texts(back) == texts(whole)
     assert set(work[1:]) <= {*texts(whole), *texts(cut)}
+
+
+@pytest.mark.parametrize("noisy", [lambda pixels, _: pixels, grainy], ids=["clean", "grainy"])
+def test_a_line_that_is_leaving_keeps_its_text_until_it_is_illegible(reader, work, noisy):
+    page = np.full((700, 800, 3), 255, np.uint8)
+    for at in range(4):
+        page = written(page, 20, 20 + 40 * at, f"{ROWS[at]} behind the old black hill", BIG)
+    frames = [noisy(scrolled(page, top, 400, BIG), top) for top in (0, 22, 25, 27, 35, 50)]
+    first, *cut, sliver, gone = reader.read_frames(frames)
+    assert work == ["all"]
+    assert [texts(each) for each in cut] == [texts(first)] * 3
+    assert cut[-1].lines[1].box.top == 40
+    assert texts(sliver) == texts(gone) == [texts(first)[0], *texts(first)[2:]]
+    assert (len(sliver.unread), gone.unread) == (1, ())
+
+
+def test_an_edit_to_the_foremost_line_of_a_move_is_not_taken_for_an_edge(reader):
+    _, after = reader.read_frames([screen("Total cost_price"), np.roll(screen("Total cost price"), 40, 0)])
+    assert texts(after)[-1] == "Total cost price"
+
+
+def test_a_photograph_that_scrolls_hides_no_faint_change(reader, work):
+    page = np.vstack([screen(), photograph((520, 300), 3)])
+    beside = [written(screen("Total"), 80, 180, text, BIG, ink=(235, 235, 235)) for text in ("35", "85")]
+    panes = [
+        np.hstack([page[top : top + 500], np.pad(still, ((0, 200), (0, 0), (0, 0)), "edge")])
+        for top, still in zip((0, 4), beside, strict=True)
+    ]
+    list(reader.read_frames(panes))
+    assert any(text.startswith("Total") for text in work)
 
 
 def test_rows_that_repeat_are_neither_lost_nor_doubled_in_a_scroll(reader):

@@ -1,20 +1,20 @@
-"""The commonest change, as in typing: one line is edited where it stands, and nothing else differs."""
+"""The commonest change, as in typing: a few lines are edited where they stand, and nothing else differs."""
 
-import math
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from fleetocr import _native
 from fleetocr.core import words
-from fleetocr.core.arrays import Mask, Pixels
-from fleetocr.core.geometry import Box, bounds, union
-from fleetocr.frames.carrying import REACH, Placed, core, overlaps
-from fleetocr.frames.cells import islands
-from fleetocr.frames.finding import ACROSS
+from fleetocr.core.arrays import Mask
+from fleetocr.core.geometry import Box, union
+from fleetocr.frames.cells import Shift
+from fleetocr.frames.changes import Change
+from fleetocr.frames.comparison import Comparison
+from fleetocr.frames.placed import REACH, Placed, core, overlaps
 from fleetocr.pipeline import Pipeline, Stopwatch
 from fleetocr.results import Line
 
@@ -26,24 +26,6 @@ CONTEXT = 2.5
 SURE = 0.9
 
 
-class Change(NamedTuple):
-    """The box around all pixels that differ, and which of its pixels do."""
-
-    box: Box[float]
-    pixels: Mask
-
-    def only_grazes(self, line: Box[float]) -> bool:
-        """Whether all of it that lies in this line's margin runs on from outside, as a cursor does."""
-        top, bottom = (round(side - self.box.top) for side in (line.top, line.bottom))
-        middle = core(line)
-        if (middle.top < self.box.bottom and self.box.top < middle.bottom) or (top <= 0) == (
-            bottom >= len(self.pixels)
-        ):
-            return False
-        inside, edge = (self.pixels[:bottom], bottom) if top <= 0 else (self.pixels[top:], top - 1)
-        return not (inside.any(axis=0) & ~self.pixels[edge]).any()
-
-
 class Edit(NamedTuple):
     # Which of the lines, what it is now, and the area that was read.
     at: int
@@ -51,67 +33,73 @@ class Edit(NamedTuple):
     area: Box[int]
 
 
-def read_edit(
+def read_edits(
     pipeline: Pipeline,
-    frame: Pixels,
-    reference: Pixels,
+    comparison: Comparison,
+    changes: Sequence[Change],
     lines: Sequence[Placed],
     allowed: Mask | None,
     watch: Stopwatch,
-) -> Edit | None:
-    """Read only the end of the line, from a word before the change. None if the change is not that simple."""
-    with watch.stage("detect"):
-        if not (changed := _only_change(frame, reference)) or (at := _owner(changed, lines)) is None:
-            return None
-        old, box, change = lines[at].line, lines[at].box, changed.box
-        kept, left = _cut_before(old, change.left)
-        margin = OVERHANG * box.height
-        right = max(box.right, change.right) + max(ACROSS, REACH * box.height)
-        area = Box(left, box.top - margin, right, box.bottom + margin).outwards().within(bounds(frame))
-        others = [each for each in lines if each is not lines[at]]
-        reach = Box(min(box.left, change.left), box.top, right, box.bottom)
+) -> list[Edit] | None:
+    """None unless each change is a simple edit of its own line."""
+    owned = {at: change for change in changes if (at := change.owner(lines)) is not None}
+    if len(owned) < len(changes) or not all(_can_edit(lines[at], change) for at, change in owned.items()):
+        return None
+    if comparison.noise.grain and any(comparison.is_too_faint(each.box) for each in lines):
+        return None
+    edits = []
+    for at, change in owned.items():
+        others, (old, box, _) = [*lines[:at], *lines[at + 1 :]], lines[at]
+        kept, left = _cut_before(old, change.box.left)
+        band = union([box, Box[float](*change.box)])._replace(left=left).within(comparison.whole)
+        reach = band._replace(left=box.left, right=band.right + REACH * box.height)
         if any(overlaps(reach, core(each.box)) for each in others if overlaps(reach, each.box)):
             return None
-        quads = pipeline.detector.detect(area.of(frame)).quads
-        quads = quads[np.abs(quads[..., 1].mean(axis=1) + area.top - box.middle) < box.height / 3]
-    read = pipeline.read_found(area.of(frame), quads, [each.line.text for each in others], allowed, watch)
-    if len(read) != 1 or not _is_plain(read[0]):
-        return None
-    end = replace(read[0], quad=(np.array(read[0].quad) + area[:2]).tolist())
-    if end.box.right > right - box.height / 2 or not 0.6 < end.box.height / box.height < 1.5:
-        return None
-    if not kept:
-        return Edit(at, end, area) if end.box.left > left + 1 else None
-    anchor = old.text[kept:].split()[0]
-    return Edit(at, _spliced(old, kept, end), area) if end.text.startswith(f"{anchor} ") else None
+        end = _read_band(pipeline, comparison, band, [each.line.text for each in others], allowed, watch)
+        if not end or (kept and not end.text.startswith(f"{old.text[kept:].split()[0]} ")):
+            return None
+        edits.append(
+            Edit(at, _spliced(old, kept, end) if kept else end, union([band.outwards(), change.area]))
+        )
+    return edits
 
 
-def _only_change(frame: Pixels, reference: Pixels) -> Change | None:
-    """None if it is too large to be one line's."""
-    differs = _native.measure_cells(frame, reference) > 0
-    area = next(islands(differs, max(frame.shape)), None)
-    if area is None or area.area > frame.shape[0] * frame.shape[1] / 8:
-        return None
-    area = area.grown(1).within(bounds(frame))
-    pixels = np.asarray((area.of(frame) != area.of(reference)).any(axis=2))
-    ys, xs = np.nonzero(pixels)
-    left, top, right, bottom = xs.min(), ys.min(), xs.max() + 1, ys.max() + 1
-    box = Box(*map(float, np.add([left, top, right, bottom], area[:2] * 2)))
-    return Change(box, pixels[top:bottom, left:right])
+def _can_edit(placed: Placed, change: Change) -> bool:
+    """A line whose start has changed may have another place or style."""
+    line, box, hidden = placed
+    if hidden or not _is_plain(line):
+        return False
+    room = box.grown(OVERHANG * box.height)
+    return (
+        _centres(line)[0] <= change.box.left
+        and room.top <= change.box.top
+        and change.box.bottom <= room.bottom
+    )
 
 
-def _owner(change: Change, lines: Sequence[Placed]) -> int | None:
-    near = [
-        at
-        for at, (_, box, _) in enumerate(lines)
-        if overlaps(box._replace(right=box.right + REACH * box.height), change.box)
-        and not change.only_grazes(box)
-    ]
-    if len(near) != 1:
+def _read_band(
+    pipeline: Pipeline,
+    comparison: Comparison,
+    band: Box[float],
+    rest: Sequence[str],
+    allowed: Mask | None,
+    watch: Stopwatch,
+) -> Line | None:
+    """As far as its ink goes. The line's place is known, so no detector is needed."""
+    frame, height = comparison.frame, band.height
+    area = band._replace(right=band.right + 1).within(comparison.whole).outwards()
+    if not len(inked := np.flatnonzero(comparison.strokes_in(area.of(frame)).any(axis=0))):
         return None
-    line, box, _ = lines[near[0]]
-    room = box.grown(OVERHANG * box.height)._replace(right=math.inf)
-    return near[0] if change.box == change.box.within(room) and _is_plain(line) else None
+    right = area.left + int(inked[-1]) + 1 + pipeline.padding.ends * height
+    band = band._replace(right=right).within(comparison.whole)
+    # What lies to the left is kept, and reading must not reach out for it.
+    view = band.grown(OVERHANG * height)._replace(left=band.left, right=right + height)
+    area = view.within(comparison.whole).outwards()
+    quads = np.array([band.corners], np.float32) - np.array(area[:2], np.float32)
+    read = pipeline.read_found(area.of(frame), quads, rest, allowed, watch)
+    if len(read) != 1 or not _is_plain(read[0]) or _has_gap(read[0]):
+        return None
+    return Placed.of(read[0]).moved(Shift(*area[:2])).line
 
 
 def _is_plain(line: Line) -> bool:
@@ -126,15 +114,26 @@ def _is_plain(line: Line) -> bool:
     )
 
 
+def _centres(line: Line) -> list[float]:
+    assert isinstance(line.detail, bytes)
+    left, _, right, _ = line.box
+    return [left + share * (right - left) for share in words.centres(line.text, line.quad, line.detail)]
+
+
+def _has_gap(line: Line) -> bool:
+    """A detector would part it there, or else its box runs on over something that is not its text."""
+    box = line.box
+    places = [x for x, character in zip(_centres(line), line.text, strict=True) if character != " "]
+    return any(b - a > REACH * box.height for a, b in pairwise([*places, box.right + box.height / 2]))
+
+
 def _cut_before(line: Line, x: float) -> tuple[int, float]:
     """How many characters to keep, up to a space well before this place, and where the rest begins."""
-    assert isinstance(line.detail, bytes)
-    box = line.box
-    places = [box.left + share * box.width for share in words.centres(line.text, line.quad, line.detail)]
+    box, places = line.box, _centres(line)
     for word in reversed(list(re.finditer(r"(?<=\S) \S+(?= \S)", line.text))):
         if places[word.end()] < x - box.height / 2 and places[word.start()] < x - CONTEXT * box.height:
             return word.start() + 1, (places[word.start() - 1] + places[word.start() + 1]) / 2
-    return 0, box.left - ACROSS
+    return 0, box.left
 
 
 def _spliced(old: Line, kept: int, end: Line) -> Line:

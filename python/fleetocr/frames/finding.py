@@ -1,6 +1,5 @@
 """Finding the lines in the dirty cells of a frame, each of them whole."""
 
-from collections.abc import Callable
 from functools import partial
 
 import numpy as np
@@ -9,11 +8,15 @@ from fleetocr.concurrency.workers import together
 from fleetocr.core.arrays import Mask, Pixels
 from fleetocr.core.found import Found
 from fleetocr.core.geometry import Box, bounds
-from fleetocr.frames.carrying import Carried, core, overlaps
+from fleetocr.core.protocols import Detector
+from fleetocr.frames.carrying import Carried
 from fleetocr.frames.cells import islands, under
+from fleetocr.frames.placed import core, overlaps
 
 # In pixels: the paper that a detector is shown around dirty cells, and the gap that is worth a second call.
 ACROSS, DOWN, APART = 24, 10, 48
+# In usual line heights. In a lower strip a detector breaks lines up, and takes a sliver for small print.
+LEAST_VIEW = 4
 # A line that scrolls in first shows its tall letters, with gaps this many times as wide between them.
 SCATTERED = 8
 # In its heights, the room that is added at each end of a line that was cut.
@@ -21,21 +24,22 @@ WIDENING = 6
 MOST_ROUNDS = 5
 
 
-def find_new_lines(detect: Callable[[Pixels], Found], frame: Pixels, carried: Carried) -> Found | None:
+def find_new_lines(detector: Detector, frame: Pixels, carried: Carried) -> Found | None:
     """Kept lines that prove to be parts of new ones are dropped. None if the new ones keep on growing."""
     whole, seen = bounds(frame), dict[Box[int], Found]()
     wanted = np.zeros_like(carried.dirty)
+    least_height = round(LEAST_VIEW * np.median([each.box.height for each in carried.kept] or [0]))
 
     def look(areas: list[Box[int]]) -> None:
         for area in areas:
-            found = detect(area.of(frame))
+            found = detector.for_part(area.area / whole.area).detect(area.of(frame))
             seen[area] = Found(found.quads + np.array(area[:2], np.float32), found.bends)
 
     for _ in range(MOST_ROUNDS):
         wanted |= carried.dirty
         unclaimed, parts, is_settled = carried.dirty & ~carried.standing_cells(), [], True
         dirty = islands(wanted, APART, SCATTERED if carried.has_moved else 1)
-        views = {island: _view_of(island, carried).within(whole) for island in dirty}
+        views = {island: _view_of(island, least_height, whole) for island in dirty}
         unseen = list(dict.fromkeys(area for area in views.values() if area not in seen))
         if len(unseen) > 1:
             together(partial(look, unseen[::2]), partial(look, unseen[1::2]))
@@ -60,15 +64,11 @@ def _holds_any(cells: Mask, box: Box[float], island: Box[int]) -> bool:
     return bool(cells[under(box.outwards().within(island))].any())
 
 
-def _view_of(island: Box[int], carried: Carried) -> Box[int]:
-    """Scrolling cuts lines lengthwise. A detector that sees no whole one takes a sliver for small print."""
-    area = Box(island.left - ACROSS, island.top - DOWN, island.right + ACROSS, island.bottom + DOWN)
-    beside = [each.box for each in carried.kept if each.box.left < area.right and area.left < each.box.right]
-    if carried.has_moved and beside:
-        line = min(beside, key=lambda box: abs(box.middle - area.middle)).outwards()
-        if area.height < 2 * line.height + 2 * DOWN and abs(line.middle - area.middle) < 4 * line.height:
-            return area._replace(top=min(area.top, line.top), bottom=max(area.bottom, line.bottom))
-    return area
+def _view_of(island: Box[int], least_height: int, whole: Box[int]) -> Box[int]:
+    spare = max(2 * DOWN, least_height - island.height)
+    top = max(min(island.top - spare // 2, whole.bottom - island.height - spare), 0)
+    view = Box(island.left - ACROSS, top, island.right + ACROSS, top + island.height + spare)
+    return view.within(whole)
 
 
 def _room_for(box: Box[float], area: Box[int], whole: Box[int]) -> Box[float]:

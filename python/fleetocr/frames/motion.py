@@ -12,6 +12,8 @@ SLICES = 24
 FIRST_PIXELS = 8
 # On a pattern, a line may fit in countless places.
 MOST_PLACES = 50_000
+# Those pixels lie on stems, which fit as well a row higher or lower. So this many places are compared whole.
+FINALISTS = 8
 
 
 class Finder:
@@ -44,8 +46,14 @@ class Finder:
         y, x, level = np.array([mark[:3] for mark in marks]).T
         errors = np.abs(plane[ys[:, None] + y, xs[:, None] + x] - level).sum(axis=1)
         ys, xs = ys + area.top - box.top, xs + area.left - box.left
-        order = [at for at in np.lexsort([np.abs(xs) + np.abs(ys), errors])[:2] if xs[at] or ys[at]]
-        return Shift(int(xs[order[0]]), int(ys[order[0]])) if order else None
+        best = np.lexsort([np.abs(xs) + np.abs(ys), errors])[:FINALISTS]
+        shifts = [Shift(int(xs[at]), int(ys[at])) for at in best if xs[at] or ys[at]]
+        sought = patch[..., channel].astype(np.int16)
+
+        def error(shift: Shift) -> int:
+            return int(np.abs(shift.of(box).of(self._frame)[..., channel] - sought).sum())
+
+        return min(shifts, key=error, default=None)
 
 
 def _landmarks(patch: Pixels) -> list[tuple[int, int, int, int, bool]]:
