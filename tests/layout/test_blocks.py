@@ -556,3 +556,13 @@ def test_a_ruled_table_may_have_values_in_few_of_its_rows():
         setter.line(f"1208{day}")
     setter.rules += [(90, y, 400, y) for y in (245, 280, setter.y + 4)]
     assert [len(table.rows) for table in setter.page().tables] == [9]
+
+
+def test_a_figure_under_a_figure_is_no_further_line_of_its_cell():
+    setter, rows = Setter(), [("Item", "Count"), ("Nails", "12"), ("", "14"), ("Rope", "3"), ("", "5")]
+    for at, (name, count) in enumerate(rows):
+        if name:
+            setter.at(100, 250 + 32 * at, name).rules.append((90, 246 + 32 * at, 500, 246 + 32 * at))
+        setter.at(400, 250 + 32 * at, count)
+    setter.rules.append((90, 410, 500, 410))
+    assert list(setter.page().tables[0].rows) == rows

@@ -113,10 +113,8 @@ def _paragraphs(rows: list[Row], unit: float) -> set[Piece]:
 
 def _follows(row: Row, run: list[Row], lone: list[Row], walls: list[Piece], unit: float) -> bool:
     pitch = middle_of(row) - middle_of((lone or run)[-1])
-    if ends_table(row, unit):
+    if ends_table(row, unit) or pitch > WIDEST_PITCH * unit:
         return False
-    if pitch > WIDEST_PITCH * unit:
-        return pitch < 1.6 * WIDEST_PITCH * unit and _repeats_starts(row, run[0], unit)
     known = gaps_in(run[-1])
     if any(wall.left < known[0][0] and wall.right > known[-1][1] for wall in walls[-2:]):
         return False
@@ -137,13 +135,6 @@ def _share_channels(gaps: list[tuple[float, float]], known: list[tuple[float, fl
     starts = [left for left, _ in known]
     shared = sum((at := bisect_left(starts, right)) > 0 and known[at - 1][1] > left for left, right in gaps)
     return 2 * shared > min(len(gaps), len(known))
-
-
-def _repeats_starts(row: Row, first: Row, unit: float) -> bool:
-    """Rows of wordy cells stand further apart, but begin where the first row's do."""
-    starts = {round(piece.left / unit + shift) for piece in first for shift in (-0.3, 0.3)}
-    begins_alike = all(round(piece.left / unit) in starts for piece in row)
-    return begins_alike and len(row) > 2 and any(wording.is_wordy(piece.text) for piece in row)
 
 
 def _is_new_head(row: Row, run: list[Row], lone: list[Row]) -> bool:
