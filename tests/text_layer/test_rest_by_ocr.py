@@ -10,7 +10,9 @@ from matplotlib.textpath import TextPath
 from pikepdf import Array, Dictionary, Name
 from PIL import Image, ImageDraw, ImageFont
 
-from fleetocr import InputError
+from drawing import corners
+from fleetocr import InputError, Line
+from fleetocr.text_layer.rest import with_lone_squares_unread
 from pdfs import DEJAVU, embedded_font, form, one_page, picture, text
 
 TITLE = text("Levels of N2O", y=260)
@@ -218,3 +220,9 @@ def test_a_table_s_rules_may_be_in_a_picture_under_its_text(reader):
     )
     page = reader.read(one_page("q 300 0 0 80 30 100 cm /Scan Do Q " + rows, change=change), dpi=216)
     assert np.allclose(page.graphics.rules, [[100, 480, 980, 480]], atol=12)
+
+
+@pytest.mark.parametrize(("own", "wanted"), [("Levels", ["", "North"]), ("稻米 levels", ["米", "North"])])
+def test_a_lone_chinese_character_in_a_picture_needs_others_on_its_page(own, wanted):
+    own, *read = (Line(words, 0.99, corners((0, 0, 20, 20))) for words in (own, "米", "North"))
+    assert [line.text for line in with_lone_squares_unread(read, [own])] == wanted

@@ -14,12 +14,15 @@ MOST_OVERLAYS = 8
 def lies_over(box: Box[float], others: Sequence[Box[float]]) -> bool:
     """A large title's box may graze its neighbours, but their middles lie outside its core."""
     left, top, right, bottom = box.grown(-box.height / 4)
-    return sum(
-        top < other.middle < bottom
-        and min(right, other.right) - max(left, other.left) > box.height / 2
-        and TALLER * other.height < box.height
-        for other in others
-    ) >= LEAST_UNDER
+    return (
+        sum(
+            top < other.middle < bottom
+            and min(right, other.right) - max(left, other.left) > box.height / 2
+            and TALLER * other.height < box.height
+            for other in others
+        )
+        >= LEAST_UNDER
+    )
 
 
 def overlays_last(lines: list[LevelLine]) -> list[list[LevelLine]]:

@@ -19,7 +19,13 @@ from fleetocr.results import Line, Page, Timings
 from fleetocr.sources import PendingPage
 from fleetocr.sources.pdf.page import View
 from fleetocr.text_layer.own import Crop, OwnText, own_text
-from fleetocr.text_layer.rest import not_repeating, on_pictures, unless_only_marks, with_printed_pictures
+from fleetocr.text_layer.rest import (
+    not_repeating,
+    on_pictures,
+    unless_only_marks,
+    with_lone_squares_unread,
+    with_printed_pictures,
+)
 
 
 def read_pdf_page(
@@ -61,7 +67,7 @@ def _joined(
         with watch.stage("order"):
             quads = quads_of(read := unless_only_marks(read))
             read = _on_page(styled(np.rot90(crop.pixels, turned), quads, read), crop, turned)
-            read = not_repeating(read, lines)
+            read = with_lone_squares_unread(not_repeating(read, lines), lines)
         turns[turned] += sum(len(line.text) for line in read if line.confidence >= min_confidence)
         lines += read
     with watch.stage("order"):

@@ -1,6 +1,7 @@
 """What a page's own text leaves for OCR: pictures, outlines, annotations and form fields."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import compress
 
 import numpy as np
@@ -8,6 +9,7 @@ import numpy as np
 from fleetocr.core.appearance import Graphics
 from fleetocr.core.arrays import Floats, Mask, Reals
 from fleetocr.core.geometry import Box
+from fleetocr.core.scripts import cjk_places, is_cjk
 from fleetocr.detection.ink import outline
 from fleetocr.results import Line
 from fleetocr.sources.pdf.contents import INVISIBLE, PICTURE, TEXT, Contents
@@ -57,6 +59,18 @@ def on_pictures(lines: Sequence[Line], pictures: Floats) -> list[Line]:
 def unless_only_marks(read: list[Line]) -> list[Line]:
     """Dashes and dots with no letter or figure anywhere near are the edges of a picture."""
     return read if any(character.isalnum() for line in read for character in line.text) else []
+
+
+def with_lone_squares_unread(read: list[Line], own: Sequence[Line]) -> list[Line]:
+    """An icon may look like one Chinese character. It is one only if its page has others."""
+    is_lone = [len(line.text) == 1 and is_cjk(line.text) for line in read]
+    others = (*own, *(line for line, lone in zip(read, is_lone, strict=True) if not lone))
+    if not any(is_lone) or any(cjk_places(line.text) for line in others):
+        return read
+    return [
+        replace(line, text="", detail=(), confidence=0) if lone else line
+        for line, lone in zip(read, is_lone, strict=True)
+    ]
 
 
 def not_repeating(read: Sequence[Line], own: Sequence[Line]) -> list[Line]:

@@ -21,7 +21,6 @@ class Font(NamedTuple):
     name: str
     # From its descriptor.
     flags: int
-    weight: int
     slant: int
 
 

@@ -90,7 +90,6 @@ def _describe(font: int) -> dict[str, Any]:
     return {
         "name": name.value.decode("latin-1"),
         "flags": max(0, plain(raw.FPDFFont_GetFlags)(font)),
-        "weight": plain(raw.FPDFFont_GetWeight)(font),
         "slant": slant.value,
     }
 

@@ -53,9 +53,10 @@ class _Process:
         if sys.platform == "linux":
             import fcntl
 
-            # A page then takes a few turns of the GIL, not hundreds.
+            # A file or a page then takes a few turns of the GIL, not hundreds.
             with suppress(OSError):
-                fcntl.fcntl(self._process.stdout, fcntl.F_SETPIPE_SZ, 1 << 20)
+                for pipe in self._process.stdout, self._process.stdin:
+                    fcntl.fcntl(pipe, fcntl.F_SETPIPE_SZ, 1 << 20)
 
     def is_alive(self) -> bool:
         return self._process.poll() is None
