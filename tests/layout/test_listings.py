@@ -5,6 +5,8 @@ from dataclasses import replace
 import pytest
 
 from fleetocr.core.appearance import Style
+from fleetocr.layout.blocks.pitch import mark_fixed_pitch
+from fleetocr.layout.sheet import Sheet
 from pages import Setter, kinds, texts
 
 
@@ -88,3 +90,13 @@ def test_the_frames_of_two_listings_make_no_table_of_what_is_between():
         setter.rules += [(90, y, 1000, y) for y in (setter.y - 4, setter.y + 28)]
         figures(typed(setter, "total = sum(items)").skip(20)).line("A second look", bold=True).skip(12)
     assert [len(table.rows) for table in setter.page().tables] == [3, 3]
+
+
+def test_misread_lines_make_no_prose_of_a_picture_of_code():
+    setter = typed(Setter(), "first = fill_list(items, limit=1)", "total = first.limit(items, fill=3)")
+    for _ in range(2):
+        setter.line("window = columns.get_width(368, default=None, fill=list)")
+    typed(setter, "print(first, total, window, file=lists)")
+    setter.lines = [replace(line, origin="ocr", style=Style(20)) for line in setter.lines]
+    mark_fixed_pitch(pieces := Sheet(setter.page()).pieces)
+    assert not any(piece.style.monospace for piece in pieces)

@@ -67,6 +67,7 @@ LINES = {
     "cells": (shown("(Diuron) -3000 (1) -900 (12) -900 (3) -900 (4)"), ["Diuron", "1", "12", "3", "4"]),
     "spaces that are only gaps": (shown("(no) -250 (space) -250 (ke) 30 (rn) -40 (ed)"), ["no space kerned"]),
     "a justified line": (shown("(all of its spaces are wide)", "8 Tw"), ["all of its spaces are wide"]),
+    "a justified line with a bracket": (shown("(The red fish \\(Apogon)", "8 Tw"), ["The red fish (Apogon"]),
     "a name before figures as far apart as it is": (
         shown("(Murder) -1100 (0.04) -1100 (0.99) -1100 (0.52)"),
         ["Murder", "0.04", "0.99", "0.52"],

@@ -61,9 +61,7 @@ def set_lines(letters: Letters, monospace: Mask) -> Setting:
     spaced &= ~_justifies_squares(letters.codes, gaps, stated) | (gaps - tracking > FOREIGN_GAP)
 
     among_words = _is_small_letter(letters.codes) | np.roll(_is_small_letter(letters.codes), 1)
-    stretched = (
-        STRETCH * _lower_quartiles(gaps, rows, spaced & _is_small_letter(letters.codes | 32)) * among_words
-    )
+    stretched = STRETCH * _lower_quartiles(gaps, rows, spaced & ~_opens_figure(letters.codes)) * among_words
     wide = (gaps - tracking > np.maximum(WIDE_GAP, stretched)) & ~fixed_pitch
     foreign = (gaps > FOREIGN_GAP) & (np.diff(letters.places, prepend=0) != 1) & (not right_to_left)
     begins |= wide | foreign | _after_leaders(letters.codes)
@@ -166,6 +164,10 @@ def _after_leaders(codes: Indices) -> Mask:
     each, is_dot = np.arange(len(codes)), np.isin(codes, (ord("."), ord("…")))
     dots = each - np.maximum.accumulate(np.where(is_dot, -1, each))
     return np.asarray(np.roll(dots >= SHORTEST_LEADER, 1) & ~is_dot)
+
+
+def _opens_figure(codes: Indices) -> Mask:
+    return ((codes >= ord("+")) & (codes <= ord("9"))) | (codes == ord("−")) | (codes == ord("$"))
 
 
 def _is_small_letter(codes: Indices) -> Mask:

@@ -22,7 +22,7 @@ for _signs, _width in (" iljI.,:;'!|", 0.27), ("tfr()[]-/\\", 0.35), ("ABCDEFGHK
 WIDTHS[list(b"mMW@%")] = 0.85
 # How far a row's characters miss an even grid, over how far they miss those widths. Between is doubt.
 FIXED, PROPORTIONAL = 0.55, 1.1
-# In characters: a shorter line tells nothing, and a longer row has no doubt between the two.
+# In characters: a shorter line tells nothing, and a longer row of words is never in doubt.
 SHORTEST, LONG = 10, 40
 # In steps of a character. A wider step across a space is several spaces.
 WIDE_STEP = 2.7
@@ -36,7 +36,7 @@ def mark_fixed_pitch(pieces: list[Piece]) -> None:
         return
     rows = rows_of(read)
     verdicts = _verdicts(rows)
-    prose = sum(each is False and len(row.text) > LONG for row, each in zip(rows, verdicts, strict=True))
+    prose = sum(each is False and _is_wordy(row.text) for row, each in zip(rows, verdicts, strict=True))
     if prose < LEAST_PROSE or not any(verdicts):
         return
     for is_fixed, group in groupby(zip(rows, _settled(rows, verdicts), strict=True), lambda pair: pair[1]):
@@ -49,6 +49,13 @@ def mark_fixed_pitch(pieces: list[Piece]) -> None:
 def are_close(upper: Row, lower: Row) -> bool:
     """With no space between them but their leading."""
     return 0.5 < (lower.box.middle - upper.box.middle) / max(upper.style.size, lower.style.size) < 1.45
+
+
+def _is_wordy(text: str) -> bool:
+    """A line of code is misjudged where OCR has lost or added a sign."""
+    return (
+        len(text) > LONG and text[0] not in "#/*" and len(PROGRAM_SIGNS.findall(text)) < 2 and "=" not in text
+    )
 
 
 def _settled(rows: list[Row], verdicts: list[bool | None]) -> list[bool]:
@@ -81,7 +88,7 @@ def _verdicts(rows: list[Row]) -> list[bool | None]:
     if centres:
         misfits = _misfits([lines[at].text for at in centres], np.concatenate(list(centres.values())))
         for at, misfit in zip(centres, misfits.tolist(), strict=True):
-            if misfit < FIXED or misfit > PROPORTIONAL or len(lines[at].text) > LONG:
+            if misfit < FIXED or misfit > PROPORTIONAL or _is_wordy(lines[at].text):
                 verdicts[at] = misfit < FIXED
     return verdicts
 
