@@ -15,6 +15,7 @@ from PIL import Image
 from command import FLEETOCR, invoke
 from fleetocr.cli import subtitles
 from fleetocr.subtitles.cues import cues_of
+from fleetocr.subtitles.glimpses import glimpse_in
 from fleetocr.subtitles.shots import Shot
 from fleetocr.subtitles.tracks import Follower
 from fleetocr.subtitles.video import Video
@@ -78,6 +79,17 @@ def test_each_cue_comes_once_and_on_time_without_the_logo(command, tmp_path):
     assert (done.exit_code, done.stderr) == (0, "")
     assert done.stdout.startswith("1\n00:00:00,000 --> 00:00:00,667\nI opened the window\nand watched")
     assert_said(done.stdout, script)
+
+
+def test_a_cue_between_two_frames_that_are_read_is_found(command, tmp_path):
+    script = [Said(14, 20, "Wait!"), Said(41, 47, "No way"), Said(62, 71, "Come here")]
+    assert_said(command(write_video(tmp_path / "a.mp4", frames(script, 90))).stdout, script)
+
+
+def test_a_picture_that_moves_or_stands_still_gives_no_glimpse():
+    grey = [np.array(picture)[216:, :, 1] for picture in backdrop()]
+    assert [glimpse_in(grey[at : at + 13]) for at in range(0, 138, 12)] == [None] * 12
+    assert glimpse_in(grey[:1] * 13) is None
 
 
 @pytest.mark.parametrize("period", [1, 4, 9])

@@ -14,8 +14,8 @@ from fleetocr.frames.placed import Placed, core, overlaps
 
 # A bar is at least this many times as tall as it is wide.
 SLENDER = 6
-# Unlike a letter's stem, it reaches this share of its height below the baseline.
-DEPTH = 0.1
+# Unlike a letter's stem, it reaches this many pixels below the baseline.
+DEPTH = 2
 # Rows of pixels above the baseline cross this share of the strokes that the fullest does.
 IN_BODY = 0.4
 # It is a cursor once it has come or gone this often beside a line in which nothing else changed.
@@ -89,5 +89,5 @@ def _hangs_below_a_line(bar: Box[int], pixels: Pixels, lines: Sequence[Placed]) 
             steps = steps_across(area.of(pixels))
             strokes = (steps > steps.max() // 4).sum(axis=1)
             baseline = area.top + int(np.flatnonzero(strokes >= IN_BODY * strokes.max())[-1]) + 1
-            return bar.bottom >= baseline + DEPTH * bar.height
+            return bar.bottom >= baseline + DEPTH
     return False

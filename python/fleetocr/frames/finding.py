@@ -16,6 +16,7 @@ from fleetocr.frames.placed import core, overlaps
 # In pixels: the paper that a detector is shown around dirty cells, and the gap that is worth a second call.
 ACROSS, DOWN, APART = 24, 10, 48
 # In usual line heights. In a lower strip a detector breaks lines up, and takes a sliver for small print.
+# A view is also twice as wide, as the text around a lone letter tells its size.
 LEAST_VIEW = 4
 # A line that scrolls in first shows its tall letters, with gaps this many times as wide between them.
 SCATTERED = 8
@@ -67,7 +68,8 @@ def _holds_any(cells: Mask, box: Box[float], island: Box[int]) -> bool:
 def _view_of(island: Box[int], least_height: int, whole: Box[int]) -> Box[int]:
     spare = max(2 * DOWN, least_height - island.height)
     top = max(min(island.top - spare // 2, whole.bottom - island.height - spare), 0)
-    view = Box(island.left - ACROSS, top, island.right + ACROSS, top + island.height + spare)
+    ends = max(ACROSS, least_height - island.width // 2)
+    view = Box(island.left - ends, top, island.right + ends, top + island.height + spare)
     return view.within(whole)
 
 

@@ -9,6 +9,7 @@ from fleetocr.core.geometry import Box
 from fleetocr.results import Page
 from fleetocr.subtitles.dashes import dash_before
 from fleetocr.subtitles.exposure import Exposure
+from fleetocr.subtitles.glimpses import glimpse_in
 from fleetocr.subtitles.rows import Row, rows_of, same_words, share_a_row, support
 from fleetocr.subtitles.shots import Shot, Stretch, stretches
 from fleetocr.subtitles.strokes import Strokes, lasts
@@ -121,7 +122,7 @@ class Follower:
                     else:
                         tracks.append(showing)
                     break
-        if (hidden := _hidden_frame(shots, old, new)) is not None:
+        if hidden := _hidden_frame(shots, old, new) or glimpse_in(frames):
             first, second = stretch.cut_at(hidden)
             self._advance(first, rows_of(self._read(frames[hidden])))
             return self._advance(second, read)
