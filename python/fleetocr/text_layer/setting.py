@@ -167,7 +167,7 @@ def _after_leaders(codes: Indices) -> Mask:
 
 
 def _opens_figure(codes: Indices) -> Mask:
-    return ((codes >= ord("+")) & (codes <= ord("9"))) | (codes == ord("−")) | (codes == ord("$"))
+    return np.asarray(((codes >= ord("+")) & (codes <= ord("9"))) | (codes == ord("−")) | (codes == ord("$")))
 
 
 def _is_small_letter(codes: Indices) -> Mask:
