@@ -8,7 +8,7 @@ namespace fleetocr::FLEETOCR_TARGET {
 
 // Within 1.1e-3 of x * (1 + erf(x / sqrt 2)) / 2: a minimax fit that reaches 0 and 1 at the clamp.
 FLEETOCR_INLINE Floats gelu(Floats x) {
-  const Floats t = clamp(x, -3.42f, 3.42f), square = mul(t, t);
+  const Floats t = limit(x, 3.42f), square = mul(t, t);
   Floats series = fma(square, splat(1.03082298e-05f), splat(-0.000408942295f));
   series = fma(series, square, splat(0.00665955617f));
   series = fma(series, square, splat(-0.0596375197f));

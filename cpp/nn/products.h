@@ -49,21 +49,22 @@ struct Ahead {
 
 // Registers hold the 16-bit sums and memory the 32-bit ones: nine multiplies for 256 products, not sixteen.
 template <int Vectors, int Length, bool First, class Offsets>
-FLEETOCR_INLINE void narrow_run(const uint8_t* codes, ptrdiff_t code_stride, Offsets offset_of,
-                                ptrdiff_t start, const int8_t* weights, float* sums) {
+FLEETOCR_INLINE void narrow_run(const uint8_t* const* pixels, Offsets offset_of, ptrdiff_t start,
+                                const int8_t* weights, float* sums) {
+  conceal(start);
+  weights += start * kPanel;
   Ints narrow[kBlockPixels][Vectors];
   FLEETOCR_UNROLL for (int k = 0; k < Length; k += 4) {
     Ints w[Vectors];
-    FLEETOCR_UNROLL for (int v = 0; v < Vectors; ++v) w[v] =
-        load_ints(weights + (start + k) * kPanel + 4 * kLanes * v);
-    const uint8_t* const four_of_first = codes + offset_of(start + k);
+    FLEETOCR_UNROLL for (int v = 0; v < Vectors; ++v) w[v] = load_ints(weights + k * kPanel + 4 * kLanes * v);
+    const ptrdiff_t offset = offset_of(start + k);
     FLEETOCR_UNROLL for (int p = 0; p < kBlockPixels; ++p) {
-      const Ints four = four_codes(four_of_first + p * code_stride);
-      FLEETOCR_UNROLL for (int v = 0; v < Vectors; ++v) {
-        const Ints products = narrow_products(four, w[v]);
-        narrow[p][v] = k == 0 ? products : add_narrow(narrow[p][v], products);
-        pin(narrow[p][v]);
-      }
+      const Ints four = four_codes(pixels[p] + offset);
+      // Zen keeps its multipliers busier if these come before both adds.
+      Ints products[Vectors];
+      FLEETOCR_UNROLL for (int v = 0; v < Vectors; ++v) pin(products[v] = narrow_products(four, w[v]));
+      FLEETOCR_UNROLL for (int v = 0; v < Vectors; ++v)
+          pin(narrow[p][v] = k == 0 ? products[v] : add_narrow(narrow[p][v], products[v]));
     }
   }
   FLEETOCR_UNROLL for (int p = 0; p < kBlockPixels; ++p) {
@@ -72,6 +73,7 @@ FLEETOCR_INLINE void narrow_run(const uint8_t* codes, ptrdiff_t code_stride, Off
       store_ints(sum, add_widened(First ? splat_int(0) : load_ints(sum), narrow[p][v]));
     }
   }
+  forget_memory();
 }
 
 template <int Vectors, class Offsets>
@@ -79,17 +81,22 @@ FLEETOCR_INLINE void code_block(const uint8_t* codes, ptrdiff_t code_stride, Off
                                 const int8_t* weights, int inputs, Ahead& ahead, float* sums,
                                 Ints (&total)[kBlockPixels * Vectors]) {
   const int depth = depth_of(inputs);
+  const uint8_t* pixels[kBlockPixels];
+  FLEETOCR_UNROLL for (int p = 0; p < kBlockPixels; ++p, codes += code_stride) {
+    conceal(codes);
+    pixels[p] = codes;
+  }
   if (depth < kNarrowRun) {
-    narrow_run<Vectors, kDepthStep, true>(codes, code_stride, offset_of, 0, weights, sums);
+    narrow_run<Vectors, kDepthStep, true>(pixels, offset_of, 0, weights, sums);
   } else {
-    narrow_run<Vectors, kNarrowRun, true>(codes, code_stride, offset_of, 0, weights, sums);
+    narrow_run<Vectors, kNarrowRun, true>(pixels, offset_of, 0, weights, sums);
     ptrdiff_t k = kNarrowRun;
     for (; k + kNarrowRun <= depth; k += kNarrowRun) {
       ahead.fetch_line();
       ahead.fetch_line();
-      narrow_run<Vectors, kNarrowRun, false>(codes, code_stride, offset_of, k, weights, sums);
+      narrow_run<Vectors, kNarrowRun, false>(pixels, offset_of, k, weights, sums);
     }
-    if (k < depth) narrow_run<Vectors, kDepthStep, false>(codes, code_stride, offset_of, k, weights, sums);
+    if (k < depth) narrow_run<Vectors, kDepthStep, false>(pixels, offset_of, k, weights, sums);
   }
   FLEETOCR_UNROLL for (int i = 0; i < kBlockPixels * Vectors; ++i) total[i] = load_ints(sums + i * kLanes);
 }
@@ -128,6 +135,7 @@ FLEETOCR_INLINE void finish_sums(const Ints (&total)[Count], const Codes& codes,
   constexpr int kVectors = Count / kBlockPixels;
   Floats x[Count];
   FLEETOCR_UNROLL for (int v = 0; v < kVectors; ++v) {
+    forget_memory();
     const int at = output + v * kLanes;
     const Floats byte_sums = load(weights.byte_sums + at), scales = load(weights.scales + at);
     const Floats shift = load(bias + at);

@@ -47,6 +47,11 @@ FLEETOCR_INLINE Floats div(Floats a, Floats b) { return _mm256_div_ps(a, b); }
 FLEETOCR_INLINE Floats fma(Floats a, Floats b, Floats c) { return _mm256_fmadd_ps(a, b, c); }
 FLEETOCR_INLINE Floats min(Floats a, Floats b) { return _mm256_min_ps(a, b); }
 FLEETOCR_INLINE Floats max(Floats a, Floats b) { return _mm256_max_ps(a, b); }
+// On the bits, because Zen compares floats only in the pipes that multiply.
+FLEETOCR_INLINE Floats limit(Floats x, float size) {
+  const Ints below = _mm256_min_epi32(_mm256_castps_si256(x), _mm256_castps_si256(splat(size)));
+  return _mm256_castsi256_ps(_mm256_min_epu32(below, _mm256_castps_si256(splat(-size))));
+}
 
 FLEETOCR_INLINE float sum_of_lanes(Floats x) {
   __m128 half = _mm_add_ps(_mm256_castps256_ps128(x), _mm256_extractf128_ps(x, 1));

@@ -37,6 +37,10 @@ FLEETOCR_INLINE Floats div(Floats a, Floats b) { return _mm512_div_ps(a, b); }
 FLEETOCR_INLINE Floats fma(Floats a, Floats b, Floats c) { return _mm512_fmadd_ps(a, b, c); }
 FLEETOCR_INLINE Floats min(Floats a, Floats b) { return _mm512_min_ps(a, b); }
 FLEETOCR_INLINE Floats max(Floats a, Floats b) { return _mm512_max_ps(a, b); }
+FLEETOCR_INLINE Floats limit(Floats x, float size) {
+  constexpr int kLeastMagnitudeWithFirstSign = 2;
+  return _mm512_range_ps(x, splat(size), kLeastMagnitudeWithFirstSign);
+}
 
 FLEETOCR_INLINE float sum_of_lanes(Floats x) { return _mm512_reduce_add_ps(x); }
 FLEETOCR_INLINE float max_of_lanes(Floats x) { return _mm512_reduce_max_ps(x); }

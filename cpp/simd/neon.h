@@ -28,6 +28,7 @@ FLEETOCR_INLINE Floats div(Floats a, Floats b) { return vdivq_f32(a, b); }
 FLEETOCR_INLINE Floats fma(Floats a, Floats b, Floats c) { return vfmaq_f32(c, a, b); }
 FLEETOCR_INLINE Floats min(Floats a, Floats b) { return vminnmq_f32(a, b); }
 FLEETOCR_INLINE Floats max(Floats a, Floats b) { return vmaxnmq_f32(a, b); }
+FLEETOCR_INLINE Floats limit(Floats x, float size) { return min(max(x, splat(-size)), splat(size)); }
 
 FLEETOCR_INLINE float sum_of_lanes(Floats x) { return vaddvq_f32(x); }
 FLEETOCR_INLINE float max_of_lanes(Floats x) { return vmaxnmvq_f32(x); }

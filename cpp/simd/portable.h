@@ -43,6 +43,8 @@ FLEETOCR_INLINE Floats max(Floats a, Floats b) {
   return FLEETOCR_LANES(Floats, a.lane[i] > b.lane[i] ? a.lane[i] : b.lane[i]);
 }
 
+// To [-size, size]. A NaN may become either end.
+FLEETOCR_INLINE Floats limit(Floats x, float size) { return min(max(x, splat(-size)), splat(size)); }
 FLEETOCR_INLINE float sum_of_lanes(Floats x) { return (x.lane[0] + x.lane[2]) + (x.lane[1] + x.lane[3]); }
 FLEETOCR_INLINE float max_of_lanes(Floats x) {
   float most = x.lane[0];

@@ -52,6 +52,21 @@ FLEETOCR_INLINE void prefetch([[maybe_unused]] uintptr_t address) {
 #endif
 }
 
+// A register tile leaves few registers, and GCC spills it to keep addresses and loads for later. After these
+// two, it knows nothing of a pointer or index, and nothing of what it has loaded or stored.
+template <class Word>
+FLEETOCR_INLINE void conceal([[maybe_unused]] Word& word) {
+#if !defined(_MSC_VER)
+  __asm__ volatile("" : "+r"(word));
+#endif
+}
+
+FLEETOCR_INLINE void forget_memory() {
+#if !defined(_MSC_VER)
+  __asm__ volatile("" ::: "memory");
+#endif
+}
+
 FLEETOCR_INLINE Floats clamp(Floats x, float low, float high) { return min(max(x, splat(low)), splat(high)); }
 
 // Loads or stores a whole vector if `count` elements fill one, else the first `count`.
