@@ -95,19 +95,24 @@ struct DoubleWindowSampler {
   Blend blend;
 };
 
-// When shrinking, the samples of half a vector of outputs lie within one or two vectors.
-template <int kVectors>
+// When shrinking, the samples of half a vector of outputs lie within one or two vectors. Between a half and
+// a third of the width, the halves can share one of their two.
+template <int kVectors, bool kShare = false>
 struct HalfSampler {
+  static constexpr int kWindow = (kVectors + kShare) * kLanes, kOutputs = kShare ? kLanes : kLanes / 2;
+
   static bool serves(const Interpolation& across) {
-    return across.pairs && across.source_size >= kVectors * kLanes &&
-           int64_t{across.source_size} * (kLanes / 2 - 1) < int64_t{across.count} * (kVectors * kLanes - 2);
+    return across.pairs && across.source_size >= kWindow &&
+           (!kShare || across.source_size >= 2 * across.count) &&
+           int64_t{across.source_size} * (kOutputs - 1) < int64_t{across.count} * (kWindow - 2);
   }
 
   FLEETOCR_INLINE HalfSampler(const Interpolation& across, ptrdiff_t at) {
     FLEETOCR_UNROLL for (int half = 0; half < 2; ++half) {
       const ptrdiff_t pair = 2 * at + half * kLanes;
-      const int start = lesser(across.pairs[pair], across.source_size - kVectors * kLanes);
-      halves[half] = {start, sub_ints(load_ints(across.pairs + pair), splat_int(start)),
+      const ptrdiff_t start = kShare && half ? halves[0].start + kLanes
+                                             : lesser(across.pairs[pair], across.source_size - kWindow);
+      halves[half] = {start, sub_ints(load_ints(across.pairs + pair), splat_int(static_cast<int>(start))),
                       load(across.weights + pair)};
     }
   }
@@ -181,6 +186,7 @@ FLEETOCR_INLINE void for_each_vector(const Interpolation across, Visit visit) {
   }
   if (DoubleWindowSampler::serves(across)) return visit_from<DoubleWindowSampler>(slot, across, visit);
   if (HalfSampler<1>::serves(across)) return visit_from<HalfSampler<1>>(slot, across, visit);
+  if (HalfSampler<2, true>::serves(across)) return visit_from<HalfSampler<2, true>>(slot, across, visit);
   if (HalfSampler<2>::serves(across)) return visit_from<HalfSampler<2>>(slot, across, visit);
   visit_from<PairSampler>(slot, across, visit);
 }
