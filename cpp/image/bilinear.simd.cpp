@@ -229,6 +229,36 @@ int advance(const DenseRows from, const DenseRows to, const Interpolation across
   return y;
 }
 
+template <int kRows>
+void enlarge_in_bands(DenseRows from, DenseRows to, Interpolation across, Interpolation down,
+                      float* scratch) {
+  float* const carried = scratch + (kLanes - misalignment(scratch));
+  for_each_vector(across,
+                  [&](const auto& sample, int, int slot) { store(carried + slot, sample(from.data)); });
+  for (int y = 0; y < down.count;) {
+    const bool plenty = down.first[y] + kRows - 1 <= down.first[down.count - 1];
+    y = (plenty ? advance<kRows> : advance<1>)(from, to, across, down, y, carried);
+  }
+}
+
+void enlarge_row_by_row(DenseRows from, DenseRows to, Interpolation across, Interpolation down,
+                        float* scratch) {
+  // Both lie in their cache lines as the first output row does.
+  float* upper = scratch + (kLanes - misalignment(scratch) + misalignment(to.data));
+  float* lower = upper + (across.count + kLanes - 1) / kLanes * kLanes;
+  for (int y = 0, sampled = 0; y < down.count; ++y) {
+    for (; sampled < down.first[y] - down.first[0] + 2; ++sampled) {
+      float* const spare = upper;
+      const float* const row = from.data + sampled * from.stride;
+      for_each_vector(across, [=](const auto& sample, int at, int) { store(spare + at, sample(row)); });
+      upper = lower, lower = spare;
+    }
+    const Blend blend(splat(down.fraction[y]));
+    fill_row(to.data + y * to.stride, across.count,
+             [=](ptrdiff_t at) { return blend(load(upper + at), load(lower + at)); });
+  }
+}
+
 // Several rows share a sampler's set-up, and memory gives more to distant rows that are made together.
 template <int kRows, class Sweep>
 void side_by_side(const DenseRows from, const DenseRows to, const Interpolation down, Sweep sweep) {
@@ -399,14 +429,15 @@ void place_pairs(Interpolation across, int32_t* __restrict pairs, float* __restr
 
 void interpolate_more_rows(DenseRows from, DenseRows to, Interpolation across, Interpolation down,
                            float* scratch) {
-  constexpr int kRows = 4;
-  float* const carried = scratch + (0 - reinterpret_cast<uintptr_t>(scratch)) % sizeof(Floats) / kFloat;
-  for_each_vector(across,
-                  [&](const auto& sample, int, int slot) { store(carried + slot, sample(from.data)); });
-  for (int y = 0; y < down.count;) {
-    const bool plenty = down.first[y] + kRows - 1 <= down.first[down.count - 1];
-    y = (plenty ? advance<kRows> : advance<1>)(from, to, across, down, y, carried);
-  }
+  // The first-level cache has 64 sets of eight lines or more. Rows 4 KB apart all use the same sets, so fewer
+  // of those can be written side by side.
+  constexpr int kSets = 64, kWays = 8, kLineFloats = 16;
+  const ptrdiff_t lines = (greater(to.stride, -to.stride) + kLineFloats / 2) / kLineFloats | kSets;
+  const int64_t room = kWays * (kSets / (lines & -lines)), gaps = down.first[down.count - 1] - down.first[0];
+  const auto fits = [&](int64_t source_rows) { return source_rows * down.count < room * gaps; };
+  (fits(4)   ? enlarge_in_bands<4>
+   : fits(2) ? enlarge_in_bands<2>
+             : enlarge_row_by_row)(from, to, across, down, scratch);
 }
 
 void interpolate_fewer_rows(DenseRows from, DenseRows to, Interpolation across, Interpolation down, float*) {

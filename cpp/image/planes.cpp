@@ -281,7 +281,7 @@ void resize_bilinear(const PlaneStack& original, const PlaneStack& to, int threa
       const Plane out = write_in_place ? at(target, y) : unpacked.rows(down.count, across.count);
       if (!read_in_place) copy(at(source, down.first[0]), in, source_rows, from.width);
       interpolate(dense(in), dense(out), across, down,
-                  dense(carried.rows(1, across.count + 2 * kWidestVector)).data);
+                  dense(carried.rows(2, across.count + 2 * kWidestVector)).data);
       if (!write_in_place) copy(out, at(target, y), down.count, to.width);
     }
   });

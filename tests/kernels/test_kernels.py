@@ -65,6 +65,16 @@ def test_resize_at_every_small_size(isa):
             assert np.abs(resize_bilinear(x, count, count) - resize_with_numpy(x, count, count)).max() < 1e-6
 
 
+@pytest.mark.parametrize("width", [512, 1023, 1024])
+def test_resize_to_rows_that_share_cache_sets(isa, width):
+    for size in 100, 1500:
+        x = window(noise(1, 1, 11, size))
+        for height in 12, 25, 50, 100:
+            out = resize_bilinear(x, height, width, threads=1)
+            assert np.abs(out - resize_with_numpy(x, height, width)).max() < 1e-6
+            np.testing.assert_array_equal(resize_bilinear(x, height, width, threads=2), out)
+
+
 @pytest.mark.parametrize("height", [3, 11])
 def test_resize_at_every_degree_of_narrowing(isa, height):
     for width in 16, 17, 33, 70:

@@ -115,7 +115,8 @@ const Trial trials[] = {
      }},
     {"resize_bilinear", 1e-6f,
      [](Random& random) {
-       const int width = random.between(1, 100), height = random.between(1, 40);
+       // Rows of 4 KB are written fewer at a time.
+       const int width = random.between(0, 3) ? random.between(1, 100) : 1024, height = random.between(1, 40);
        const Planes from(random, height,
                          random.one_of({width, 2 * width, width / 3 + 1, random.between(1, 300)}));
        const Planes to(random, random.between(1, 70), width);
