@@ -165,7 +165,9 @@ class Compositor {
     const bool has_trace =
         read || (next && letters_[end].missed == '_') || std::ranges::count(between, U'_', &Letter::rival);
     const bool has_room = has_trace || (spaced && bars.size() == 1) || !next || sorts_.empty();
-    if (!bars.empty() && has_room && std::ssize(bars) >= read && unclaimed.empty()) {
+    // A bar may be partly hidden, but recognisers also count one too many in a pair.
+    const bool agrees = std::ssize(bars) >= read || (bars.size() == 2 && read == 3);
+    if (!bars.empty() && has_room && agrees && unclaimed.empty()) {
       for (const Extent& bar : bars) add('_', bar, spaced ? 0.45f : 0.2f);
       for (int at = done_, to = first; at < end && std::ssize(bars) == read; ++at) {
         if (letters_[at].code == '_') entries_[to++].letter = letters_[at];

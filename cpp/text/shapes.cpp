@@ -12,6 +12,8 @@ namespace {
 constexpr float kTorn = 0.02f, kEvenlyTorn = 0.2f;
 // Between these, a letter may be of either case.
 constexpr float kHighestSmall = 0.84f, kLowestCapital = 0.95f;
+// A capital is at least this much higher than its line's small letters.
+constexpr float kOverSmall = 0.09f;
 // Of solid ink, in the middle of a ring.
 constexpr float kHollow = 0.2f, kMarked = 0.5f;
 // Between two hyphens the ink falls to this share.
@@ -51,14 +53,28 @@ bool lacks_flag(const InkedLetter& one, std::span<const InkedLetter> line) {
   return widths.size() >= 2 && one.mark.extent.width() < 0.7f * quantile(widths, 0.4f);
 }
 
-// Some capitals differ from their small letters only in height.
-bool has_other_case(const InkedLetter& glyph) {
-  const char32_t code = glyph.letter.code, other = code ^ ('a' - 'A');
-  if (!is_among(code, U"cosuvwxzCOSUVWXZ") || !is_torn(glyph, {&other, 1})) return false;
-  const float top = glyph.mark.extent.top;
-  if (glyph.letter.rival_probability > kEvenlyTorn)
-    return is_small(code) == (top > (kHighestSmall + kLowestCapital) / 2);
-  return is_small(code) ? top > kLowestCapital : top < kHighestSmall;
+// The top of the line's other small letters, or 0 if it has none.
+float small_top(const InkedLetter& glyph, std::span<const InkedLetter> line) {
+  std::vector<float> tops;
+  for (const InkedLetter& other : line) {
+    if (&other != &glyph && is_among(other.letter.code, U"acemnorsuvwxz") && other.mark.apart)
+      tops.push_back(other.mark.extent.top);
+  }
+  return tops.empty() ? 0 : quantile(tops, 0.6f);
+}
+
+// Some capitals differ from their small letters only in height, and so does a zero from an o.
+bool has_other_case(const InkedLetter& glyph, std::span<const InkedLetter> line) {
+  const char32_t code = glyph.letter.code, other = code == '0' ? 'o' : code ^ ('a' - 'A');
+  if (!is_among(code, U"cosuvwxzCOSUVWXZ0") || !is_torn(glyph, {&other, 1})) return false;
+  const float top = glyph.mark.extent.top, small = small_top(glyph, line);
+  const bool evenly = glyph.letter.rival_probability > kEvenlyTorn, overtops = top > small + kOverSmall;
+  const float border = evenly           ? (kHighestSmall + kLowestCapital) / 2
+                       : is_small(code) ? kLowestCapital
+                                        : kHighestSmall;
+  // Some faces have capitals well below their ascenders.
+  if (is_small(code)) return top > border || (evenly && small && overtops);
+  return top < border && (small ? !overtops : code != '0');
 }
 
 // Where a line's zeros have a dot or a stroke inside, a hollow ring is an O.
@@ -84,7 +100,8 @@ bool is_two_hyphens(const LineInk& ink, const Extent& dash) {
 std::vector<size_t> outvoted_by_shape(const LineInk& ink, std::span<const InkedLetter> glyphs) {
   std::vector<size_t> outvoted;
   for (size_t at = 0; at < glyphs.size(); ++at) {
-    if (lacks_flag(glyphs[at], glyphs) || has_other_case(glyphs[at]) || lacks_dot(glyphs[at], glyphs, ink))
+    if (lacks_flag(glyphs[at], glyphs) || has_other_case(glyphs[at], glyphs) ||
+        lacks_dot(glyphs[at], glyphs, ink))
       outvoted.push_back(at);
   }
   return outvoted;
@@ -100,7 +117,7 @@ std::u32string_view spelled_out(const LineInk& ink, const InkedLetter& glyph, co
       before && std::abs(std::remainder((mark.cell - before->cell) / face.pitch, 1.0f)) > 0.38f;
   for (const auto& [sign, spelling] : kLigatures) {
     if (sign != letter.code) continue;
-    const bool fills_cells = mark.extent.width() > (spelling.size() - 0.8f) * face.pitch;
+    const bool fills_cells = mark.extent.width() > (spelling.size() - 0.65f) * face.pitch;
     if (fills_cells || (straddles && is_among(sign, U"≤≥"))) return spelling;
   }
   return {};

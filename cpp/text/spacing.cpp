@@ -33,22 +33,26 @@ constexpr float kSureSpace = 3;
 // Hinting moves a screen's letters a pixel apart, and a recogniser is sure of a space there. But a line's
 // true spaces are alike. If it has some and they are clear, a gap between small letters needs this share of
 // theirs to be given a space, and a larger share to keep one beyond doubt.
-constexpr int kSomeSpaces = 4;
+constexpr int kSomeSpaces = 3;
 constexpr float kClearSpace = 0.75f, kLeastOfOwnSpace = 0.6f, kMostOfOwnSpace = 0.75f;
 // The gaps between an even line's letters differ by no more than this.
 constexpr float kEven = 0.06f;
 // In cells: how far from its place a typewriter's letter usually seems to be.
-constexpr float kMostStray = 0.12f;
+constexpr float kMostStray = 0.12f, kMostStrayOfSpace = 0.27f;
+// In cells. A longer step leads to another column, and may end anywhere.
+constexpr float kTab = 2.5f;
 // Letters that stand this far apart are spaced out.
 constexpr float kSpacedOut = 0.3f;
 
 bool is_bracket(char32_t code) { return is_among(code, U"()[]"); }
+bool is_centred(char32_t code) { return !is_bracket(code) && !is_among(code, U",;"); }
 bool is_narrow(char32_t code) { return usual_width(code) < 0.3f || is_bracket(code); }
 
 // The paper that a character brings with it, beyond the usual. A 1 is given the room of the other digits.
 float bearing(const Sort& sort) {
   if (sort.code == '1') return std::clamp((0.62f - sort.extent.width()) / 2, 0.0f, 0.17f);
-  if (is_among(sort.code, U".,:;![]=|@/")) return 0.06f;
+  if (is_among(sort.code, U".,:;![]=|@")) return 0.06f;
+  if (is_among(sort.code, U"/\\")) return 0.035f;
   return is_among(sort.code, U"_fvwyAVWXY") ? -0.04f : 0;
 }
 
@@ -119,15 +123,33 @@ struct Cells {
   bool typewritten = false;
 };
 
-// Digits stand in cells in most faces, so on a line of figures it is the other characters that must.
-bool letters_keep_pitch(std::span<const Sort> sorts, float pitch) {
+// In cells: how far the wanted steps usually are from whole ones.
+template <class Wanted>
+float usual_stray(std::span<const Sort> sorts, float pitch, Wanted wanted) {
   auto strays = collect(
       sorts, [&](auto, size_t at) { return std::abs(std::remainder(step_to(sorts, at) / pitch, 1.0f)); },
-      [&](size_t at) { return !is_digit(sorts[at].code) || !is_digit(sorts[at - 1].code); });
+      wanted);
+  return strays.empty() ? 0 : quantile(strays, 0.5f);
+}
+
+// Digits stand in cells in most faces, so on a line of figures it is the other characters that must.
+bool letters_keep_pitch(std::span<const Sort> sorts, float pitch) {
+  const auto beside_letter = [&](size_t at) {
+    return !is_digit(sorts[at].code) || !is_digit(sorts[at - 1].code);
+  };
   const auto overflows = [&](const Sort& sort) {
     return is_capital(sort.code) && sort.apart && sort.extent.width() > 1.04f * pitch;
   };
-  return std::ranges::none_of(sorts, overflows) && (strays.empty() || quantile(strays, 0.5f) < kMostStray);
+  return std::ranges::none_of(sorts, overflows) && usual_stray(sorts, pitch, beside_letter) < kMostStray;
+}
+
+// A proportional face can keep a pitch by chance, but its spaces take about half a cell.
+bool spaces_keep_pitch(std::span<const Sort> sorts, float pitch) {
+  const auto is_space = [&](size_t at) {
+    return sorts[at].space > 0.5f && step_to(sorts, at) < kTab * pitch && is_centred(sorts[at - 1].code) &&
+           is_centred(sorts[at].code);
+  };
+  return usual_stray(sorts, pitch, is_space) < kMostStrayOfSpace;
 }
 
 Cells find_cells(std::span<const Sort> sorts, bool spaced_out) {
@@ -142,13 +164,15 @@ Cells find_cells(std::span<const Sort> sorts, bool spaced_out) {
     return !is_bracket(sorts[at].code) && !is_bracket(sorts[at - 1].code);
   });
   const auto in_step = std::ranges::count_if(steps, [&](float step) {
-    return step > 2.5f * pitch || std::abs(step / pitch - std::round(step / pitch)) < 0.22f;
+    return step > kTab * pitch || std::abs(step / pitch - std::round(step / pitch)) < 0.22f;
   });
   if (in_step < 0.8f * steps.size()) return {};
   auto narrow = rooms_of_narrow(sorts, pitch);
-  if (!narrow.empty())
-    return quantile(narrow, 0.5f) > 0.86f * pitch && letters_keep_pitch(sorts, pitch) ? Cells{pitch, true}
-                                                                                      : Cells{};
+  if (!narrow.empty()) {
+    const bool typewritten = quantile(narrow, 0.5f) > 0.86f * pitch && letters_keep_pitch(sorts, pitch) &&
+                             spaces_keep_pitch(sorts, pitch);
+    return typewritten ? Cells{pitch, true} : Cells{};
+  }
   const bool exact = std::ranges::all_of(wide, [&](float step) {
     return step > 0.85f * pitch && (step < 1.15f * pitch || step > 1.85f * pitch);
   });
@@ -173,9 +197,9 @@ bool is_clean_small(const Sort& sort) {
   return is_small(sort.code) && sort.extent.width() < usual_width(sort.code) + 0.1f;
 }
 
-// The arm of an f or an r narrows a true space.
+// A letter with an arm narrows a true space.
 bool may_be_hinted(std::span<const Sort> sorts, size_t at) {
-  return sorts[at].space > 0.5f && !is_among(sorts[at - 1].code, U"fr");
+  return sorts[at].space > 0.5f && !is_among(sorts[at - 1].code, U"frtvwy");
 }
 
 // What the line's other spaces ask of a gap between small letters, or 0 if they say nothing of it.
@@ -218,7 +242,7 @@ void weigh_spaces(std::span<Sort> sorts) {
   const auto excess_at = [&](std::span<const Sort>, size_t at) {
     return std::clamp((width(sorts, at) - std::max(usual, kLeastGap)) / space, 0.0f, kMostExcess);
   };
-  auto spaces = collect(sorts, excess_at, [&](size_t at) { return sorts[at].space > 0.9f; });
+  auto spaces = collect(sorts, excess_at, [&](size_t at) { return sorts[at].space > 0.5f; });
   const bool is_prose = std::ssize(spaces) >= kSomeSpaces && !cells.pitch && !spaced_out;
   const float own_space = is_prose ? quantile(spaces, 0.6f) : 0;
   for (size_t at = 1; at < sorts.size(); ++at) {

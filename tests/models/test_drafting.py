@@ -68,12 +68,12 @@ def test_a_doubled_i_may_hide_a_third_and_is_read_wider():
     assert not lacks_room("vi", reading("vi"))
 
 
-def test_a_narrowed_passage_that_proves_longer_and_is_torn_gets_room():
+def test_a_narrowed_passage_that_reads_otherwise_and_unsurely_gets_room():
     torn = reading("jourmey")
     torn.char_confidences[4] = 0.45
     assert room_for("joumey", torn, 0.8) > 1
     assert room_for("joumey", torn, 1.1) is None
-    assert room_for("journey", torn, 0.8) is None
+    assert room_for("jourmey", torn, 0.8) is None
     assert room_for("joumey", reading("journey"), 0.8) is None
 
 

@@ -16,11 +16,12 @@ SIZE = 24
 MONO = "DejaVuSansMono"
 
 
-def misread(drawn, read, face="DejaVuSans", *, sure=0.99, tracking=0, cut=0, underlined=False):
+def misread(drawn, read, face="DejaVuSans", *, sure=0.99, tracking=0, space=1, cut=0, underlined=False):
     """A picture of `drawn`, its quad, and a reading. `read` has ° where it missed a character, and ¦ for a
     space that is not there. A space that it missed still had some chance. `cut` characters lie outside."""
     face = font(SIZE, face)
-    edges = np.cumsum([60 + SHIFT, *(face.getlength(character) + tracking for character in drawn)])
+    widths = [face.getlength(character) * (space if character == " " else 1) for character in drawn]
+    edges = np.cumsum([60 + SHIFT, *np.add(widths, tracking)])
     image = Image.new("L", (int(edges[-1]) + 60, 80), "white")
     pen = ImageDraw.Draw(image)
     for character, x in zip(drawn, edges, strict=False):
@@ -139,6 +140,35 @@ def test_height_settles_the_case_of_a_torn_letter(drawn, read):
     assert check_ink(pixels, quads, [made])[0][0].text == drawn
 
 
+@pytest.mark.parametrize(("read", "rival"), [("Crossed", 0.22), ("crossed", 0.3)])
+def test_a_capital_need_only_overtop_the_small_letters(read, rival):
+    pixels, quads, made = misread("Crossed", read, tracking=2)
+    picture, left = Image.fromarray(pixels[..., 0]), 60 + SHIFT
+    pen = ImageDraw.Draw(picture)
+    pen.rectangle((left, 0, left + 17, 80), "white")
+    pen.text((left + 1, 50), "C", "black", font(SIZE - 4), anchor="ls")
+    made.runner_up[0], made.runner_up_probability[0] = read[0].swapcase(), rival
+    assert check_ink(np.asarray(picture)[..., None], quads, [made])[0][0].text == "Crossed"
+
+
+@pytest.mark.parametrize("drawn", ["seasons", "seas0ns"])
+def test_height_tells_a_torn_zero_from_an_o(drawn):
+    pixels, quads, made = misread(f"both {drawn}", "both seas0ns", tracking=1)
+    made.runner_up[9], made.runner_up_probability[9] = "o", 0.1
+    assert check_ink(pixels, quads, [made])[0][0].text == f"both {drawn}"
+
+
+def test_a_line_whose_spaces_fill_no_cell_is_not_typewritten():
+    line = "No.23600499 765000302 985.5360"
+    assert checked(line, line, MONO, sure=0.8, space=0.35).text == line
+
+
+def test_a_pair_of_underscores_is_not_counted_as_three():
+    pixels, quads, made = misread("a__b", "a_¦_b")
+    made = made._replace(text="a___b")
+    assert check_ink(pixels, quads, [made])[0][0].text == "a__b"
+
+
 def test_a_one_without_the_flag_of_the_others_is_a_letter():
     pixels, quads, made = misread("I0015 2101", "10015 2101")
     assert check_ink(pixels, quads, [made])[0][0].text == "10015 2101"
@@ -250,6 +280,9 @@ def torn(text, at, rival, probability):
         ("2O24", 1, "0", 0.15, "2024"),
         ("sPECIMEN", 0, "S", 0.4, "SPECIMEN"),
         ("a.1og", 2, "l", 0.4, "a.log"),
+        ("0pened", 0, "O", 0.15, "Opened"),
+        ("0px", 0, "O", 0.15, "0px"),
+        ("0xfdcOa51e", 5, "0", 0.02, "0xfdc0a51e"),
         ("Ox1f", 0, "0", 0.3, "0x1f"),
         ("and l do", 4, "I", 0.2, "and I do"),
         ("and l do", 4, "I", 0.05, "and I do"),

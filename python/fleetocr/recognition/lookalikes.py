@@ -11,9 +11,11 @@ BETWEEN_ITS_KIND, BESIDE_ITS_KIND = 0.1, 0.25
 # And for an I, as an l seldom stands alone.
 ALONE = 0.02
 LEADS_INTO_FIGURE = re.compile(r"[x.]?\d")
-# A hexadecimal number mixes letters and digits, but has no times sign and no l.
-HEXADECIMAL = re.compile(r"(?<![\w#.])(?:0[x\xd7]|#)(?=[a-fl]*\d)[\da-fl]{6,}\b")
-IN_HEXADECIMAL = {"\xd7": "x", "l": "1"}
+# Longer than a unit, and no hexadecimal number.
+REST_OF_A_WORD = re.compile(r"(?![a-fx]+\b)[a-z]{4,}\b")
+# A hexadecimal number mixes letters and digits, but has no times sign, l or O.
+HEXADECIMAL = re.compile(r"(?<![\w#.])(?:[0O][x\xd7]|#)(?=[a-flO]*\d)[\da-flO]{6,}\b")
+IN_HEXADECIMAL = {"\xd7": "x", "l": "1", "O": "0"}
 DIGIT, CAPITAL, SMALL = "digit", "capital", "small"
 
 
@@ -40,6 +42,8 @@ def _needed(text: str, at: int, rival: str) -> float:
     # A letter that leads into a figure, as in 0x1f or v11, may be part of it.
     if wanted == DIGIT and not (before and after == before) and LEADS_INTO_FIGURE.match(text, at + 1):
         return BESIDE_ITS_KIND
+    if rival == "O" and not before and REST_OF_A_WORD.match(text, at + 1) and read == DIGIT:
+        return BETWEEN_ITS_KIND
     # A word may start with a capital or not, so that one says nothing of the next letter, nor the next of it.
     if before == CAPITAL and after == SMALL and not _kind(text[max(0, at - 2) : at - 1]):
         before = SMALL

@@ -32,8 +32,8 @@ FIDDLY, FRAMES_EACH_IF_FIDDLY = re.compile(r"\d|(\S)\1"), 2.3
 CLEAR, UNCLEAR_STRETCH = 0.97, 0.85
 # Thin characters in a row each need a blank frame between them, so such a passage is also read this wide.
 THIN_RUN, WIDER = re.compile("fff|(?<![A-Za-z])ff|II|ii"), 1.75
-# A passage that was narrowed to fit its draft, but proves longer and leaves the verifier torn, is read wider.
-TORN, ROOMY = 0.6, 1.15
+# A passage that was narrowed to fit its draft, but reads otherwise and unsurely, is read wider.
+TORN, ROOMY = 0.7, 1.15
 # A character this likely was nearly read. A figure that nearly has a point or a sign is read wider too.
 NEARLY_READ = 0.1
 
@@ -174,8 +174,8 @@ def room_for(drafted: str, second: Reading, stretch: float) -> float | None:
     """The stretch at which a passage is worth a third reading."""
     if lacks_room(drafted, second):
         return WIDER
-    outgrown = len(second.text) > len(drafted) and second.char_confidences.min() < TORN
-    return ROOMY if outgrown and stretch < 1 else None
+    torn = second.text != drafted and (second.char_confidences < TORN).any()
+    return ROOMY if torn and stretch < UNCLEAR_STRETCH else None
 
 
 def lacks_room(drafted: str, second: Reading) -> bool:
