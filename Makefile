@@ -62,8 +62,8 @@ $(VENV)/tools:
 
 # Everything runs on the installed wheel. The kept build folder makes reinstalling it quick.
 $(VENV)/installed: $(VENV)/tools pyproject.toml $(SOURCES)
-	$(SAY) "Compiling fleetocr and installing its dependencies; the first time takes a minute or more"
-	PATH="$(abspath $(BIN)):$$PATH" $(INSTALL) --no-build-isolation --config-settings=build-dir=$(VENV)/build .
+	$(SAY) "Compiling fleetocr and installing its dependencies; the first time takes a few minutes"
+	PATH="$(abspath $(BIN)):$$PATH" $(INSTALL) --no-build-isolation --config-settings=build-dir=$(VENV)/build ".[pdf]"
 	@touch $@
 
 $(VENV)/dev: $(VENV)/installed
