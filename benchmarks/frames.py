@@ -1,6 +1,7 @@
 """Times `read_frames` and `fleetocr subtitles` on screens and videos that it draws and encodes itself.
 
-"Tuned" material was in view while the thresholds were set. "Unseen" has other fonts, colours and seeds.
+"Tuned" material was in view while the thresholds were set. "Unseen" has other type, colours and seeds.
+A screen's result is its gain over fresh reads, then word F1 against them; in brackets, on uncut lines.
 """
 
 import functools
@@ -33,9 +34,10 @@ RATE = 30
 SCREENS = {
     "tuned: light": (screens.LIGHT, False, 0),
     "tuned: dark code": (screens.DARK, True, 0),
-    "unseen: sepia": (screens.SEPIA, False, 11),
-    "unseen: slate code": (screens.SLATE, True, 12),
-    "unseen: thin type on teal": (screens.NIGHT, False, 13),
+    "tuned: sepia": (screens.SEPIA, False, 11),
+    "tuned: slate code": (screens.SLATE, True, 12),
+    "tuned: thin type on teal": (screens.NIGHT, False, 13),
+    "unseen: small type on grey": (screens.MIST, False, 14),
 }
 FILMS = {
     "tuned: outlined": (videos.OUTLINED, 1),
@@ -53,12 +55,28 @@ def reader():
     return Reader()
 
 
-def against_fresh(frames, every):
-    """Gives how many times cheaper than a fresh read, its milliseconds, and word F1 against fresh reads.
+def counts_of(lines, fresh):
+    label = {"text": "\n".join(line.text for line in fresh), "case_sensitive": True}
+    return count_words(label, [(line.text, line.quad) for line in lines])
+
+
+def uncut(edges, *pages):
+    """The lines of each, without those that are level with one that reaches an edge, in any of them."""
+    boxes = [line.box for page in pages for line in page.lines]
+    cut = [box for box in boxes if any(box.top - 1 < edge < box.bottom + 1 for edge in edges)]
+    return [
+        [line for line in page.lines if not any(box.top < line.box.middle < box.bottom for box in cut)]
+        for page in pages
+    ]
+
+
+def against_fresh(frames, every, edges=()):
+    """Gives how many times cheaper than a fresh read, word F1 against fresh reads, and the time of a frame.
 
     The first frame, which is read whole, counts. Drawing does not. One frame in `every` is also read afresh.
+    `edges` are the rows at which a scrolling window cuts lines.
     """
-    buffer, ours, fresh, counts = None, [], [], []
+    buffer, ours, fresh, pairs = None, [], [], []
     pages = reader().read_frames(buffer for _ in itertools.count())
     for number, frame in enumerate(frames):
         if buffer is None:
@@ -70,13 +88,11 @@ def against_fresh(frames, every):
         ours.append(time.perf_counter() - start)
         if number % every == every - 1:
             start = time.perf_counter()
-            label = {"text": reader().read(frame).text, "case_sensitive": True}
+            pairs.append((page, reader().read(frame)))
             fresh.append(time.perf_counter() - start)
-            counts.append(count_words(label, [(line.text, line.quad) for line in page.lines]))
-    mean = statistics.fmean(ours)
-    return (
-        f"{statistics.fmean(fresh) / mean:.1f}x, {1000 * mean:.1f} ms a frame, word F1 {word_f1(counts):.2f}"
-    )
+    mean, f1 = statistics.fmean(ours), word_f1([counts_of(a.lines, b.lines) for a, b in pairs])
+    whole = f" ({word_f1([counts_of(*uncut(edges, *pair)) for pair in pairs]):.2f})" if edges else ""
+    return f"{statistics.fmean(fresh) / mean:.1f}x, {f1:.2f}{whole}; {1000 * mean:.1f} ms a frame"
 
 
 def typed(desktop, code, seed, frames_a_key, count=300):
@@ -100,7 +116,7 @@ def typing_in_every_frame(folder, arguments):
 
 
 def recorded_typing(folder, arguments):
-    for name in "tuned: light", "unseen: slate code":
+    for name in "tuned: light", "tuned: slate code":
         theme, code, seed = SCREENS[name]
         frames = typed(screens.Desktop(theme, seed, code=code), code, seed, 3)
         with av.open(videos.write_video(folder / "a.mp4", frames, preset="veryfast")) as container:
@@ -125,7 +141,7 @@ def scrolling(folder, arguments):
         page = screens.document(1840, 3000, theme, seed, pictures=True)
         tops = itertools.accumulate(random.Random(seed).choices(range(4, 36), k=60))
         frames = (screens.scrolled(page, top, 1080, theme) for top in tops)
-        yield "Scrolling 4 to 35 px a frame", name.removesuffix(" code"), against_fresh(frames, 7)
+        yield "Scrolling 4 to 35 px a frame", name.removesuffix(" code"), against_fresh(frames, 7, (40, 1080))
 
 
 def figures(seed, count):

@@ -24,6 +24,7 @@ DARK = Theme((30, 30, 30), (190, 195, 200), (50, 52, 58), "DejaVuSansMono", 15, 
 SEPIA = Theme((250, 240, 218), (90, 70, 50), (222, 208, 180), "DejaVuSerif", 18, 1.35)
 SLATE = Theme((40, 44, 52), (171, 178, 191), (33, 37, 43), "DejaVuSansMono-Bold", 17, 1.25)
 NIGHT = Theme((0, 43, 54), (131, 148, 150), (7, 54, 66), "STIXGeneral", 19, 1.3)
+MIST = Theme((236, 239, 244), (46, 52, 64), (216, 222, 233), "DejaVuSans", 14, 1.4)
 
 
 def written(pixels, x, y, text, theme=LIGHT, *, ink=None, size=None):

@@ -10,6 +10,7 @@ from PIL import Image
 from drawing import encode, font
 from fleetocr import Error, InputError, OptionError, Reader
 from fleetocr.core.found import Found
+from fleetocr.core.geometry import Box
 from fleetocr.models.ppocr.detector import LineDetector
 from fleetocr.pipeline import Pipeline
 from scenes import photograph
@@ -242,6 +243,18 @@ def test_lines_that_are_edited_at_once_need_no_detector(reader, monkeypatch):
     next(pages)
     monkeypatch.delattr(LineDetector, "detect")
     assert texts(next(pages))[-2:] == ["Total 156", "12:01"]
+
+
+def test_a_new_line_with_a_wide_gap_is_found_once(reader, monkeypatch):
+    def around_the_ink(_, pixels):
+        ys, xs = np.nonzero(pixels[..., 0] < 128)
+        return Found.of(np.float32([Box(xs.min(), ys.min(), xs.max(), ys.max()).grown(3).corners]))
+
+    pages = reader.read_frames([screen(), written(written(screen(), 200, 250, "4", BIG), 275, 250, "7", BIG)])
+    next(pages)
+    monkeypatch.setattr(LineDetector, "detect", around_the_ink)
+    page = next(pages)
+    assert len(page.lines) + len(page.unread) == len(ROWS) + 1
 
 
 def test_a_line_shrinks_and_parts_as_its_words_are_erased(reader):

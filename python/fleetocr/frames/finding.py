@@ -46,6 +46,7 @@ def find_new_lines(detector: Detector, frame: Pixels, carried: Carried) -> Found
             together(partial(look, unseen[::2]), partial(look, unseen[1::2]))
         else:
             look(unseen)
+        taken = list[Box[float]]()
         for island, area in views.items():
             boxes = [Box.around(quad) for quad in seen[area].quads.tolist()]
             own = [at for at, box in enumerate(boxes) if _holds_any(unclaimed, core(box), island)]
@@ -56,6 +57,10 @@ def find_new_lines(detector: Detector, frame: Pixels, carried: Carried) -> Found
                     is_settled = False
                 if (room := _room_for(box, area, whole)) != box:
                     wanted[under(room)], is_settled = True, False
+                # Two views have found one line, so their islands are one.
+                if any(core(box) == core(box).within(other) for other in taken):
+                    wanted[under(box)], is_settled = True, False
+            taken += [boxes[at] for at in own]
         if is_settled:
             return Found.joined(parts)
     return None

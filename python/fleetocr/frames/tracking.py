@@ -33,14 +33,15 @@ class Tracker:
         # Where each line was when the page was last put in order.
         self._ordered = list[Box[float]]()
         self._page, self._quarters = Page((), 0, 0), 0
-        self._cursor, self._is_noisy = Cursor(), False
+        self._cursor = Cursor()
+        # Whether the last frame was, and so the next is likely to be.
+        self._is_noisy = False
 
     def read(self, pixels: Pixels, allowed: Mask | None, min_confidence: float) -> Page:
         """As `Pipeline.read`. The options must be the same for every frame."""
         watch, shape = Stopwatch(), self._frame.array.shape
-        if self._frame.take(pixels) and not (
-            pixels.shape == shape and self._update(allowed, min_confidence, watch)
-        ):
+        is_new, is_next = self._frame.take(pixels), pixels.shape == shape
+        if is_new and not (is_next and self._update(allowed, min_confidence, watch)):
             self._quarters, read = self._pipeline.read_lines(self._frame.array, allowed, watch)
             self._reference.take(np.rot90(self._frame.array, self._quarters))
             self._lines = list(map(Placed.of, read))
@@ -51,22 +52,14 @@ class Tracker:
         """False if the frame must be read afresh."""
         with watch.stage("detect"):
             comparison, changes = self._compare()
-        pipeline, frame, reference = self._pipeline, comparison.frame, comparison.reference
-        edits = (
-            None
-            if changes is None
-            else read_edits(pipeline, comparison, changes, self._lines, allowed, watch)
-        )
-        if edits is not None:
-            is_patched = all(self._patch(edit, min_confidence) for edit in edits)
-            for at, line, area in edits:
-                self._lines[at], area.of(reference)[...] = Placed.of(line), area.of(frame)
-            if is_patched:
+        if changes is not None:
+            edits = read_edits(self._pipeline, comparison, changes, self._lines, allowed, watch)
+            if edits is not None:
+                self._apply(edits, comparison, min_confidence, watch)
                 return True
-        elif (lines := self._follow(comparison, allowed, watch)) is not None:
-            self._lines = lines
-        else:
+        if (lines := self._follow(comparison, allowed, watch)) is None:
             return False
+        self._lines = lines
         self._assemble(min_confidence, watch)
         return True
 
@@ -87,6 +80,16 @@ class Tracker:
     def _assemble(self, min_confidence: float, watch: Stopwatch) -> None:
         self._ordered, read = [each.box for each in self._lines], [each.line for each in self._lines]
         self._page = self._pipeline.page_of(self._frame.array, self._quarters, read, min_confidence, watch)
+
+    def _apply(
+        self, edits: list[Edit], comparison: Comparison, min_confidence: float, watch: Stopwatch
+    ) -> None:
+        is_patched = all(self._patch(edit, min_confidence) for edit in edits)
+        for at, line, area in edits:
+            self._lines[at] = Placed.of(line)
+            area.of(comparison.reference)[...] = area.of(comparison.frame)
+        if not is_patched:
+            self._assemble(min_confidence, watch)
 
     def _patch(self, edit: Edit, min_confidence: float) -> bool:
         """To order a full screen costs more than to read a word, so a line keeps its place for a while."""
@@ -123,10 +126,8 @@ class Tracker:
             found = find_new_lines(pipeline.detector, frame, carried)
             if found is None or is_curled(found):
                 return None
-        rest, scrolled = (
-            [each.now.line.text for each in carried.kept],
-            [each.now for each in carried.kept if each.shift.y],
-        )
+        rest = [each.now.line.text for each in carried.kept]
+        scrolled = [each.now for each in carried.kept if each.shift.y]
         with watch.stage("recognize"):
             cut = find_slivers(pipeline.recognizer, frame, found.quads, scrolled, carried.window)
         new = list(map(Placed.of, pipeline.read_found(frame, found.quads[~cut], rest, allowed, watch)))
