@@ -19,6 +19,8 @@ constexpr float kLeastMissed = 0.02f, kLeastMissedSpeck = 0.15f;
 constexpr float kTidy = 1.05f;
 // In heights of a capital: how near to a word an underscore is part of it.
 constexpr float kAttached = 0.3f;
+// In heights of a capital: what a point adds to the step from one digit to the next.
+constexpr float kLeastPointRoom = 0.25f;
 // More in a row are a blank to fill in.
 constexpr int kMostUnderscores = 3;
 // In heights of a capital. Ink this near to a word is part of it.
@@ -121,14 +123,22 @@ class Compositor {
     return mark.letter == 0 || mark.letter + 1 == std::ssize(letters_);
   }
 
+  // A sign that was read twice has been spelled out already.
+  bool is_repeated(size_t at) const {
+    const char32_t code = letters_[at].code;
+    return (at > 0 && letters_[at - 1].code == code) ||
+           (at + 1 < letters_.size() && letters_[at + 1].code == code);
+  }
+
   void keep(const Mark& mark, bool measured) {
     const int at = mark.letter;
     const bool spaced = at > 0 && letters_[at - 1].code == ' ';
     // A character can be the likeliest of several at less than a half.
     const float space = spaced ? std::max(0.51f, letters_[at - 1].confidence)
                                : std::min(0.49f, letters_[at].space_probability);
-    const auto spelling =
-        spelled_out(ink_, {letters_[at], mark}, sorts_.empty() ? nullptr : &sorts_.back(), face_);
+    const auto spelling = is_repeated(at) ? U""
+                                          : spelled_out(ink_, {letters_[at], mark},
+                                                        sorts_.empty() ? nullptr : &sorts_.back(), face_);
     const int read_space = spaced ? at - 1 : -1;
     if (spelling.empty() || !std::ranges::all_of(spelling, [&](char32_t code) { return may_add(code); })) {
       sorts_.push_back({mark, letters_[at].code, space, measured});
@@ -156,8 +166,8 @@ class Compositor {
   void set_up_to(const Mark* next, const std::vector<Extent>& unclaimed) {
     const int end = next ? next->letter : std::ssize(letters_);
     const auto between = letters_.subspan(done_, end - done_);
-    const auto bars = underscores_before(next);
     const auto read = std::ranges::count(between, U'_', &Letter::code);
+    const auto bars = underscores_before(next, read);
     const bool spaced = std::ranges::count(between, U' ', &Letter::code);
     const size_t first = sorts_.size();
     bool measured = true, explained = true;
@@ -208,7 +218,7 @@ class Compositor {
   static void doubt(Entry& entry) { entry.letter.confidence = std::min(entry.letter.confidence, kFromInk); }
 
   // One extent for each. Beyond the line's ends they must touch it, or they may be another line's.
-  std::vector<Extent> underscores_before(const Mark* next) {
+  std::vector<Extent> underscores_before(const Mark* next, int read) {
     const auto begin = bar_;
     while (bar_ != ink_.bars.end() && (!next || bar_->centre() < next->extent.centre())) ++bar_;
     std::vector<Extent> bars(begin, bar_), each;
@@ -227,8 +237,10 @@ class Compositor {
       bars.erase(last, bars.end());
     }
     for (const Extent& bar : bars) {
-      const float count = std::max(1.0f, std::round(bar.width() / face_.underscore_width)),
-                  width = bar.width() / count;
+      float count = std::max(1.0f, std::round(bar.width() / face_.underscore_width));
+      // Some faces have wide ones, and pairs are far commoner than threes.
+      if (count == 3 && read == 2 && !face_.pitch) count = 2;
+      const float width = bar.width() / count;
       if (count > kMostUnderscores || width < 0.7f * face_.underscore_width) return {};
       for (float at = 0; at < count; ++at)
         each.push_back({bar.left + at * width, bar.left + (at + 1) * width, 0, 0});
@@ -249,9 +261,10 @@ class Compositor {
     const char32_t code = ends_run ? before : starts_run ? after : 0;
     // The stems of letters are all alike, so only digits can be counted.
     if (!is_digit(code)) return 0;
-    // Where two letters nearby were squeezed into one piece, this is the other's.
+    // Where two letters nearby were squeezed into one piece, or one of the run into a scrap, this is theirs.
     const auto is_squeezed = [&](const Mark& mark) {
-      return !mark.apart && std::abs(mark.cell - piece.centre()) < 5 &&
+      return mark.letter >= 0 && (!mark.apart || letters_[mark.letter].code == code) &&
+             std::abs(mark.cell - piece.centre()) < 5 &&
              mark.extent.width() / usual_width(letters_[mark.letter].code) <
                  0.65f * piece.width() / usual_width(code);
     };
@@ -272,6 +285,8 @@ class Compositor {
   std::optional<Extent> faded_point_before(const Mark* next) const {
     if (!next || sorts_.empty() || !is_digit(sorts_.back().code) || !is_digit(letters_[next->letter].code))
       return {};
+    // In a wide face all digits stand far apart. Each has about the room of an underscore.
+    if (next->cell - sorts_.back().cell < face_.underscore_width + kLeastPointRoom) return {};
     return faded_point(ink_, sorts_.back().extent, next->extent);
   }
 

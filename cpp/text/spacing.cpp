@@ -44,16 +44,18 @@ constexpr float kTab = 2.5f;
 // Letters that stand this far apart are spaced out.
 constexpr float kSpacedOut = 0.3f;
 
+float log_odds(float probability) { return std::log((probability + 1e-6f) / (1 - probability + 1e-6f)); }
+
 bool is_bracket(char32_t code) { return is_among(code, U"()[]"); }
-bool is_centred(char32_t code) { return !is_bracket(code) && !is_among(code, U",;"); }
 bool is_narrow(char32_t code) { return usual_width(code) < 0.3f || is_bracket(code); }
 
 // The paper that a character brings with it, beyond the usual. A 1 is given the room of the other digits.
 float bearing(const Sort& sort) {
   if (sort.code == '1') return std::clamp((0.62f - sort.extent.width()) / 2, 0.0f, 0.17f);
-  if (is_among(sort.code, U".,:;![]=|@")) return 0.06f;
-  if (is_among(sort.code, U"/\\")) return 0.035f;
-  return is_among(sort.code, U"_fvwyAVWXY") ? -0.04f : 0;
+  if (is_among(sort.code, U".,:;![]|@")) return 0.06f;
+  if (sort.code == '_') return -0.08f;
+  if (is_among(sort.code, U"/\\=")) return 0.035f;
+  return is_among(sort.code, U"fvwyAVWXY") ? -0.04f : 0;
 }
 
 float step_to(std::span<const Sort> sorts, size_t at) { return sorts[at].cell - sorts[at - 1].cell; }
@@ -143,12 +145,19 @@ bool letters_keep_pitch(std::span<const Sort> sorts, float pitch) {
   return std::ranges::none_of(sorts, overflows) && usual_stray(sorts, pitch, beside_letter) < kMostStray;
 }
 
-// A proportional face can keep a pitch by chance, but its spaces take about half a cell.
+// A proportional face can keep a pitch by chance, but its spaces take half a cell or less.
 bool spaces_keep_pitch(std::span<const Sort> sorts, float pitch) {
-  const auto is_space = [&](size_t at) {
-    return sorts[at].space > 0.5f && step_to(sorts, at) < kTab * pitch && is_centred(sorts[at - 1].code) &&
-           is_centred(sorts[at].code);
+  // Brackets and commas stand to one side of their cells, and a ligature takes two.
+  const auto is_centred = [&](const Sort& sort) {
+    return !is_bracket(sort.code) && !is_among(sort.code, U",;") && sort.extent.width() < 1.3f * pitch;
   };
+  const auto is_space = [&](size_t at) {
+    return sorts[at].space > 0.5f && step_to(sorts, at) < kTab * pitch && is_centred(sorts[at - 1]) &&
+           is_centred(sorts[at]);
+  };
+  const auto sure = collect(
+      sorts, step_to, [&](size_t at) { return is_space(at) && log_odds(sorts[at].space) > kSureSpace; });
+  if (sure.size() > 1 && std::ranges::max(sure) < (2 - kMostStrayOfSpace) * pitch) return false;
   return usual_stray(sorts, pitch, is_space) < kMostStrayOfSpace;
 }
 
@@ -207,8 +216,6 @@ float least_space_before(std::span<const Sort> sorts, size_t at, float own_space
   if (own_space <= kClearSpace || !is_clean_small(sorts[at - 1]) || !is_clean_small(sorts[at])) return 0;
   return own_space * (may_be_hinted(sorts, at) ? kMostOfOwnSpace : kLeastOfOwnSpace);
 }
-
-float log_odds(float probability) { return std::log((probability + 1e-6f) / (1 - probability + 1e-6f)); }
 
 }  // namespace
 

@@ -44,6 +44,15 @@ def test_overruling_a_sure_character_lowers_confidence(text, lowered):
     assert "".join(np.array(list(text))[second.char_confidences < 0.9]) == lowered
 
 
+@pytest.mark.parametrize(("trace", "wanted"), [(0.2, "-72"), (0.05, "72")])
+def test_a_drafted_character_stands_if_the_second_reading_saw_a_trace_of_it(trace, wanted):
+    second = reading("72")
+    second.missed_before[0], second.missed_probability[0] = "-", trace
+    kept = patching.reconciled(DRAFT, FIGURE, second)
+    assert kept.text == wanted
+    assert kept.char_confidences[0] < 0.9
+
+
 def test_a_space_that_only_the_draft_saw_stays_a_candidate():
     second = patching.reconciled(DRAFT, Passage(0, 7), reading("pay-72"))
     assert np.flatnonzero(second.space_before).tolist() == [3]

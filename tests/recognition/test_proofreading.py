@@ -169,6 +169,19 @@ def test_a_pair_of_underscores_is_not_counted_as_three():
     assert check_ink(pixels, quads, [made])[0][0].text == "a__b"
 
 
+def test_a_wide_pair_of_underscores_is_not_made_three():
+    # Three of this face's are as long as two of Latin Modern's. A typewriter's cells leave no doubt.
+    assert checked("some___name", "some_°_name", "DejaVuSerif").text == "some__name"
+    assert checked("in some___name: go", "in some_°_name: go", MONO).text == "in some___name: go"
+
+
+def test_a_speck_between_a_wide_faces_digits_is_no_faded_point():
+    pixels, quads, made = misread("824051", "824051", MONO, tracking=5)
+    pixels, left = pixels.copy(), round(60 + SHIFT + 3 * (font(SIZE, MONO).getlength("0") + 5))
+    pixels[47:50, left - 3 : left - 1] = 205
+    assert check_ink(pixels, quads, [made], barred=" ")[0][0].text == "824051"
+
+
 def test_a_one_without_the_flag_of_the_others_is_a_letter():
     pixels, quads, made = misread("I0015 2101", "10015 2101")
     assert check_ink(pixels, quads, [made])[0][0].text == "10015 2101"

@@ -18,6 +18,8 @@ CONTEXT = 0.8
 DRAFT_SHARE = 0.3
 # Where the second reading overrules a character this sure, one of them erred, and neither is this sure.
 DISPUTED = 0.85
+# A drafted character stands if the second reading, which passed it over, still gave it this probability.
+CLEAR_TRACE = 0.15
 
 
 class Patch(NamedTuple):
@@ -64,6 +66,10 @@ def reconciled(draft: Reading, passage: Passage, second: Reading) -> Reading:
     text = draft.text[passage.start : passage.stop]
     if text == second.text:
         return second
+    if (lost := _nearly_read(text, second)) is not None:
+        kept = Reading.of(text, draft.table[passage.start : passage.stop].copy(), second.missed_at_end)
+        kept.char_confidences[lost] = min(kept.char_confidences[lost], DISPUTED)
+        return kept
     sure = draft.char_confidences[passage.start : passage.stop].tolist()
     letters, second = list(second.text), second.copy()
     confidences, space_before = second.char_confidences, second.space_before
@@ -86,6 +92,17 @@ def reconciled(draft: Reading, passage: Passage, second: Reading) -> Reading:
             disputed = np.s_[first:last] if last > first else np.s_[max(first - 1, 0) : first + 1]
             confidences[disputed] = confidences[disputed].clip(max=DISPUTED)
     return Reading.of("".join(letters), second.table, second.missed_at_end)
+
+
+def _nearly_read(drafted: str, second: Reading) -> int | None:
+    """The one character of the draft that the second reading lacks, if it saw a trace of it too."""
+    if len(drafted) != len(second.text) + 1:
+        return None
+    for at in np.flatnonzero(second.missed_probability > CLEAR_TRACE).tolist():
+        missed = str(second.missed_before[at])
+        if missed != " " and drafted == second.text[:at] + missed + second.text[at:]:
+            return int(at)
+    return None
 
 
 def patched(draft: Reading, passages: Sequence[Passage], seconds: Sequence[Reading]) -> Reading:
