@@ -21,6 +21,8 @@ constexpr float kTidy = 1.05f;
 constexpr float kAttached = 0.3f;
 // In heights of a capital: what a point adds to the step from one digit to the next.
 constexpr float kLeastPointRoom = 0.25f;
+// Of its usual width.
+constexpr float kNarrowestDigit = 0.6f;
 // More in a row are a blank to fill in.
 constexpr int kMostUnderscores = 3;
 // In heights of a capital. Ink this near to a word is part of it.
@@ -119,6 +121,9 @@ class Compositor {
 
   bool may_add(char32_t code) const { return !is_among(code, barred_); }
 
+  // Broken or speckled print has spare pieces everywhere.
+  bool is_tidy() const { return ink_.pieces.size() <= kTidy * letters_.size() + 2; }
+
   bool is_outermost(const Mark& mark) const {
     return mark.letter == 0 || mark.letter + 1 == std::ssize(letters_);
   }
@@ -136,9 +141,10 @@ class Compositor {
     // A character can be the likeliest of several at less than a half.
     const float space = spaced ? std::max(0.51f, letters_[at - 1].confidence)
                                : std::min(0.49f, letters_[at].space_probability);
-    const auto spelling = is_repeated(at) ? U""
-                                          : spelled_out(ink_, {letters_[at], mark},
-                                                        sorts_.empty() ? nullptr : &sorts_.back(), face_);
+    const auto spelling =
+        is_repeated(at) || !is_tidy()
+            ? U""
+            : spelled_out(ink_, {letters_[at], mark}, sorts_.empty() ? nullptr : &sorts_.back(), face_);
     const int read_space = spaced ? at - 1 : -1;
     if (spelling.empty() || !std::ranges::all_of(spelling, [&](char32_t code) { return may_add(code); })) {
       sorts_.push_back({mark, letters_[at].code, space, measured});
@@ -261,6 +267,8 @@ class Compositor {
     const char32_t code = ends_run ? before : starts_run ? after : 0;
     // The stems of letters are all alike, so only digits can be counted.
     if (!is_digit(code)) return 0;
+    // Dot-matrix print breaks a digit into strokes, which are alike too.
+    if (piece.width() < kNarrowestDigit * usual_width(code)) return 0;
     // Where two letters nearby were squeezed into one piece, or one of the run into a scrap, this is theirs.
     const auto is_squeezed = [&](const Mark& mark) {
       return mark.letter >= 0 && (!mark.apart || letters_[mark.letter].code == code) &&
@@ -296,9 +304,8 @@ class Compositor {
                    after = next ? letters_[next->letter].code : 0;
     const float room_before = before ? piece.left - sorts_.back().extent.right : 9,
                 room_after = next ? next->extent.left - piece.right : 9;
+    if (!is_tidy()) return 0;
     if (const char32_t code = one_more(piece, next)) return code;
-    // Broken or speckled print has spare pieces everywhere.
-    if (ink_.pieces.size() > kTidy * letters_.size() + 2) return 0;
     const bool is_dot = piece.top < 0.35f && piece.bottom < 0.1f && piece.width() < 0.35f;
     const bool is_dash = piece.bottom > 0.15f && piece.top < 0.7f && piece.top - piece.bottom < 0.3f &&
                          piece.width() > 0.2f && piece.width() < 0.8f;

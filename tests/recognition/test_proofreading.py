@@ -182,6 +182,16 @@ def test_a_speck_between_a_wide_faces_digits_is_no_faded_point():
     assert check_ink(pixels, quads, [made], barred=" ")[0][0].text == "824051"
 
 
+@pytest.mark.parametrize("number", ["80300", "000752", "1000", "50002"])
+def test_a_zero_that_is_broken_into_strokes_gains_no_twin(number):
+    pixels, quads, made = misread(f"{number} on", f"{number} on", MONO, tracking=3)
+    pixels, cell = pixels.copy(), font(SIZE, MONO).getlength("0") + 3
+    for at in (at for at, digit in enumerate(number) if digit == "0"):
+        left = round(60 + SHIFT + at * cell)
+        pixels[:, left + 4 : left + 10] = 255
+    assert check_ink(pixels, quads, [made], barred=" ")[0][0].text == f"{number}on"
+
+
 def test_a_one_without_the_flag_of_the_others_is_a_letter():
     pixels, quads, made = misread("I0015 2101", "10015 2101")
     assert check_ink(pixels, quads, [made])[0][0].text == "10015 2101"
