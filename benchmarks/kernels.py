@@ -96,6 +96,8 @@ def time_kernels(threads):
         "211x157 to 640x480": (noise(1, 1, 211, 157), 640, 480),
         "120x900 to 360x300": (noise(1, 1, 120, 900), 360, 300),
         "700x150 to 250x450": (noise(1, 1, 700, 150), 250, 450),
+        "350x277 to 144x120": (noise(1, 1, 350, 277), 144, 120),
+        "256x256 to 1024x1024": (noise(1, 1, 256, 256), 1024, 1024),
     }
     cv2.setNumThreads(threads)
     resizes = {f"Resize {label}": race(resize_rivals(*case, threads)) for label, case in cases.items()}

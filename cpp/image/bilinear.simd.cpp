@@ -254,8 +254,12 @@ void enlarge_row_by_row(DenseRows from, DenseRows to, Interpolation across, Inte
       upper = lower, lower = spare;
     }
     const Blend blend(splat(down.fraction[y]));
-    fill_row(to.data + y * to.stride, across.count,
-             [=](ptrdiff_t at) { return blend(load(upper + at), load(lower + at)); });
+    float* const out = to.data + y * to.stride;
+    fill_row(out, across.count, [=](ptrdiff_t at) {
+      // One stream of stores draws too little from memory.
+      prefetch(reinterpret_cast<uintptr_t>(out + at) + kFloat * to.stride);
+      return blend(load(upper + at), load(lower + at));
+    });
   }
 }
 
