@@ -16,7 +16,7 @@ native = PATH="$(abspath $(BIN)):$$PATH" && \
 test-native: test-arm test-old-x86 test-symbols test-sanitize-quick test-threads
 
 test-arm: $(VENV)/tools
-	@$(call native,arm,-O3,parity,$(ARM))
+	@$(call native,arm,-O3 -Wno-psabi,parity,$(ARM))
 	$(QEMU_ARM) -cpu neoverse-n1 $(NATIVE)/arm/tests/native/parity $(SEEDS) neondot
 	$(QEMU_ARM) -cpu cortex-a53 $(NATIVE)/arm/tests/native/parity 5 portable
 
