@@ -63,10 +63,10 @@ float small_top(const InkedLetter& glyph, std::span<const InkedLetter> line) {
   return tops.empty() ? 0 : quantile(tops, 0.6f);
 }
 
-// Some capitals differ from their small letters only in height, and so does a zero from an o.
+// Some capitals differ from their small letters only in height.
 bool has_other_case(const InkedLetter& glyph, std::span<const InkedLetter> line) {
-  const char32_t code = glyph.letter.code, other = code == '0' ? 'o' : code ^ ('a' - 'A');
-  if (!is_among(code, U"cosuvwxzCOSUVWXZ0") || !is_torn(glyph, {&other, 1})) return false;
+  const char32_t code = glyph.letter.code, other = code ^ ('a' - 'A');
+  if (!is_among(code, U"cosuvwxzCOSUVWXZ") || !is_torn(glyph, {&other, 1})) return false;
   const float top = glyph.mark.extent.top, small = small_top(glyph, line);
   const bool evenly = glyph.letter.rival_probability > kEvenlyTorn, overtops = top > small + kOverSmall;
   const float border = evenly           ? (kHighestSmall + kLowestCapital) / 2
@@ -74,7 +74,7 @@ bool has_other_case(const InkedLetter& glyph, std::span<const InkedLetter> line)
                                         : kHighestSmall;
   // Some faces have capitals well below their ascenders.
   if (is_small(code)) return top > border || (evenly && small && overtops);
-  return top < border && (small ? !overtops : code != '0');
+  return top < border && !(small && overtops);
 }
 
 // Where a line's zeros have a dot or a stroke inside, a hollow ring is an O.

@@ -41,6 +41,8 @@ constexpr float kEven = 0.06f;
 constexpr float kMostStray = 0.12f, kMostStrayOfSpace = 0.27f;
 // In cells. A longer step leads to another column, and may end anywhere.
 constexpr float kTab = 2.5f;
+// In letters: how far a word is followed each way.
+constexpr size_t kLongestWord = 12;
 // Letters that stand this far apart are spaced out.
 constexpr float kSpacedOut = 0.3f;
 
@@ -55,7 +57,7 @@ float bearing(const Sort& sort) {
   if (is_among(sort.code, U".,:;![]|@")) return 0.06f;
   if (sort.code == '_') return -0.08f;
   if (is_among(sort.code, U"/\\=")) return 0.035f;
-  return is_among(sort.code, U"fvwyAVWXY") ? -0.04f : 0;
+  return is_among(sort.code, U"fvwyATVWXY") ? -0.04f : 0;
 }
 
 float step_to(std::span<const Sort> sorts, size_t at) { return sorts[at].cell - sorts[at - 1].cell; }
@@ -188,6 +190,19 @@ Cells find_cells(std::span<const Sort> sorts, bool spaced_out) {
   return exact ? Cells{pitch, false} : Cells{};
 }
 
+// Code among prose is set in a fixed pitch, which leaves wide gaps beside its narrow characters.
+bool is_in_typewritten_word(std::span<const Sort> sorts, size_t at) {
+  size_t first = at, end = at;
+  while (first > 0 && sorts[first].space < 0.5f && at - first < kLongestWord) --first;
+  while (end < sorts.size() && sorts[end].space < 0.5f && end - at < kLongestWord) ++end;
+  const auto word = sorts.subspan(first, end - first);
+  // Figures and underscores keep a pitch in any face.
+  if (std::ranges::any_of(word, [](const Sort& one) { return is_digit(one.code) || one.code == '_'; }))
+    return false;
+  const Cells cells = find_cells(word, false);
+  return cells.typewritten && step_to(sorts, at) < 1.5f * cells.pitch;
+}
+
 Evidence evidence_before(std::span<const Sort> sorts, size_t at) {
   const auto is_point = [&](size_t middle) {
     return middle > 0 && middle + 1 < sorts.size() && is_among(sorts[middle].code, U".,") &&
@@ -208,12 +223,14 @@ bool is_clean_small(const Sort& sort) {
 
 // A letter with an arm narrows a true space.
 bool may_be_hinted(std::span<const Sort> sorts, size_t at) {
-  return sorts[at].space > 0.5f && !is_among(sorts[at - 1].code, U"frtvwy");
+  return sorts[at].space > 0.5f && !is_among(sorts[at - 1].code, U"rtvwy");
 }
 
 // What the line's other spaces ask of a gap between small letters, or 0 if they say nothing of it.
 float least_space_before(std::span<const Sort> sorts, size_t at, float own_space) {
   if (own_space <= kClearSpace || !is_clean_small(sorts[at - 1]) || !is_clean_small(sorts[at])) return 0;
+  // The hook of an f can reach across a whole space.
+  if (sorts[at - 1].code == 'f' && sorts[at].space > 0.5f) return 0;
   return own_space * (may_be_hinted(sorts, at) ? kMostOfOwnSpace : kLeastOfOwnSpace);
 }
 
@@ -275,6 +292,7 @@ void weigh_spaces(std::span<Sort> sorts) {
     } else {
       continue;
     }
+    if (read < 0 && odds > 0 && !cells.pitch && !spaced_out && is_in_typewritten_word(sorts, at)) continue;
     sorts[at].space = 1 / (1 + std::exp(-odds));
   }
 }

@@ -16,16 +16,20 @@ SIZE = 24
 MONO = "DejaVuSansMono"
 
 
-def misread(drawn, read, face="DejaVuSans", *, sure=0.99, tracking=0, space=1, cut=0, underlined=False):
+def misread(
+    drawn, read, face="DejaVuSans", *, sure=0.99, tracking=0, space=1, code=(), cut=0, underlined=False
+):
     """A picture of `drawn`, its quad, and a reading. `read` has ° where it missed a character, and ¦ for a
     space that is not there. A space that it missed still had some chance. `cut` characters lie outside."""
-    face = font(SIZE, face)
-    widths = [face.getlength(character) * (space if character == " " else 1) for character in drawn]
+    faces = [font(SIZE, MONO if at in code else face) for at in range(len(drawn))]
+    widths = [
+        one.getlength(mark) * (space if mark == " " else 1) for one, mark in zip(faces, drawn, strict=True)
+    ]
     edges = np.cumsum([60 + SHIFT, *np.add(widths, tracking)])
     image = Image.new("L", (int(edges[-1]) + 60, 80), "white")
     pen = ImageDraw.Draw(image)
-    for character, x in zip(drawn, edges, strict=False):
-        pen.text((x, 50), character, "black", face, anchor="ls")
+    for character, x, one in zip(drawn, edges, faces, strict=False):
+        pen.text((x, 50), character, "black", one, anchor="ls")
     if underlined:
         pen.line((edges[0], 54, edges[-1], 54), "black", 2)
     left, right = edges[0] - 4, edges[-1 - cut] - tracking + (0 if cut else 4)
@@ -151,13 +155,6 @@ def test_a_capital_need_only_overtop_the_small_letters(read, rival):
     assert check_ink(np.asarray(picture)[..., None], quads, [made])[0][0].text == "Crossed"
 
 
-@pytest.mark.parametrize("drawn", ["seasons", "seas0ns"])
-def test_height_tells_a_torn_zero_from_an_o(drawn):
-    pixels, quads, made = misread(f"both {drawn}", "both seas0ns", tracking=1)
-    made.runner_up[9], made.runner_up_probability[9] = "o", 0.1
-    assert check_ink(pixels, quads, [made])[0][0].text == f"both {drawn}"
-
-
 def test_a_line_whose_spaces_fill_no_cell_is_not_typewritten():
     line = "No.23600499 765000302 985.5360"
     assert checked(line, line, MONO, sure=0.8, space=0.35).text == line
@@ -190,6 +187,19 @@ def test_a_zero_that_is_broken_into_strokes_gains_no_twin(number):
         left = round(60 + SHIFT + at * cell)
         pixels[:, left + 4 : left + 10] = 255
     assert check_ink(pixels, quads, [made], barred=" ")[0][0].text == f"{number}on"
+
+
+def test_code_among_prose_gets_no_spaces_beside_its_narrow_characters():
+    line = "we will then call on print.table() to list it"
+    pixels, quads, made = misread(line, line, "STIXGeneral", code=range(21, 34))
+    made.space_before[[26, 27, 32, 33]] = 0.05
+    assert check_ink(pixels, quads, [made])[0][0].text == line
+
+
+def test_a_space_that_the_hook_of_an_f_closes_stays():
+    drawn = "at the head ofeach new and old page"
+    assert checked(drawn, drawn.replace("ofe", "of¦e"), sure=0.95).text == drawn.replace("ofe", "of e")
+    assert checked(drawn, drawn.replace("ead", "e¦ad"), sure=0.95).text == drawn
 
 
 def test_a_one_without_the_flag_of_the_others_is_a_letter():
