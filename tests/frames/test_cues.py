@@ -48,6 +48,14 @@ def test_only_a_gap_or_a_real_change_parts_like_cues():
         assert len(said(track(1, 2, first), track(start, 3, second))) == 2
 
 
+def test_a_close_vote_does_not_part_a_cue():
+    first, second = track(1, 3, "Room 1 is free"), track(3, 4, "Room 7 is free")
+    second.vote({first.text: 0.99}, 1)
+    assert len(said(first, second)) == 2
+    second.vote({first.text: 0.9}, 1)
+    assert said(first, second) == [(1, 4, "Room 1 is free")]
+
+
 def test_captions_that_grow_word_by_word_lose_no_word():
     steps = ["We walked on", "We walked on to", "We walked on to the"]
     assert [

@@ -13,6 +13,8 @@ from fleetocr.subtitles.tracks import BRIEFEST, Track
 LEAST_GAP = 0.05
 # A like reading that lasts less than this is a flicker or a fade of its neighbour.
 FLICKER, ALIKE = 0.45, 0.7
+# A reading with this share of the winner's votes might as well have won.
+CLOSE_VOTE = 0.8
 # Subtitles are made to be read. What reads less surely than this, on average, is part of the picture.
 SURE, SURE_IF_SHORT, SHORT = 0.6, 0.85, 3
 # A slow picture stands still for less than this many seconds, so a briefer row must stand where others do.
@@ -66,8 +68,14 @@ def _goes_on(first: Track, second: Track) -> bool:
     ends_alike = len(shorter) > SHORT and shorter[0].isalpha() and longer.endswith(shorter)
     if ends_alike and abs(first.box.right - second.box.right) < first.box.height / 3:
         return True
+    if _nearly_reads(first, second.text) or _nearly_reads(second, first.text):
+        return True
     is_brief = min(first.seconds, second.seconds) < FLICKER
     return same_words(first.text, second.text) or (is_brief and likeness(first.text, second.text) > ALIKE)
+
+
+def _nearly_reads(track: Track, text: str) -> bool:
+    return track.votes.get(text, 0) > CLOSE_VOTE * max(track.votes.values())
 
 
 def _is_legible(track: Track) -> bool:

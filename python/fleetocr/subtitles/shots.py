@@ -9,7 +9,7 @@ from fleetocr.errors import OptionError
 
 LOWER_PART = Box(0.0, 0.6, 1.0, 1.0)
 # Frames are read at most this many seconds apart, and at most so many frames.
-INTERVAL, MOST_FRAMES = 0.4, 32
+INTERVAL, MOST_FRAMES = 0.6, 40
 # Type stands still for this many frames before or after any other, if they take no longer than so.
 STILL_FRAMES, STILL_SECONDS = 2, 0.11
 

@@ -17,6 +17,8 @@ from fleetocr.subtitles.strokes import Strokes, lasts
 # In seconds. Nothing briefer can be read by a viewer, so it is no subtitle.
 BRIEFEST = 0.15
 MOST_READINGS = 8
+# A row is surely a subtitle if it is surer than this, and has more characters than that.
+SURE, SIGNS = 0.85, 2
 # A detector may miss a row on a busy picture, so a new one is looked for this many frames further back.
 HINDSIGHT = 36
 
@@ -122,7 +124,9 @@ class Follower:
                     else:
                         tracks.append(showing)
                     break
-        if hidden := _hidden_frame(shots, old, new) or glimpse_in(frames):
+        gone = [way for each, way in zip(self._showing, old, strict=True) if _is_speech(each.track)]
+        come = [way for row, way in zip(rows, new, strict=True) if _is_speech(row)]
+        if hidden := _hidden_frame(shots, gone, come) or glimpse_in(frames):
             first, second = stretch.cut_at(hidden)
             self._advance(first, rows_of(self._read(frames[hidden])))
             return self._advance(second, read)
@@ -214,6 +218,11 @@ def _rejoined(rows: list[Row], standing: list[Box[float]]) -> list[Row]:
         if len(pieces := [row for row in rows if share_a_row(row.box, box)]) > 1:
             rows = [row for row in rows if row not in pieces] + [Row.joined(pieces)]
     return rows
+
+
+def _is_speech(row: Row | Track) -> bool:
+    """Shapes in the picture come and go all the time, and read as a sign or two."""
+    return row.confidence > SURE and len(row.text) > SIGNS
 
 
 def _hidden_frame(shots: Sequence[Shot], old: list[Passage], new: list[Passage]) -> int | None:
