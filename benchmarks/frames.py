@@ -45,7 +45,7 @@ FILMS = {
     "tuned: italic": (videos.Look("DejaVuSans-Oblique", 0.04, outline=0.002), 21),
     "tuned: yellow serif": (videos.Look("STIXGeneralBol", 0.055, "yellow", fade=1), 22),
     "tuned: bold": (videos.Look("DejaVuSans-Bold", 0.042, outline=0.004), 31),
-    "unseen: serif on a box": (videos.Look("DejaVuSerif", 0.045, outline=0, box=140, fade=1), 32),
+    "tuned: serif on a box": (videos.Look("DejaVuSerif", 0.045, outline=0, box=140, fade=1), 32),
     "unseen: thin outline": (videos.Look("DejaVuSans", 0.052, outline=0.002), 33),
 }
 

@@ -16,7 +16,7 @@ from command import FLEETOCR, invoke
 from fleetocr.cli import subtitles
 from fleetocr.subtitles.cues import cues_of
 from fleetocr.subtitles.glimpses import glimpse_in
-from fleetocr.subtitles.shots import Shot
+from fleetocr.subtitles.shots import INTERVAL, Shot, stretches
 from fleetocr.subtitles.tracks import Follower
 from fleetocr.subtitles.video import Video
 from videos import BARE, OUTLINED, Said, moving, parsed, subtitled, write_video
@@ -82,14 +82,29 @@ def test_each_cue_comes_once_and_on_time_without_the_logo(command, tmp_path):
 
 
 def test_a_cue_between_two_frames_that_are_read_is_found(command, tmp_path):
-    script = [Said(14, 20, "Wait!"), Said(41, 47, "No way"), Said(62, 71, "Come here")]
+    script = [Said(8, 14, "Wait!"), Said(41, 47, "No way"), Said(60, 69, "Come here")]
     assert_said(command(write_video(tmp_path / "a.mp4", frames(script, 90))).stdout, script)
 
 
 def test_a_picture_that_moves_or_stands_still_gives_no_glimpse():
     grey = [np.array(picture)[216:, :, 1] for picture in backdrop()]
-    assert [glimpse_in(grey[at : at + 13]) for at in range(0, 138, 12)] == [None] * 12
-    assert glimpse_in(grey[:1] * 13) is None
+    for pictures in grey, grey[:1] * 40:
+        shots = (Shot(at / 30, (at + 1) / 30, pixels) for at, pixels in enumerate(pictures))
+        assert {glimpse_in(stretch, []) for stretch in stretches(shots)} == {None}
+
+
+@pytest.mark.parametrize("missed", [1, 2])
+def test_a_cue_that_is_missed_as_it_comes_or_goes_is_found(reader, missed):
+    def read_many(pictures):
+        pages = enumerate(reader.read_many(pictures))
+        return (replace(page, lines=()) if number == missed else page for number, page in pages)
+
+    step = round(30 * INTERVAL)
+    first, stop = (step, 2 * step - 3) if missed == 1 else (step + 3, 2 * step + 1)
+    pictures = frames([Said(first, stop, "Good morning")])
+    follower = Follower(reader.read, read_many)
+    follower.follow(Shot(at / 30, (at + 1) / 30, rgb[216:, :, 1].copy()) for at, rgb in enumerate(pictures))
+    assert cues_of(follower.tracks, 2, 320) == [(first / 30, stop / 30, ("Good morning",))]
 
 
 @pytest.mark.parametrize("period", [1, 4, 9])

@@ -11,7 +11,7 @@ from fleetocr.subtitles.dashes import dash_before
 from fleetocr.subtitles.exposure import Exposure
 from fleetocr.subtitles.glimpses import glimpse_in
 from fleetocr.subtitles.rows import Row, rows_of, same_words, share_a_row, support
-from fleetocr.subtitles.shots import Shot, Stretch, stretches
+from fleetocr.subtitles.shots import STILL_FRAMES, Shot, Stretch, stretches
 from fleetocr.subtitles.strokes import Strokes, lasts
 
 # In seconds. Nothing briefer can be read by a viewer, so it is no subtitle.
@@ -126,7 +126,9 @@ class Follower:
                     break
         gone = [way for each, way in zip(self._showing, old, strict=True) if _is_speech(each.track)]
         come = [way for row, way in zip(rows, new, strict=True) if _is_speech(row)]
-        if hidden := _hidden_frame(shots, gone, come) or glimpse_in(frames):
+        if hidden := _hidden_frame(shots, gone, come) or glimpse_in(
+            stretch, list(self._past)[-STILL_FRAMES:]
+        ):
             first, second = stretch.cut_at(hidden)
             self._advance(first, rows_of(self._read(frames[hidden])))
             return self._advance(second, read)
