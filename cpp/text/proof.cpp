@@ -23,6 +23,8 @@ constexpr float kAttached = 0.3f;
 constexpr float kLeastPointRoom = 0.25f;
 // Of its usual width.
 constexpr float kNarrowestDigit = 0.6f;
+// In samples: from this height of a capital on, a pixel of hinting is far less than a space.
+constexpr float kLargestHinted = 14;
 // More in a row are a blank to fill in.
 constexpr int kMostUnderscores = 3;
 // In heights of a capital. Ink this near to a word is part of it.
@@ -101,6 +103,8 @@ class Compositor {
         unclaimed.push_back(mark.extent);
       } else if (is_outermost(mark) && is_dirt(ink_, {letters_[mark.letter], mark})) {
         continue;
+      } else if (is_among_letters(mark.letter) && is_papers_dot(ink_, {letters_[mark.letter], mark})) {
+        after_dot_ = mark.letter + 1;
       } else {
         set_up_to(&mark, unclaimed);
         unclaimed.clear();
@@ -108,7 +112,7 @@ class Compositor {
     }
     set_up_to(nullptr, unclaimed);
     settle_rivals();
-    if (may_add(' ')) weigh_spaces(sorts_);
+    if (may_add(' ')) weigh_spaces(sorts_, ink_.capital < kLargestHinted);
     return with_spaces();
   }
 
@@ -128,6 +132,12 @@ class Compositor {
     return mark.letter == 0 || mark.letter + 1 == std::ssize(letters_);
   }
 
+  bool is_among_letters(size_t at) const {
+    const auto is_no_figure = [](const Letter& one) { return is_letter(one.code) || one.code == ' '; };
+    return at > 0 && at + 1 < letters_.size() && is_no_figure(letters_[at - 1]) &&
+           is_no_figure(letters_[at + 1]);
+  }
+
   // A sign that was read twice has been spelled out already.
   bool is_repeated(size_t at) const {
     const char32_t code = letters_[at].code;
@@ -139,8 +149,8 @@ class Compositor {
     const int at = mark.letter;
     const bool spaced = at > 0 && letters_[at - 1].code == ' ';
     // A character can be the likeliest of several at less than a half.
-    const float space = spaced ? std::max(0.51f, letters_[at - 1].confidence)
-                               : std::min(0.49f, letters_[at].space_probability);
+    const float unread_space = at == after_dot_ ? kFromInk : std::min(0.49f, letters_[at].space_probability);
+    const float space = spaced ? std::max(0.51f, letters_[at - 1].confidence) : unread_space;
     const auto spelling =
         is_repeated(at) || !is_tidy()
             ? U""
@@ -355,7 +365,7 @@ class Compositor {
   const std::u32string_view barred_;
   std::vector<Extent>::const_iterator bar_;
   const Face face_;
-  int done_ = 0;
+  int done_ = 0, after_dot_ = -1;
   std::vector<Sort> sorts_;
   std::vector<Entry> entries_;
 };

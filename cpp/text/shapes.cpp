@@ -20,6 +20,8 @@ constexpr float kHollow = 0.2f, kMarked = 0.5f;
 constexpr float kJoint = 0.8f;
 // Of solid ink: the most that a speck or the paper's pattern has.
 constexpr float kPale = 0.5f;
+// A dot of the paper's pattern is read less surely than this, and floats higher than a point does.
+constexpr float kUnsure = 0.8f, kAboveBaseline = 0.15f;
 // Digits stand this far apart only with something between them.
 constexpr float kRoomForPoint = 0.35f;
 // A faded point has this share of solid ink, and this many times the level of the paper over it.
@@ -74,7 +76,7 @@ bool has_other_case(const InkedLetter& glyph, std::span<const InkedLetter> line)
                                         : kHighestSmall;
   // Some faces have capitals well below their ascenders.
   if (is_small(code)) return top > border || (evenly && small && overtops);
-  return top < border && !(small && overtops);
+  return small ? top < border && !overtops : top < kHighestSmall;
 }
 
 // Where a line's zeros have a dot or a stroke inside, a hollow ring is an O.
@@ -127,6 +129,13 @@ bool is_dirt(const LineInk& ink, const InkedLetter& glyph) {
   const auto& [letter, mark] = glyph;
   return is_among(letter.code, U"'`‘’·°*") && !letter.rival && letter.rival_probability > kEvenlyTorn &&
          mark.apart && ink.darkest(mark.extent) < kPale;
+}
+
+bool is_papers_dot(const LineInk& ink, const InkedLetter& glyph) {
+  const auto& [letter, mark] = glyph;
+  return (is_among(letter.code, U"·•") || (is_among(letter.code, U"-.") && letter.rival == ' ')) &&
+         letter.confidence < kUnsure && mark.apart && mark.extent.bottom > kAboveBaseline &&
+         mark.extent.top - mark.extent.bottom > mark.extent.width() / 2 && ink.darkest(mark.extent) < kPale;
 }
 
 std::optional<Extent> faded_point(const LineInk& ink, const Extent& before, const Extent& after) {

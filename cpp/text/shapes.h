@@ -22,6 +22,9 @@ std::u32string_view spelled_out(const LineInk& ink, const InkedLetter& glyph, co
 // Whether a raised mark, which the recogniser nearly left out, is much paler than the print.
 bool is_dirt(const LineInk& ink, const InkedLetter& glyph);
 
+// A pale, round dot between two words, as on dotted paper.
+bool is_papers_dot(const LineInk& ink, const InkedLetter& glyph);
+
 // The trace of a point that is too faint to be a piece, between two digits.
 std::optional<Extent> faded_point(const LineInk& ink, const Extent& before, const Extent& after);
 

@@ -227,11 +227,11 @@ bool may_be_hinted(std::span<const Sort> sorts, size_t at) {
 }
 
 // What the line's other spaces ask of a gap between small letters, or 0 if they say nothing of it.
-float least_space_before(std::span<const Sort> sorts, size_t at, float own_space) {
+float least_space_before(std::span<const Sort> sorts, size_t at, float own_space, bool hinted) {
   if (own_space <= kClearSpace || !is_clean_small(sorts[at - 1]) || !is_clean_small(sorts[at])) return 0;
   // The hook of an f can reach across a whole space.
   if (sorts[at - 1].code == 'f' && sorts[at].space > 0.5f) return 0;
-  return own_space * (may_be_hinted(sorts, at) ? kMostOfOwnSpace : kLeastOfOwnSpace);
+  return own_space * (hinted ? kMostOfOwnSpace : kLeastOfOwnSpace);
 }
 
 }  // namespace
@@ -248,7 +248,7 @@ Face face_of(std::span<const Sort> sorts) {
   return {kUnderscore * (stretches.size() < 4 ? 1 : std::clamp(quantile(stretches, 0.5f), 0.9f, 1.4f)), 0};
 }
 
-void weigh_spaces(std::span<Sort> sorts) {
+void weigh_spaces(std::span<Sort> sorts, bool small_type) {
   const bool spaced_out = is_spaced_out(sorts);
   const Cells cells = find_cells(sorts, spaced_out);
   const auto width = cells.pitch ? step_to : gap_before;
@@ -278,7 +278,8 @@ void weigh_spaces(std::span<Sort> sorts) {
     if (!sorts[at].measured || (in_address && !cells.typewritten)) continue;
     const float excess = excess_at(sorts, at);
     const Evidence evidence = spaced_out ? kElsewhere : evidence_before(sorts, at);
-    const float shortfall = excess - least_space_before(sorts, at, own_space),
+    const bool hinted = small_type && may_be_hinted(sorts, at);
+    const float shortfall = excess - least_space_before(sorts, at, own_space, hinted),
                 lead = excess - evidence.undecided;
     const float weight = lead > 0            ? evidence.wider
                          : cells.typewritten ? kElsewhere.narrower
@@ -286,7 +287,7 @@ void weigh_spaces(std::span<Sort> sorts) {
     float odds = read;
     if (shortfall < 0) {
       // The hinting that opened this gap also made the line uneven.
-      odds += (may_be_hinted(sorts, at) ? 1 : trust) * kElsewhere.narrower * shortfall;
+      odds += (hinted ? 1 : trust) * kElsewhere.narrower * shortfall;
     } else if (read <= kSureSpace || cells.typewritten) {
       odds += trust * weight * lead;
     } else {

@@ -22,7 +22,8 @@ struct Face {
 
 Face face_of(std::span<const Sort> sorts);
 
-// Weighs each `space` against the width of its gap, and puts the result in its place.
-void weigh_spaces(std::span<Sort> sorts);
+// Weighs each `space` against the width of its gap, and puts the result in its place. Small type may be
+// hinted.
+void weigh_spaces(std::span<Sort> sorts, bool small_type);
 
 }  // namespace fleetocr

@@ -202,6 +202,24 @@ def test_a_space_that_the_hook_of_an_f_closes_stays():
     assert checked(drawn, drawn.replace("ead", "e¦ad"), sure=0.95).text == drawn
 
 
+@pytest.mark.parametrize(("level", "wanted"), [(160, "their lashings"), (0, "their·lashings")])
+def test_a_pale_dot_between_words_is_the_papers(level, wanted):
+    pixels, quads, made = misread("their·lashings", "their·lashings", tracking=1)
+    pixels, left = pixels.copy(), round(60 + SHIFT + font(SIZE).getlength("their") + 5)
+    pixels[:, left + 1 : left + 7] = 255
+    pixels[39:43, left + 2 : left + 6] = level
+    made.char_confidences[5] = 0.4
+    assert check_ink(pixels, quads, [made])[0][0].text == wanted
+
+
+def test_a_capital_among_higher_figures_stays_one():
+    pixels, quads, made = misread("X000111224", "X000111224", MONO)
+    picture = Image.fromarray(pixels[..., 0])
+    ImageDraw.Draw(picture).rectangle((0, 0, 74 + SHIFT, 34), "white")
+    made.runner_up[0], made.runner_up_probability[0] = "x", 0.3
+    assert check_ink(np.asarray(picture)[..., None], quads, [made])[0][0].text == "X000111224"
+
+
 def test_a_one_without_the_flag_of_the_others_is_a_letter():
     pixels, quads, made = misread("I0015 2101", "10015 2101")
     assert check_ink(pixels, quads, [made])[0][0].text == "10015 2101"
