@@ -68,6 +68,13 @@ def test_a_doubled_i_may_hide_a_third_and_is_read_wider():
     assert not lacks_room("vi", reading("vi"))
 
 
+@pytest.mark.parametrize(("missed", "wanted"), [("0", True), (".", True), ("x", False)])
+def test_a_figure_that_nearly_has_another_digit_or_point_is_read_wider(missed, wanted):
+    second = reading("1005")
+    second.missed_before[2], second.missed_probability[2] = missed, 0.4
+    assert lacks_room("1005", second) == wanted
+
+
 def test_a_narrowed_passage_that_reads_otherwise_and_unsurely_gets_room():
     torn = reading("jourmey")
     torn.char_confidences[4] = 0.45

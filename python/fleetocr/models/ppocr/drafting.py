@@ -34,7 +34,7 @@ CLEAR, UNCLEAR_STRETCH = 0.97, 0.85
 THIN_RUN, WIDER = re.compile("fff|(?<![A-Za-z])ff|II|ii"), 1.75
 # A passage that was narrowed to fit its draft, but reads otherwise and unsurely, is read wider.
 TORN, ROOMY = 0.7, 1.15
-# A character this likely was nearly read. A figure that nearly has a point or a sign is read wider too.
+# A character this likely was nearly read. A figure that nearly has one more is read wider too.
 NEARLY_READ = 0.1
 
 
@@ -182,7 +182,7 @@ def lacks_room(drafted: str, second: Reading) -> bool:
     """Whether a passage may have lost a character for want of frames, even in its second reading."""
     if THIN_RUN.search(f"{drafted} {second.text}"):
         return True
-    return any(map(str.isdigit, second.text)) and not set(".,-").isdisjoint(
+    return any(map(str.isdigit, second.text)) and not set(".,-0123456789").isdisjoint(
         second.missed_before[second.missed_probability > NEARLY_READ].tolist()
     )
 
