@@ -186,6 +186,18 @@ def test_noise_causes_no_read(reader, work):
     assert work == ["all"]
 
 
+def test_paper_that_a_key_frame_shades_is_not_searched_ever_after(reader, monkeypatch):
+    def shaded(seed):
+        pixels = screen("Total 15").astype(int) - 10
+        pixels[:170] += np.random.default_rng(seed).integers(-1, 2, pixels[:170].shape)
+        return pixels.clip(0, 255).astype(np.uint8)
+
+    pages = reader.read_frames([screen(), *map(shaded, range(4))])
+    first, second = islice(pages, 2)
+    monkeypatch.delattr(Pipeline, "read_found")
+    assert [texts(page) for page in pages] == [[*texts(first), "Total 15"]] * 3 == [texts(second)] * 3
+
+
 @pytest.mark.parametrize("rows", [screen(), np.full((300, 520, 3), 255, np.uint8)], ids=["text", "blank"])
 def test_a_blinking_cursor_causes_no_full_read(reader, work, rows):
     lit = rows.copy()

@@ -22,6 +22,8 @@ GRAIN_PEAK, LEAST_GRAIN, MOST_GRAIN = 3, 4, 32
 RINGING_PEAK = 8
 # Noise is widespread. There is none unless this many cells differ slightly, far from any change.
 LEAST_NOISY_CELLS = 48
+# A key frame may shade paper evenly by this much, unnoticed. Renewing part of the reference leaves a seam.
+SEAM = 12
 # Ink needs this many times the contrast of the grain.
 OVER_GRAIN = 2
 
@@ -67,7 +69,10 @@ class Comparison:
     def redrawn(self, shift: Shift) -> Mask:
         """The cells that changed by much of their own contrast, as a cell does where text appears."""
         changed = self.changed[shift]
-        return changed & (self.levels[shift] > self.contrast // 2) if self.noise.grain else changed
+        if not self.noise.grain:
+            return changed
+        levels = self.levels[shift]
+        return changed & (levels > self.contrast // 2) & (levels > SEAM)
 
     def is_too_faint(self, box: Box[float]) -> bool:
         least = self.noise.faintest_ink
