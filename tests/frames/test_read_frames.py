@@ -11,6 +11,8 @@ from drawing import encode, font
 from fleetocr import Error, InputError, OptionError, Reader
 from fleetocr.core.found import Found
 from fleetocr.core.geometry import Box
+from fleetocr.frames.cells import STILL
+from fleetocr.frames.comparison import Comparison
 from fleetocr.models.ppocr.detector import LineDetector
 from fleetocr.pipeline import Pipeline
 from scenes import photograph
@@ -186,16 +188,25 @@ def test_noise_causes_no_read(reader, work):
     assert work == ["all"]
 
 
-def test_paper_that_a_key_frame_shades_is_not_searched_ever_after(reader, monkeypatch):
-    def shaded(seed):
-        pixels = screen("Total 15").astype(int) - 10
-        pixels[:170] += np.random.default_rng(seed).integers(-1, 2, pixels[:170].shape)
-        return pixels.clip(0, 255).astype(np.uint8)
+def faintly_noisy(pixels):
+    noisy = pixels.astype(int)
+    noisy[:170] += np.random.default_rng(0).integers(-2, 3, noisy[:170].shape)
+    return noisy.clip(0, 255).astype(np.uint8)
 
-    pages = reader.read_frames([screen(), *map(shaded, range(4))])
-    first, second = islice(pages, 2)
-    monkeypatch.delattr(Pipeline, "read_found")
-    assert [texts(page) for page in pages] == [[*texts(first), "Total 15"]] * 3 == [texts(second)] * 3
+
+@pytest.mark.parametrize(("step", "is_ink"), [(10, False), (30, True)])
+def test_a_seam_in_the_reference_is_no_new_ink(step, is_ink):
+    reference = screen()
+    reference[250:, 404:] -= step
+    assert Comparison(faintly_noisy(screen()), reference).redrawn(STILL).any() == is_ink
+
+
+def test_a_slight_change_to_one_spot_counts_where_noise_stands_still(reader, work):
+    first = as_jpeg(screen("Total 12,50"), 75)
+    faded = first.copy()
+    faded[192:204, 108:114] = np.maximum(faded[192:204, 108:114], 60)
+    list(reader.read_frames([screen("Total 12,50"), first, faded]))
+    assert len(work) == 2
 
 
 @pytest.mark.parametrize("rows", [screen(), np.full((300, 520, 3), 255, np.uint8)], ids=["text", "blank"])

@@ -43,13 +43,22 @@ class Noise(NamedTuple):
 class Comparison:
     """A frame beside its reference, as that stands and as it would after each move. Both are dense."""
 
-    def __init__(self, frame: Pixels, reference: Pixels, expect_noise: bool = False) -> None:
+    def __init__(self, frame: Pixels, reference: Pixels, last: Pixels | None = None) -> None:
+        """`last` is the frame before, if that was noisy."""
         self.frame, self.reference, self.whole = frame, reference, Box[float](*bounds(frame))
         self.levels: dict[Shift, Levels] = {}
         # In a frame with no noise, any difference is a change.
         self.changed: dict[Shift, Mask] = {}
-        measure = partial(self.measure, STILL)
-        self.add(STILL, together(measure, lambda: self.contrast)[0] if expect_noise else measure())
+        self._sudden: Mask | bool = False
+        if last is None:
+            levels = self.measure(STILL)
+        else:
+            levels, _ = together(partial(self.measure, STILL), lambda: self.contrast)
+            # An encoder leaves most of a small change unmade, but noise never comes to just one spot.
+            sudden = _native.measure_cells(frame, last) > SEAM
+            if np.count_nonzero(sudden) < LEAST_NOISY_CELLS:
+                self._sudden = sudden & (levels > SEAM)
+        self.add(STILL, levels)
 
     @cached_property
     def contrast(self) -> Levels:
@@ -90,6 +99,7 @@ class Comparison:
         """Noise is what no move explains. A photograph that has moved looks noisy beside its old self."""
         self.noise = self._noise_in(reduce(np.minimum, self.levels.values()))
         self.changed = {shift: levels > self.noise.limits for shift, levels in self.levels.items()}
+        self.changed[STILL] |= self._sudden
 
     def _noise_in(self, levels: Levels) -> Noise:
         differs = levels > 0

@@ -34,8 +34,8 @@ class Tracker:
         self._ordered = list[Box[float]]()
         self._page, self._quarters = Page((), 0, 0), 0
         self._cursor = Cursor()
-        # Whether the last frame was, and so the next is likely to be.
-        self._is_noisy = False
+        # The last frame, while frames are noisy.
+        self._last: Snapshot | None = None
 
     def read(self, pixels: Pixels, allowed: Mask | None, min_confidence: float) -> Page:
         """As `Pipeline.read`. The options must be the same for every frame."""
@@ -44,7 +44,7 @@ class Tracker:
         if is_new and not (is_next and self._update(allowed, min_confidence, watch)):
             self._quarters, read = self._pipeline.read_lines(self._frame.array, allowed, watch)
             self._reference.take(np.rot90(self._frame.array, self._quarters))
-            self._lines = list(map(Placed.of, read))
+            self._lines, self._last = list(map(Placed.of, read)), None
             self._assemble(min_confidence, watch)
         return replace(self._page, timings=Timings(**watch))
 
@@ -69,12 +69,14 @@ class Tracker:
         if self._quarters:
             self._upright.take(np.rot90(frame, self._quarters))
             frame = self._upright.array
-        comparison = Comparison(frame, self._reference.array, self._is_noisy)
+        comparison = Comparison(frame, self._reference.array, self._last and self._last.array)
         changes = small_changes(comparison, self._lines)
         if changes and self._cursor.paint_out(comparison, changes, self._lines):
             comparison = Comparison(frame, self._reference.array)
             changes = small_changes(comparison, self._lines)
-        self._is_noisy = comparison.noise.grain > 0
+        self._last = (self._last or Snapshot()) if comparison.noise.grain else None
+        if self._last:
+            self._last.take(frame)
         return comparison, changes
 
     def _assemble(self, min_confidence: float, watch: Stopwatch) -> None:
