@@ -69,7 +69,7 @@ class Tracker:
         if self._quarters:
             self._upright.take(np.rot90(frame, self._quarters))
             frame = self._upright.array
-        comparison = Comparison(frame, self._reference.array, self._last and self._last.array)
+        comparison = Comparison(frame, self._reference.array, self._last.array if self._last else None)
         changes = small_changes(comparison, self._lines)
         if changes and self._cursor.paint_out(comparison, changes, self._lines):
             comparison = Comparison(frame, self._reference.array)
