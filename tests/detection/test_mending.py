@@ -15,6 +15,7 @@ from fleetocr.detection.labels import with_labels_wide
 from fleetocr.detection.marks import find_marks
 from fleetocr.detection.stacks import cut_stacks
 from fleetocr.detection.watermarks import apart_from, washed, watermark_contrast
+from scenes import photograph
 
 STYLES = [(14, "DejaVuSans"), (20, "DejaVuSerif"), (32, "DejaVuSansMono")]
 
@@ -191,6 +192,14 @@ def test_slanted_words_are_no_watermark_where_no_line_holds_ink():
     typeset.stamp(sheet, "Copy for review", 30, 30, (500, 260), 0)
     body = Body(Ink(pixels_of(sheet.image), 1), np.float32([corners((10, 10, 200, 30))]))
     assert watermark_contrast(body) == 0
+
+
+def test_the_faint_shapes_of_a_photograph_are_no_watermark():
+    for seed in 2, 3:
+        picture = photograph((2520, 1680), seed).convert("L").crop((300, 900, 2220, 1332))
+        picture.paste(caption := draw("A caption under it", 40, mode="L"), (700, 300))
+        box = corners((710, 310, 690 + caption.width, 290 + caption.height))
+        assert watermark_contrast(Body(Ink(pixels_of(picture), 1), np.float32([box]))) == 0
 
 
 def test_washing_keeps_only_strong_ink_on_any_paper():

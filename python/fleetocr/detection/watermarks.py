@@ -16,6 +16,8 @@ MOST_SKEW = np.radians(4)
 STRAIGHT = 2
 # Fewer may be the edge of a pale figure.
 LEAST_GLYPHS = 3
+# Lines hold more than this share of a page's ink. A photograph has less, and many faint slanted shapes.
+TEXT_SHARE = 1 / 3
 # In heights. A shorter box may be a scrap of the watermark, unless its middle is this clear of the text.
 SHORTEST_WORD, CLEAR = 2.5, 1
 # Paper is sampled at every so many pixels.
@@ -26,8 +28,7 @@ def watermark_contrast(body: Body) -> float:
     """That of the faint words which run aslant, or 0 if there are none."""
     ink = body.ink
     faint = np.flatnonzero((ink.letters > 0) & ~body.is_strong & (ink.thicknesses > body.height / 3))
-    # Without body text there is nothing to be fainter than.
-    if len(faint) < LEAST_GLYPHS or not body.in_line.any():
+    if len(faint) < LEAST_GLYPHS or ink.weights[body.in_line].sum() <= TEXT_SHARE * ink.weights.sum():
         return 0
     groups = np.unique(ink.groups[faint], return_inverse=True)[1]
     counts, places = np.bincount(groups), body.centres[faint].astype(float)
