@@ -24,7 +24,7 @@ constexpr float kLeastPointRoom = 0.25f;
 // Of its usual width.
 constexpr float kNarrowestDigit = 0.6f;
 // In samples: from this height of a capital on, a pixel of hinting is far less than a space.
-constexpr float kLargestHinted = 14;
+constexpr float kLargestHinted = 16;
 // More in a row are a blank to fill in.
 constexpr int kMostUnderscores = 3;
 // In heights of a capital. Ink this near to a word is part of it.

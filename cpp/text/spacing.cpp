@@ -223,7 +223,7 @@ bool is_clean_small(const Sort& sort) {
 
 // A letter with an arm narrows a true space.
 bool may_be_hinted(std::span<const Sort> sorts, size_t at) {
-  return sorts[at].space > 0.5f && !is_among(sorts[at - 1].code, U"rtvwy");
+  return sorts[at].space > 0.5f && !is_among(sorts[at - 1].code, U"rtwy");
 }
 
 // What the line's other spaces ask of a gap between small letters, or 0 if they say nothing of it.
