@@ -2,22 +2,25 @@
 
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 
 from threadpoolctl import threadpool_limits
 
-# The limit is the whole process's. A second thread would take the first one's for the setting to restore.
-_limiting = threading.Lock()
+# The limit is the whole process's, so the first thread to need it sets it, and the last lifts it.
+_lock, _limit, _holders = threading.Lock(), ExitStack(), set[object]()
 
 
 @contextmanager
 def one_blas_thread() -> Iterator[None]:
     """OpenBLAS's threads spin while they wait for each other, so on busy cores one is much faster."""
-    if not _limiting.acquire(blocking=False):
-        yield
-        return
+    with _lock:
+        if not _holders:
+            _limit.enter_context(threadpool_limits(1, "blas"))
+        _holders.add(holder := object())
     try:
-        with threadpool_limits(1, "blas"):
-            yield
+        yield
     finally:
-        _limiting.release()
+        with _lock:
+            _holders.remove(holder)
+            if not _holders:
+                _limit.close()

@@ -1,8 +1,10 @@
 """From this family's files to a detector and a recogniser."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
+from operator import call
+from typing import Any
 
 from fleetocr.core.protocols import Recognizer
 from fleetocr.models.family import Host
@@ -23,12 +25,16 @@ def load(spec: ModelSpec, files: Sequence[NetworkFiles], host: Host) -> tuple[Li
 
         return gpu.load(detector, recognizer, device=host.device, workers=host.workers)
     config = detector_config_of(detector)
-    heat = host.open(detector, (1, 3, None, None), (1, 1, None, None), host.workers.threads)
-    verifier = _open_recognizer(recognizer, host, host.shortcuts(recognizer))
-    lines: Recognizer = verifier
+    openers: list[Callable[[], Any]] = [
+        partial(_open_recognizer, recognizer, host, host.shortcuts(recognizer)),
+        partial(host.open, detector, (1, 3, None, None), (1, 1, None, None), host.workers.threads),
+    ]
     if drafts and host.shortcuts(recognizer).fused:
         shortcuts = replace(host.shortcuts(drafts[0]), stretch=DRAFT_STRETCH)
-        lines = DraftingRecognizer(_open_recognizer(drafts[0], host, shortcuts), verifier)
+        openers.append(partial(_open_recognizer, drafts[0], host, shortcuts))
+    # At the first start each must be planned, and the first takes as long as the others together.
+    verifier, heat, *draft = host.workers.map(call, openers)
+    lines: Recognizer = DraftingRecognizer(draft[0], verifier) if draft else verifier
     return LineDetector(heat, config, partial(reads_as_text, lines), host.workers), lines
 
 
