@@ -277,7 +277,9 @@ void weigh_spaces(std::span<Sort> sorts, bool small_type) {
     if (in_address && !cells.typewritten) sorts[at].space = 0;
     if (!sorts[at].measured || (in_address && !cells.typewritten)) continue;
     const float excess = excess_at(sorts, at);
-    const Evidence evidence = spaced_out ? kElsewhere : evidence_before(sorts, at);
+    Evidence evidence = spaced_out ? kElsewhere : evidence_before(sorts, at);
+    // A letter may stand a quarter of a cell off its place, and a typewriter has no narrow spaces.
+    if (cells.typewritten) evidence.undecided = std::max(evidence.undecided, kElsewhere.undecided);
     const bool hinted = small_type && may_be_hinted(sorts, at);
     const float shortfall = excess - least_space_before(sorts, at, own_space, hinted),
                 lead = excess - evidence.undecided;

@@ -220,6 +220,14 @@ def test_a_capital_among_higher_figures_stays_one():
     assert check_ink(np.asarray(picture)[..., None], quads, [made])[0][0].text == "X000111224"
 
 
+def test_a_quarter_of_a_cell_is_no_space_in_fixed_pitch():
+    line = "counted, more followed; remained common"
+    pixels, quads, made = misread(line, line.replace("ore", "o¦re"), MONO, sure=0.85)
+    pixels, left = pixels.copy(), round(60 + SHIFT + font(SIZE, MONO).getlength("counted, mo"))
+    pixels[:, left - 14 : left] = np.roll(pixels[:, left - 14 : left], -1, axis=1)
+    assert check_ink(pixels, quads, [made])[0][0].text == line
+
+
 def test_a_one_without_the_flag_of_the_others_is_a_letter():
     pixels, quads, made = misread("I0015 2101", "10015 2101")
     assert check_ink(pixels, quads, [made])[0][0].text == "10015 2101"
