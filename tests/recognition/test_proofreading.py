@@ -222,9 +222,10 @@ def test_a_capital_among_higher_figures_stays_one():
 
 def test_a_quarter_of_a_cell_is_no_space_in_fixed_pitch():
     line = "counted, more followed; remained common"
-    pixels, quads, made = misread(line, line.replace("ore", "o¦re"), MONO, sure=0.85)
+    pixels, quads, made = misread(line, line.replace("ore", "o¦re"), MONO, sure=0.94)
     pixels, left = pixels.copy(), round(60 + SHIFT + font(SIZE, MONO).getlength("counted, mo"))
     pixels[:, left - 14 : left] = np.roll(pixels[:, left - 14 : left], -1, axis=1)
+    pixels[:, left : left + 15] = np.roll(pixels[:, left : left + 15], 1, axis=1)
     assert check_ink(pixels, quads, [made])[0][0].text == line
 
 
