@@ -142,7 +142,10 @@ bool letters_keep_pitch(std::span<const Sort> sorts, float pitch) {
     return !is_digit(sorts[at].code) || !is_digit(sorts[at - 1].code);
   };
   const auto overflows = [&](const Sort& sort) {
-    return is_capital(sort.code) && sort.apart && sort.extent.width() > 1.04f * pitch;
+    // A typewriter squeezes its m and w into a cell, though their ink may spread a little.
+    const float most = is_capital(sort.code) ? 1.04f : 1.25f;
+    return (is_capital(sort.code) || is_among(sort.code, U"mw")) && sort.apart &&
+           sort.extent.width() > most * pitch;
   };
   return std::ranges::none_of(sorts, overflows) && usual_stray(sorts, pitch, beside_letter) < kMostStray;
 }

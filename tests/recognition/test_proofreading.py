@@ -229,6 +229,13 @@ def test_a_quarter_of_a_cell_is_no_space_in_fixed_pitch():
     assert check_ink(pixels, quads, [made])[0][0].text == line
 
 
+def test_a_wide_m_shows_that_a_line_is_not_typewritten():
+    line = "distant little markets"
+    others = [at for at, letter in enumerate(line) if letter != "m"]
+    assert checked(line, line, sure=0.9, space=0.15, code=others).text == line
+    assert " " not in checked(line, line, MONO, sure=0.9, space=0.15).text
+
+
 def test_a_one_without_the_flag_of_the_others_is_a_letter():
     pixels, quads, made = misread("I0015 2101", "10015 2101")
     assert check_ink(pixels, quads, [made])[0][0].text == "10015 2101"
