@@ -40,7 +40,7 @@ format: $(VENV)/dev
 	@$(BIN)/clang-format -i $(CPP)
 
 accuracy: $(VENV)/dev
-	$(BIN)/python benchmarks/compare.py $(CORPUS) --engines fleetocr --min-f1 95.6
+	$(BIN)/python benchmarks/compare.py $(CORPUS) --engines fleetocr --min-f1 95.65
 	$(if $(VERBATIM),$(BIN)/python benchmarks/compare.py $(VERBATIM) --engines fleetocr \
 	  --min-f1 figures=99.8 runs=100 identifiers=99.0 source=98.5 prose=99.8)
 
