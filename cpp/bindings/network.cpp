@@ -122,6 +122,7 @@ void bind_network(py::module_& module) {
       .def_readonly_static("INPUT", &Network::kInput)
       .def("add_convolution", &Network::add_convolution, "source"_a, "window"_a, "chain"_a, "residual"_a,
            "addend"_a)
+      .def("add_winograd", &Network::add_winograd, "source"_a, "parts"_a)
       .def("add_depthwise", &Network::add_depthwise, "source"_a, "window"_a, "taps"_a)
       .def("add_normalize", &Network::add_normalize, "source"_a, "gains"_a, "epsilon"_a)
       .def("add_attention", &Network::add_attention, "source"_a, "heads"_a)

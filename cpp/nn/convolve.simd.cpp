@@ -1,8 +1,5 @@
 #include "nn/activations.h"
-#include "nn/products.h"
-#if defined(FLEETOCR_PAIRED_DOT)
-#include "nn/paired_products.h"
-#endif
+#include "nn/multiply.h"
 
 namespace fleetocr::FLEETOCR_TARGET {
 namespace {
@@ -115,15 +112,6 @@ int locate(const Convolution& layer, Span span, float* unwanted, Tile& tile) {
   return taken;
 }
 
-FLEETOCR_INLINE void multiply(const Patches& patches, const Codes& codes, const Weights& weights,
-                              Scratch scratch, Finish finish) {
-  if (!weights.bytes) return multiply_floats(patches, weights, finish);
-#if defined(FLEETOCR_PAIRED_DOT)
-  if (weights.pairing) return multiply_pairs(codes, weights, finish);
-#endif
-  multiply_codes(codes, weights, weights.bias, 0, weights.outputs, scratch.sums, finish);
-}
-
 }  // namespace
 
 bool takes_pairs() {
@@ -166,7 +154,11 @@ void convolve(const Convolution& layer, Span span, Scratch scratch) {
         ranges.clear(count);
         finish.outputs = hidden, finish.ranges = &ranges;
       }
-      multiply(patches, codes, weights, scratch, finish);
+      if (weights.bytes) {
+        multiply_bytes(codes, weights, scratch.sums, finish);
+      } else {
+        multiply_floats(patches, weights, finish);
+      }
       if (!is_last) point_at_rows(hidden[0], weights.width, count, weights.outputs, patches);
     }
   }

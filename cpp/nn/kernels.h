@@ -110,6 +110,16 @@ struct Convolution {
   GroupLayout groups;
 };
 
+// The inputs of a square of 2x2 pixels are mixed into this many parts.
+constexpr int kParts = 16;
+
+// A padded 3x3 convolution, with an int8 matrix for each part. The first one's activation follows their sum.
+struct Winograd {
+  Map input, output;
+  const Weights* parts;
+  const float* zero_pixel;
+};
+
 // Writes or adds `input`, enlarged `zoom` times and scaled by `gate` if set, to some channels of an output.
 struct Placement {
   Map input;
@@ -132,6 +142,8 @@ struct RareClasses {
 FLEETOCR_PER_ISA(
     // Whether `convolve` takes weights in the form of pairing.h.
     bool takes_pairs(); void convolve(const Convolution& layer, Span span, Scratch scratch);
+    // The span starts at an even row and column, and so it ends unless the map does.
+    void winograd(const Winograd& layer, Span span, Scratch scratch);
     // `weights` has an input for each tap. Horizontal sizes 3, 5 and 7 at stride 1, and 3 at stride 2.
     void depthwise(Map input, Map output, Window window, const Weights& weights, Span span);
     // Each pixel's channels get a mean of 0 and a variance of 1, and then `weights`, which has one input.

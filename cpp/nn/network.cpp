@@ -10,6 +10,7 @@ namespace {
 
 constexpr int kMaxChannels = 1 << 16;
 constexpr int kMaxReach = 64;
+constexpr Axis kNeighbours{.size = 3, .pad_before = 1, .pad_after = 1};
 
 void check(Window window) {
   for (const Axis& axis : {window.y, window.x}) {
@@ -118,6 +119,30 @@ int Network::add_convolution(int source, Window window, std::vector<Matrix> chai
   return add({operands, channels, products / 32, run, groups.offsets.empty() ? 1 : kGroupPixels});
 }
 
+int Network::add_winograd(int source, std::vector<Matrix> parts) {
+  require(parts.size() == kParts, "a square needs a matrix for each part");
+  const int channels = channels_of(source), outputs = parts[0].weights().outputs;
+  std::vector<Weights> weights;
+  for (Matrix& matrix : parts) {
+    if (FLEETOCR_DISPATCH(takes_pairs)()) matrix = matrix.paired();
+    const Weights& next = weights.emplace_back(matrix.weights());
+    require(next.bytes && next.inputs == channels && next.outputs == outputs,
+            "a part does not fit its layer");
+  }
+  scratch_.make_room(kParts * weights[0].depth, kParts * std::max(weights[0].depth, weights[0].width));
+  const std::vector<float> zeros(channels);
+  const auto kernel = FLEETOCR_DISPATCH(winograd);
+  return add({.operands = {{source, {kNeighbours, kNeighbours}}},
+              .channels = outputs,
+              .cost = static_cast<size_t>(channels) * outputs * kParts / 4 / 32,
+              .run =
+                  [=, owners = parts](const Map* in, Map out, Span span, Scratch scratch) {
+                    kernel({in[0], out, weights.data(), zeros.data()}, span, scratch);
+                  },
+              .grain = 2,
+              .square = 2});
+}
+
 int Network::add_depthwise(int source, Window window, Matrix taps) {
   check_undilated(window);
   const Weights& weights = taps.weights();
@@ -224,7 +249,6 @@ int Network::add_merge(const std::vector<Term>& terms) {
 }
 
 int Network::add_enlarge_twice(int source) {
-  constexpr Axis kNeighbours{.size = 3, .pad_before = 1, .pad_after = 1};
   const int channels = channels_of(source);
   return add({{{source, {kNeighbours, kNeighbours}, 2}},
               channels,

@@ -32,6 +32,8 @@ struct Layer {
   std::function<void(const Map* operands, Map output, Span span, Scratch scratch)> run;
   // A thread's columns start at a multiple of this.
   int grain = 1;
+  // It makes squares of pixels with this side.
+  int square = 1;
 };
 
 // One term of a merge: source, optional gate, zoom, and the first output channel that it goes to.
@@ -47,6 +49,7 @@ class Network {
 
   int add_convolution(int source, Window window, std::vector<Matrix> chain, std::optional<int> residual,
                       std::optional<int> addend = {});
+  int add_winograd(int source, std::vector<Matrix> parts);
   int add_depthwise(int source, Window window, Matrix taps);
   int add_normalize(int source, Matrix gains, float epsilon);
   int add_attention(int source, int heads);

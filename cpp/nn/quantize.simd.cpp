@@ -5,33 +5,6 @@
 namespace fleetocr::FLEETOCR_TARGET {
 namespace {
 
-// Lane i of the result is the greatest lane of vectors[i], or of its negative.
-template <bool Negative, int Vectors = kLanes>
-FLEETOCR_INLINE Floats max_of_each(const Floats* vectors) {
-  if constexpr (Vectors == 1) {
-    return Negative ? sub(splat(0.0f), *vectors) : *vectors;
-  } else {
-    return max_pairs(max_of_each<Negative, Vectors / 2>(vectors),
-                     max_of_each<Negative, Vectors / 2>(vectors + Vectors / 2));
-  }
-}
-
-// Adding this rounds a float to an integer, and leaves that in its low bits.
-constexpr float kRounder = 3 << 22;
-
-// The codes for a range, lane by lane.
-struct Scale {
-  Floats step, inverse, zero;
-
-  FLEETOCR_INLINE Scale(Floats below, Floats above) {
-    // A hair under kMaxCode steps, and a hair above a tie, keep rounded codes within [0, kMaxCode].
-    constexpr float kSteps = kMaxCode - 0.01f, kNudge = 0.005f;
-    step = max(mul(add(below, above), splat(1 / kSteps)), splat(1e-20f));
-    inverse = div(splat(1.0f), step);
-    zero = to_floats(round_to_ints(fma(below, inverse, splat(kNudge))));
-  }
-};
-
 constexpr int kStretchVectors = 4;
 
 // The scale for `length` floats from the start of each of a pixel's runs.

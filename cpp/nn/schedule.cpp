@@ -82,14 +82,16 @@ void Schedule::size_maps(int height, int width) {
 }
 
 void Schedule::make_rows(int index, int end_row) {
-  const std::vector<Operand>& operands = network_.layers()[index].operands;
+  const Layer& layer = network_.layers()[index];
+  const std::vector<Operand>& operands = layer.operands;
   Plan& plan = plans_[index];
   while (plan.rows_made < end_row) {
     // An average over a row keeps pace with the rows that it reads.
     const Map& paced = operands[0].all_columns ? plans_[operands[0].source].map : plan.map;
-    const size_t pixels = threads_ * std::max<size_t>(kStepFloats / paced.channels, 2 * kTilePixels);
-    const size_t count =
-        std::min<size_t>((pixels + paced.width - 1) / paced.width, plan.map.height - plan.rows_made);
+    const size_t pixels =
+        threads_ * std::max<size_t>(kStepFloats / paced.channels, 2 * layer.square * kTilePixels);
+    const size_t count = std::min<size_t>(round_up((pixels + paced.width - 1) / paced.width, layer.square),
+                                          plan.map.height - plan.rows_made);
     const Rows made{plan.rows_made, plan.rows_made + static_cast<int>(count)};
     for (const Operand& operand : operands) {
       make_rows(operand.source, rows_read(operand, plans_[operand.source].map.height, made).end);
@@ -104,8 +106,8 @@ void Schedule::make_rows(int index, int end_row) {
     if (plan.first_step < 0) plan.first_step = step;
     plan.map.rows_held = std::max(plan.map.rows_held, made.end - made.first);
     plan.rows_made = made.end;
-    const size_t cycles = count * paced.width * network_.layers()[index].cost;
-    const int least = std::max(network_.layers()[index].grain, kBlockPixels);
+    const size_t cycles = count * paced.width * layer.cost;
+    const int least = std::max(layer.grain, kBlockPixels);
     const size_t most =
         std::min<size_t>(threads_, operands[0].all_columns ? count : (paced.width + least - 1) / least);
     steps_.push_back(

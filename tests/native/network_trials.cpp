@@ -83,6 +83,13 @@ void wide_chain(Random& random, Network& network, int channels) {
   network.add_convolution(Network::kInput, {}, chain, std::nullopt);
 }
 
+void squares(Random& random, Network& network, int channels) {
+  const int outputs = channel_count(random);
+  std::vector<Matrix> parts;
+  for (int part = 0; part < kParts; ++part) parts.push_back(matrix(random, channels, outputs, true));
+  network.add_winograd(Network::kInput, parts);
+}
+
 void depthwise(Random& random, Network& network, int channels) {
   const int size = random.one_of({3, 3, 5, 7});
   const Window shape = window(random, size, size == 3 ? random.between(1, 2) : 1);
@@ -144,6 +151,8 @@ const Trial trials[] = {
     {"int8 convolution with an addend", kInt8Error, network_of(addend)},
     {"wide int8 chain", kInt8Error, network_of(wide_chain)},
     {"wide int8 chain of NaN", kAnyResult, network_of(wide_chain, true)},
+    {"squares", kInt8Error, network_of(squares)},
+    {"squares of NaN", kAnyResult, network_of(squares, true)},
     {"depthwise", kFloatError, network_of(depthwise)},
     {"normalise and attend", kFloatError, network_of(transformer)},
     {"attention of NaN", kAnyResult, network_of(transformer, true)},

@@ -1,5 +1,7 @@
 """Matrices that give the same results with fewer products."""
 
+from dataclasses import replace
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -37,3 +39,11 @@ def drop_dead_units(hidden: Matrix, reader: Matrix) -> NDArray[np.bool_]:
         reader.values[:, alive],
     )
     return alive
+
+
+def winograd_parts(matrix: Matrix) -> list[Matrix]:
+    """The 16 matrices of F(2x2, 3x3), row by row. One part is added to all four pixels, and has the bias."""
+    mix = np.array([[1, 0, 0], [0.5, 0.5, 0.5], [0.5, -0.5, 0.5], [0, 0, 1]], np.float32)
+    taps = matrix.values.reshape(len(matrix.bias), 9, -1)
+    parts = np.tensordot(np.kron(mix, mix), taps, (1, 1))
+    return [replace(matrix, values=part, bias=matrix.bias * (at == 5)) for at, part in enumerate(parts)]

@@ -43,6 +43,8 @@ def native_layers(plan: plans.Plan) -> _native.Network:
                     None if residual is None else at[residual],
                     None if addend is None else at[addend],
                 )
+            case plans.Winograd(source, parts):
+                made = network.add_winograd(at[source], [native_matrix(matrix) for matrix in parts])
             case plans.Depthwise(source, window, taps):
                 made = network.add_depthwise(at[source], _native.Window(**vars(window)), native_matrix(taps))
             case plans.Normalize(source, gains, epsilon):

@@ -55,6 +55,14 @@ class Convolution:
 
 
 @dataclass
+class Winograd:
+    """A padded 3x3 convolution, as the 16 int8 matrices of `algebra.winograd_parts`."""
+
+    source: int
+    parts: list[Matrix]
+
+
+@dataclass
 class Depthwise:
     source: int
     window: Window
@@ -124,6 +132,7 @@ class DepthToSpace:
 
 Layer: TypeAlias = (
     Convolution
+    | Winograd
     | Depthwise
     | Normalize
     | Attention

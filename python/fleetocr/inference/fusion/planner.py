@@ -9,12 +9,13 @@ import numpy as np
 import onnx
 
 from fleetocr.core.arrays import Floats
+from fleetocr.inference.fusion.algebra import SAME_3X3, winograd_parts
 from fleetocr.inference.fusion.calibration import second_moments
 from fleetocr.inference.fusion.graph import Graph
 from fleetocr.inference.fusion.idioms import Node
 from fleetocr.inference.fusion.layer_list import NoPattern
 from fleetocr.inference.fusion.lowering import Lowering
-from fleetocr.inference.fusion.plan import Convolution, Matrix, Plan, Window
+from fleetocr.inference.fusion.plan import Convolution, Matrix, Plan, Window, Winograd
 from fleetocr.inference.fusion.quantize import quantize
 from fleetocr.inference.fusion.recurrent import quantize_lstms
 
@@ -22,6 +23,8 @@ from fleetocr.inference.fusion.recurrent import quantize_lstms
 LEAST_INT8_WINDOW = 1000
 # With fewer inputs than this, their rounding errors do not average out.
 LEAST_INT8_INPUTS = 48
+# With fewer channels in or out, mixing the parts costs as much as the products that it saves.
+LEAST_WINOGRAD_CHANNELS = 64
 # The time to calibrate a matrix grows with the cube of its inputs.
 MOST_CALIBRATED_INPUTS = 1200
 
@@ -53,6 +56,9 @@ def make_plan(model: onnx.ModelProto, samples: Sequence[Floats] | None) -> Plan:
 
 
 def quantize_layers(graph: Graph, lowering: Lowering, samples: Sequence[Floats]) -> None:
+    for index, layer in enumerate(lowering.layers):
+        if isinstance(layer, Convolution) and suits_winograd(layer):
+            lowering.layers[index] = Winograd(layer.source, [*map(quantize, winograd_parts(layer.chain[0]))])
     chains = {
         index: layer
         for index, layer in enumerate(lowering.layers)
@@ -72,6 +78,12 @@ def quantize_layers(graph: Graph, lowering: Lowering, samples: Sequence[Floats])
     moments = dict(zip(reads, second_moments(graph, [*reads.values()], samples), strict=True))
     for (index, place), matrix in matrices.items():
         chains[index].chain[place] = quantize(matrix, moments.get((index, place)))
+
+
+def suits_winograd(layer: Convolution) -> bool:
+    outputs, inputs = layer.chain[0].values.shape
+    is_plain = layer.window == SAME_3X3 and len(layer.chain) == 1 and layer.residual is layer.addend is None
+    return is_plain and min(outputs, inputs // 9) >= LEAST_WINOGRAD_CHANNELS
 
 
 def suits_int8(window: Window, first: Matrix) -> bool:
