@@ -51,7 +51,7 @@ FLEETOCR_PER_ISA(
   void place_pairs(Interpolation across, int32_t* pairs, float* weights);
 
   // `from` starts at row down.first[0]. There must be kWidestVector columns or more, and `scratch` must hold
-  // two rows, each longer by twice that many. The first is for outputs at most one source row apart.
+  // two rows, each rounded up to a multiple of that. The first is for outputs at most one source row apart.
   void interpolate_more_rows(DenseRows from, DenseRows to, Interpolation across, Interpolation down,
                              float* scratch);
   void interpolate_fewer_rows(DenseRows from, DenseRows to, Interpolation across, Interpolation down,

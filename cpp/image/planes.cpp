@@ -32,6 +32,11 @@ DenseRows dense(const Plane& plane) {
   return {reinterpret_cast<float*>(plane.data), plane.row_stride / kFloat};
 }
 
+// The first float from there on that starts a cache line.
+float* line_aligned(float* floats) {
+  return floats + (0 - reinterpret_cast<uintptr_t>(floats)) % 64 / kFloat;
+}
+
 Plane plane_of(const PlaneStack& stack, ptrdiff_t index) {
   return {stack.data + index / stack.channels * stack.batch_stride +
               index % stack.channels * stack.channel_stride,
@@ -142,8 +147,7 @@ class SampledRows {
 
   // It stays valid while only its neighbour is asked for.
   DenseRows at(int y) {
-    float* const aligned = floats_.get() + (0 - reinterpret_cast<uintptr_t>(floats_.get())) % 64 / kFloat;
-    const DenseRows rows{aligned + y % 2 * sampling_.channels * stride_, stride_};
+    const DenseRows rows{line_aligned(floats_.get()) + y % 2 * sampling_.channels * stride_, stride_};
     if (std::exchange(held_[y % 2], y) == y) return rows;
     const uint8_t* const row = pixels_.data + y * pixels_.row_stride;
     gather_bytewise(row);
@@ -281,7 +285,7 @@ void resize_bilinear(const PlaneStack& original, const PlaneStack& to, int threa
       const Plane out = write_in_place ? at(target, y) : unpacked.rows(down.count, across.count);
       if (!read_in_place) copy(at(source, down.first[0]), in, source_rows, from.width);
       interpolate(dense(in), dense(out), across, down,
-                  dense(carried.rows(2, across.count + 2 * kWidestVector)).data);
+                  line_aligned(dense(carried.rows(2, across.count + 2 * kWidestVector)).data));
       if (!write_in_place) copy(out, at(target, y), down.count, to.width);
     }
   });

@@ -85,6 +85,23 @@ def test_resize_at_every_degree_of_narrowing(isa, height):
             )
 
 
+def test_resize_at_every_degree_of_widening(isa):
+    for size in 8, 9, 16, 17, 45:
+        x = window(noise(1, 1, 6, size))
+        for width in range(size, 6 * size):
+            for height in 4, 13:
+                error = resize_bilinear(x, height, width) - resize_with_numpy(x, height, width)
+                assert np.abs(error).max() < 1e-6
+
+
+@pytest.mark.parametrize("height", [60, 125, 126, 199, 420])
+def test_strong_narrowing_is_the_same_whether_or_not_rows_are_shared(isa, height):
+    x = window(noise(1, 1, 200, 900))
+    out = resize_bilinear(x, height, 131, threads=1)
+    assert np.abs(out - resize_with_numpy(x, height, 131)).max() < 1e-6
+    np.testing.assert_array_equal(resize_bilinear(x, height, 131, threads=3), out)
+
+
 @pytest.mark.parametrize(
     ("source", "size"),
     [((17, 23), size) for size in [(32, 40), (8, 11), (17, 23), (40, 7)]]
