@@ -1,4 +1,4 @@
-"""Each fused network's multiply-adds a second on one thread, and their share of the core's int8 peak."""
+"""Each fused network's multiply-adds a second on one thread."""
 
 import argparse
 import math
@@ -12,9 +12,6 @@ from fleetocr import _native
 from fleetocr.inference.network import open_network
 from fleetocr.models.registry import choose
 from fleetocr.models.store.fetch import locate
-
-# Byte products that a core can start in a cycle, if it has two multipliers of the set's width.
-PRODUCTS_PER_CYCLE = {"avx2": 64, "avxvnni": 64, "avx512vnni": 128, "avx512zen": 128, "neondot": 32}
 
 
 def multiply_adds(path, height, width):
@@ -43,11 +40,9 @@ def multiply_adds(path, height, width):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--ghz", type=float, required=True, help="the core's clock under load")
-    ghz = parser.parse_args().ghz
+    argparse.ArgumentParser(description=__doc__).parse_args()
     harness.prepare()
-    peak, rows = ghz * PRODUCTS_PER_CYCLE[_native.active_isa()], []
+    rows = []
     for model in map(choose, ("ppocr-small", "ppocr-tiny")):
         for spec, height, width in ((model.detector, 960, 768), (model.recognizer, 48, 960)):
             files, is_detector = locate(spec), spec is model.detector
@@ -60,17 +55,9 @@ def main():
                 partial(network.run if is_detector else network.run_ctc, image), rounds=21
             )
             rate = multiply_adds(files.onnx, height, width) / seconds / 1e9
-            rows.append(
-                [
-                    spec.name,
-                    f"{width}x{height}",
-                    f"{1000 * seconds:.1f} ms",
-                    f"{rate:.0f}",
-                    f"{rate / peak:.0%}",
-                ]
-            )
-    harness.print_table(["Network", "Input", "Time", "GMAC/s", f"Share of {peak:.0f} GMAC/s"], rows)
-    print(harness.machine())
+            rows.append([spec.name, f"{width}x{height}", f"{1000 * seconds:.1f} ms", f"{rate:.0f}"])
+    harness.print_table(["Network", "Input", "Time", "GMAC/s"], rows)
+    print(f"{harness.machine()}, on {_native.active_isa()}")
 
 
 if __name__ == "__main__":
