@@ -1,4 +1,4 @@
-"""Readings made to order, and a comparison of pages that leaves nothing out."""
+"""Readings made to order, and what to compare pages by."""
 
 import numpy as np
 
@@ -23,6 +23,10 @@ class Scripted:
         return [self.unread.pop(0) for _ in quads]
 
     skim = recognize
+
+
+def found(page):
+    return [(line.text, line.origin) for line in page.lines]
 
 
 def whole(page):

@@ -5,6 +5,7 @@ from pikepdf import Array, Dictionary, Name
 from PIL import Image
 
 from pdfs import form, one_page, picture, text
+from readings import found
 
 SHOWN = text("Quarterly report", y=250)
 SECRET = text("Secret 4711 plan")
@@ -80,7 +81,7 @@ HIDDEN = {
 @pytest.mark.parametrize("way", HIDDEN)
 def test_hidden_text_does_not_come_out(reader, way):
     page = reader.read(one_page(f"q {HIDDEN[way]} Q {SHOWN}", change=resources))
-    assert [(line.text, line.origin) for line in page.lines] == [("Quarterly report", "pdf")]
+    assert found(page) == [("Quarterly report", "pdf")]
 
 
 VISIBLE = {
@@ -104,7 +105,7 @@ VISIBLE = {
 @pytest.mark.parametrize("way", VISIBLE)
 def test_visible_text_comes_out_once(reader, way):
     page = reader.read(one_page(VISIBLE[way], change=resources))
-    assert [(line.text, line.origin) for line in page.lines] == [("Secret 4711 plan", "pdf")]
+    assert found(page) == [("Secret 4711 plan", "pdf")]
 
 
 @pytest.mark.parametrize("grey", [0, 1])

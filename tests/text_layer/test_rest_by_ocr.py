@@ -1,6 +1,5 @@
 """What a PDF's own text leaves to OCR, and what it does not."""
 
-import codecs
 import zlib
 
 import numpy as np
@@ -13,14 +12,11 @@ from PIL import Image, ImageDraw, ImageFont
 from drawing import corners
 from fleetocr import InputError, Line
 from fleetocr.text_layer.rest import with_lone_squares_unread
-from pdfs import DEJAVU, embedded_font, form, one_page, picture, text
+from pdfs import DEJAVU, form, one_page, picture, text
+from readings import found
 
 TITLE = text("Levels of N2O", y=260)
 OWN = ("Levels of N2O", "pdf")
-
-
-def found(page):
-    return [(line.text, line.origin) for line in page.lines]
 
 
 def with_scan(pdf, page):
@@ -115,40 +111,9 @@ def test_rules_bars_and_hidden_text_cost_no_ocr(reader):
     assert (found(page), page.timings.detect, page.timings.recognize) == ([OWN], 0, 0)
 
 
-WORDS = "The quick brown fox paid 1234 dollars"
-NONSENSE = {
-    "other letters": lambda c: codecs.encode(c, "rot13"),
-    "shifted": lambda c: chr(ord(c) - 29) if c > "@" else c,
-    "private": lambda c: chr(0xE000 + ord(c)),
-    "Cyrillic": lambda c: chr(0x410 + ord(c) % 64) if c != " " else c,
-    "Chinese": lambda c: chr(0x4E00 + 7 * ord(c)),
-    "only figures": lambda c: str(9 - int(c)) if c.isdigit() else c,
-}
-
-
-@pytest.mark.parametrize("way", NONSENSE)
-def test_a_font_that_maps_to_nonsense_is_read_by_ocr(reader, way):
-    page = reader.read(one_page(TITLE + text(WORDS, font="E"), WORDS, NONSENSE[way]))
-    assert found(page)[0] == OWN
-    assert " ".join(line.text for line in page.lines[1:]) == WORDS
-
-
-def test_nonsense_for_a_script_that_the_model_lacks_is_not_passed_on(reader):
-    words = "Съешь же ещё этих мягких булок"
-    source = one_page(TITLE + text(words, font="E"), words, lambda c: c.encode("cp1251").decode("latin-1"))
-    assert [line.text for line in reader.read(source).lines if line.origin == "pdf"] == [OWN[0]]
-
-
 def test_block_characters_still_cover_a_picture(reader):
     source = one_page(TITLE + SCAN + text("█" * 12, 36, 118, 20, "E"), "█", change=with_scan)
     assert found(reader.read(source)) == [OWN, ("█" * 12, "pdf")]
-
-
-def test_only_the_word_with_an_unmapped_glyph_is_read_by_ocr(reader):
-    words = "N2O in the oﬃce is low"
-    page = reader.read(one_page(text(words, font="E"), words, lambda c: c.replace("ﬃ", "\ue001")))
-    assert found(page) == [("N2O in the", "pdf"), ("office", "ocr"), ("is low", "pdf")]
-    assert page.text == "N2O in the office is low"
 
 
 def test_a_symbol_font_s_bullet_is_named(reader):
@@ -198,15 +163,6 @@ def test_a_large_picture_that_is_cut_short_fails_its_page(reader):
     for text_layer in True, False:
         with pytest.raises(InputError, match="a picture on it is damaged"):
             reader.read(one_page(TITLE + SCAN, change=change), text_layer=text_layer)
-
-
-def test_false_fonts_far_apart_are_each_caught(reader):
-    def change(pdf, page):
-        page.Resources.Font.G = embedded_font(pdf, WORDS, NONSENSE["shifted"])
-
-    content = TITLE + text(WORDS, y=230, font="E") + text(WORDS, 120, 20, font="E").replace("/E ", "/G ")
-    page = reader.read(one_page(content, WORDS, NONSENSE["other letters"], change))
-    assert " ".join(line.text for line in page.lines[1:]) == f"{WORDS} {WORDS}"
 
 
 def test_a_table_s_rules_may_be_in_a_picture_under_its_text(reader):

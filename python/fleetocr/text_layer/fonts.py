@@ -1,20 +1,19 @@
 """Fonts whose characters map to nonsense, caught by reading a sample of each from the pixels."""
 
-import unicodedata
-from collections.abc import Callable, Container
+from collections.abc import Container
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
 import numpy as np
 
 from fleetocr.core import geometry
-from fleetocr.core.arrays import Indices, Mask, Quads
-from fleetocr.core.protocols import Padding, Reading
+from fleetocr.core.arrays import Indices, Mask
+from fleetocr.core.protocols import Reading
 from fleetocr.text_layer.letters import text_of
-from fleetocr.text_layer.lines import frames
 from fleetocr.text_layer.setting import Setting
+from fleetocr.text_layer.witness import Witness, plain
 
-# In letters: a glance at every font, and a closer look at those that fail it.
+# In letters: a glance at a font, and a closer look at those that fail it.
 GLANCE, CLOSE_LOOK, SHORTEST_SAMPLE = 10, 30, 2
 # The share of a sample that must be read as the file spells it, unless the reading is less sure than this.
 AGREEMENT, SURE = 0.7, 0.9
@@ -22,7 +21,6 @@ AGREEMENT, SURE = 0.7, 0.9
 SURE_OF_OTHER_SCRIPT, LONG_SAMPLE = 0.97, 6
 # Latin letters that are this many pixels high and hardly read at all are no Latin letters.
 LEGIBLE, HARDLY = 14, 0.3
-LOOK_ALIKES = str.maketrans("01i|авекмнорстухіјѕαβεζηικμνορτυχ", "olllabekmhopctyxljsabezhlkmnoptyx")
 
 
 def is_unmapped(codes: Indices) -> Mask:
@@ -33,29 +31,25 @@ def is_unmapped(codes: Indices) -> Mask:
     return unmapped | ((codes >= 0xFFFC) & (codes <= 0xFFFF)) | (codes >= 0xF0000)
 
 
-def in_false_fonts(
-    setting: Setting,
-    fonts: Indices,
-    padding: Padding,
-    known: Container[str],
-    glance: Callable[[Quads], list[Reading]],
-    look_closely: Callable[[Quads], list[Reading]],
-) -> Mask:
-    """For each letter, whose font is given. A font's figures are sampled too, as they alone may be false."""
+def in_false_fonts(setting: Setting, fonts: Indices, is_true: Mask, witness: Witness) -> Mask:
+    """For each letter, whose font is given. A font's figures are sampled too, as they alone may be false.
+
+    One whose letters are mostly known to be true needs no sample.
+    """
     codes = setting.letters.codes
     parts = 2 * fonts + ((codes >= ord("0")) & (codes <= ord("9")))
-    suspects: list[int] = np.flatnonzero(np.bincount(parts)).tolist()
-    for length, read, is_false in (GLANCE, glance, _is_suspect), (CLOSE_LOOK, look_closely, _is_false):
+    in_doubt = np.bincount(parts, is_true) < AGREEMENT * np.bincount(parts)
+    suspects: list[int] = np.flatnonzero(in_doubt).tolist()
+    looks = (GLANCE, witness.glance, _is_suspect), (CLOSE_LOOK, witness.look_closely, _is_false)
+    for length, read, is_false in looks:
         if not (suspects and (samples := _samples(setting, parts, suspects, length))):
             return np.zeros(len(codes), bool)
-        letters = setting.letters[np.concatenate(samples)]
-        firsts = np.cumsum([0, *map(len, samples[:-1])])
-        quads = frames(letters, firsts, padding._replace(ends=0.05)).quads
+        quads = witness.frames(setting.letters, samples).quads
         heights = geometry.sizes(quads)[1].tolist()
         suspects = [
             parts[sample[0]]
             for sample, reading, height in zip(samples, read(quads), heights, strict=True)
-            if is_false(_Trial.of(text_of(codes[sample]), reading, height, known))
+            if is_false(_Trial.of(text_of(codes[sample]), reading, height, witness.known))
         ]
     return np.isin(parts, suspects) | np.isin(2 * fonts, suspects)
 
@@ -73,7 +67,7 @@ class _Trial(NamedTuple):
     @staticmethod
     def of(text: str, reading: Reading, height: float, known: Container[str]) -> "_Trial":
         is_known = 4 * sum(character in known for character in text) > 3 * len(text)
-        stated, read = _plain(text), _plain(reading.text)
+        stated, read = plain(text), plain(reading.text)
         is_latin = max(text) <= "ÿ"
         return _Trial(
             len(stated), height, is_latin, is_known, reading.confidence, len(read), agreeing(stated, read)
@@ -98,12 +92,6 @@ def _is_false(trial: _Trial) -> bool:
 def agreeing(text: str, other: str) -> int:
     """How many characters two texts share, in order."""
     return sum(block.size for block in SequenceMatcher(None, text, other, False).get_matching_blocks())
-
-
-def _plain(text: str) -> str:
-    """Without what OCR may rightly read otherwise: case, accents, spaces and look-alikes."""
-    parts = unicodedata.normalize("NFKD", text).casefold().translate(LOOK_ALIKES)
-    return "".join(part for part in parts if not (part.isspace() or unicodedata.combining(part)))
 
 
 def _samples(setting: Setting, fonts: Indices, wanted: list[int], length: int) -> list[Indices]:

@@ -16,6 +16,8 @@ TALL_LETTER = 0.72
 MOST_EMS = 10
 # In sizes of the text beside it.
 DROP_CAPITAL, MOST_DROP_CAPITALS = 1.8, 50
+# The shape of a letter that is set in its line otherwise than it is drawn.
+OUT_OF_PLACE = -1
 # Directions are rounded to this many in a turn.
 DIRECTIONS = 3600
 # PDFium's code for a hyphen that ends a line, and the soft hyphen. Both are drawn.
@@ -32,6 +34,8 @@ class Letters:
 
     codes: Indices
     objects: Indices
+    # Glyphs that a font maps to one character differ in this.
+    shapes: Indices
     # Its place in the file's order.
     places: Indices
     spaced: Mask
@@ -63,6 +67,8 @@ def measure(contents: Contents, characters: Characters, doubtful: Mask) -> Lette
     ems = np.abs((objects.up[owners] / directions).imag)
     ems = _true_ems(contents, objects.fonts[owners], ems, 2 * ink_reaches.imag)
     ends = np.where(is_level, (cell_centres + cell_reaches).real, 2 * cell_centres.real - origins.real)
+    stretches = np.abs(objects.along[owners]), np.abs(objects.up[owners])
+    shapes = _shapes(ink_centres - origins, ink_reaches, *stretches) * is_level
     # The upright box of a tilted glyph says little of its height.
     top, bottom = (
         np.where(is_level, (ink_centres + side * ink_reaches).imag, origins.imag) for side in (-1, 1)
@@ -70,6 +76,7 @@ def measure(contents: Contents, characters: Characters, doubtful: Mask) -> Lette
     letters = Letters(
         np.where(np.isin(characters.codes, HYPHENS), ord("-"), characters.codes),
         owners,
+        shapes,
         np.arange(len(owners)),
         characters.spaced,
         np.zeros(len(owners), bool),
@@ -92,6 +99,15 @@ def _turned(boxes: Reals, directions: Points) -> tuple[Points, Points]:
     low, high = boxes[:, 0] + 1j * boxes[:, 1], boxes[:, 2] + 1j * boxes[:, 3]
     reaches = (high - low) / 2 / directions
     return (low + high) / 2 / directions, np.abs(reaches.real) + 1j * np.abs(reaches.imag)
+
+
+def _shapes(centres: Points, reaches: Points, along: Reals, up: Reals) -> Indices:
+    """A digest of each glyph's box, which PDFium knows in whole thousandths of an em."""
+    digests = np.zeros(len(centres), np.intp)
+    for corners in centres - reaches, centres + reaches:
+        for lengths, ems in (corners.real, along), (corners.imag, up):
+            digests = 211 * digests + np.rint(1000 * lengths / np.maximum(ems, 1e-3)).astype(np.intp)
+    return digests & 0xFFFFFFFF
 
 
 def _true_ems(contents: Contents, fonts: Indices, ems: Reals, heights: Reals) -> Reals:
@@ -177,6 +193,7 @@ def _set_drop_capitals(letters: Letters) -> None:
         if letters.baselines[first] + ems[first] / 2 < letters.baselines[at]:
             for column in ems, letters.baselines, letters.tops, letters.bottoms:
                 column[at] = column[first]
+            letters.shapes[at] = OUT_OF_PLACE
             # After a word of one letter, a space indents the first line.
             indent = letters.starts[first] - letters.starts[lines].min()
             letters.ends[at] = letters.starts[first] - indent * (chr(codes[at]) in "AIO")
@@ -199,6 +216,7 @@ def _with_columns_turned(letters: Letters) -> Letters:
     starts, baselines = letters.baselines - 0.88 * ems, -(letters.starts + letters.ends) / 2 + 0.28 * ems
     turned = {"starts": starts, "ends": starts + ems, "directions": letters.directions * 1j}
     turned |= dict.fromkeys(("baselines", "tops", "bottoms"), baselines)
+    turned["shapes"] = np.full(len(letters), OUT_OF_PLACE)
     return replace(
         letters, **{name: np.where(stacked, new, getattr(letters, name)) for name, new in turned.items()}
     )

@@ -2,19 +2,20 @@
 
 import re
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 
 from fleetocr.core.appearance import Graphics
-from fleetocr.core.arrays import Indices, Mask, Pixels, Quads
+from fleetocr.core.arrays import Indices, Mask, Quads
 from fleetocr.core.geometry import Box
-from fleetocr.core.protocols import Padding, Reading, Recognizer
+from fleetocr.core.protocols import Padding, Recognizer
 from fleetocr.recognition.alphabet import Alphabet
 from fleetocr.results import Line
 from fleetocr.sources.pdf.contents import Characters, Contents
 from fleetocr.sources.pdf.page import PdfPage, View
+from fleetocr.text_layer.crops import Crop, around
 from fleetocr.text_layer.fonts import in_false_fonts, is_unmapped
+from fleetocr.text_layer.glyphs import check_glyphs
 from fleetocr.text_layer.graphics import graphics
 from fleetocr.text_layer.letters import measure, misshapen, on_a_curve
 from fleetocr.text_layer.lines import as_lines, frames
@@ -25,17 +26,7 @@ from fleetocr.text_layer.signs import with_drawn_signs
 from fleetocr.text_layer.styles import Faces, faces
 from fleetocr.text_layer.symbols import name_symbols
 from fleetocr.text_layer.visibility import Look
-
-# Each rendering goes through all the page's objects.
-MOST_CUT_OUTS = 8
-
-
-class Crop(NamedTuple):
-    area: Box[int]
-    pixels: Pixels
-
-    def inside(self, quads: Quads) -> Quads:
-        return quads - np.array(self.area[:2], np.float32)
+from fleetocr.text_layer.witness import Witness
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,15 +70,11 @@ def own_text(
     setting = with_drawn_signs(setting, contents.objects, outlines, sight)
     letters = setting.letters
 
-    def glance(quads: Quads) -> list[Reading]:
-        return recognizer.skim(sight.whole, quads * np.float32(sight.scale))
-
-    def look_closely(quads: Quads) -> list[Reading]:
-        return recognizer.recognize(*_cut_out(page, quads))
-
     fonts = contents.objects.fonts[letters.objects]
     name_symbols(setting, fonts, contents.fonts)
-    false = in_false_fonts(setting, fonts, padding, alphabet.known, glance, look_closely)
+    witness = Witness(recognizer, alphabet.known, padding, page, sight)
+    glyphs = check_glyphs(setting, fonts, witness)
+    false = glyphs.false | in_false_fonts(setting, fonts, glyphs.true, witness)
     unspelled = _whole_words(setting, is_unmapped(letters.codes) | letters.doubtful | false)
     if unspelled.all():
         return None
@@ -103,7 +90,7 @@ def own_text(
         list(lines),
         graphics(contents, sight, point),
         np.bincount(quarters, minlength=4),
-        None if quads is None else (_around(page, quads), quads),
+        None if quads is None else (around(page, quads), quads),
         Crop(area, *rest()) if area else None,
     )
 
@@ -118,33 +105,6 @@ def _set(
     odd = on_a_curve(letters) | misshapen(letters, page.width, page.height)
     straight = letters[~odd] if odd.any() else letters
     return set_lines(straight, looks.monospace) if len(straight) else None, letters.objects[odd]
-
-
-def _area_of(page: PdfPage, quads: Quads) -> Box[int]:
-    """At least a pixel, even of quads that lie just off the page."""
-    corners = quads.reshape(-1, 2).clip(0.5, [page.width - 0.5, page.height - 0.5])
-    return Box.around(corners.tolist()).outwards()
-
-
-def _around(page: PdfPage, quads: Quads) -> Crop:
-    area = _area_of(page, quads)
-    return Crop(area, *page.render(View(area=area)))
-
-
-def _cut_out(page: PdfPage, quads: Quads) -> tuple[Pixels, Quads]:
-    """A few quads that may lie far apart, rendered one under another without the page between them."""
-    groups = np.split(quads, len(quads) if len(quads) <= MOST_CUT_OUTS else 1)
-    areas = [_area_of(page, group) for group in groups]
-    crops = list(map(Crop, areas, page.render(*(View(area=area) for area in areas))))
-    tops = np.cumsum([0, *(area.height for area in areas)]).tolist()
-    sheet = np.full((tops[-1], max(area.width for area in areas), 3), 255, np.uint8)
-    for (area, pixels), top in zip(crops, tops, strict=False):
-        sheet[top : top + area.height, : area.width] = pixels
-    moved = (
-        crop.inside(group) + np.array([0, top], np.float32)
-        for crop, group, top in zip(crops, groups, tops, strict=False)
-    )
-    return sheet, np.concatenate(list(moved))
 
 
 def _whole_words(setting: Setting, chosen: Mask) -> Mask:

@@ -18,7 +18,8 @@ from fleetocr.recognition.alphabet import Alphabet
 from fleetocr.results import Line, Page, Timings
 from fleetocr.sources import PendingPage
 from fleetocr.sources.pdf.page import View
-from fleetocr.text_layer.own import Crop, OwnText, own_text
+from fleetocr.text_layer.crops import Crop
+from fleetocr.text_layer.own import OwnText, own_text
 from fleetocr.text_layer.rest import (
     not_repeating,
     on_pictures,
