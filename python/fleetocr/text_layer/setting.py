@@ -17,13 +17,15 @@ STRETCH = 2.2
 HALF_A_LETTER = 0.3
 # Text that the file gives at another time is parted by less: it is a neighbouring column or cell.
 FOREIGN_GAP = 0.5
-# A raised or lowered letter is at least this share of its line's size, and at most this far off its level.
-SMALLEST_SCRIPT, RAISED = 0.45, 0.7
+# A raised or lowered letter has between these shares of its line's size, and is at most so far off its level.
+SMALLEST_SCRIPT, LARGEST_SCRIPT, RAISED = 0.45, 0.9, 0.7
 # Fewer tell nothing of a row's usual gap.
 FEWEST_GAPS = 3
 VAST_GAP = 100
 SHORTEST_LEADER = 6
 LEAST_RISE, SUPERSCRIPTS = 0.3, "⁰¹²³⁴⁵⁶⁷⁸⁹"
+# Of the letters from a to z. Fonts have no raised q.
+RAISED_LETTERS = np.array(list(map(ord, "ᵃᵇᶜᵈᵉᶠᵍʰⁱʲᵏˡᵐⁿᵒᵖqʳˢᵗᵘᵛʷˣʸᶻ")))
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,6 +69,7 @@ def set_lines(letters: Letters, monospace: Mask) -> Setting:
     begins |= wide | foreign | _after_leaders(letters.codes)
     letters.spaced[:] = spaced & ~begins
     _mark_raised_digits(letters, begins)
+    _mark_raised_letters(letters, begins)
     return Setting(letters, begins)
 
 
@@ -82,6 +85,19 @@ def _mark_raised_digits(letters: Letters, begins: Mask) -> None:
         while at < len(codes) and follows[at] and abs(baselines[at] - baselines[first]) < slack:
             codes[at] = ord("⁻" if is_minus[at] else SUPERSCRIPTS[codes[at] - ord("0")])
             at += 1
+
+
+def _mark_raised_letters(letters: Letters, begins: Mask) -> None:
+    """A note's letter must not pass for one of the word that it touches. Several together end an ordinal."""
+    codes, baselines, ems = letters.codes, letters.baselines, letters.ems
+    firsts, lines = np.flatnonzero(begins), np.cumsum(begins) - 1
+    is_full_size = ems > LARGEST_SCRIPT * np.maximum.reduceat(ems, firsts)[lines]
+    levels = np.maximum.reduceat(np.where(is_full_size, baselines, -np.inf), firsts)[lines]
+    is_raised = ~is_full_size & (levels - baselines > LEAST_RISE * ems)
+    is_raised &= (codes >= ord("a")) & (codes <= ord("z"))
+    follows = is_raised & np.roll(is_raised, 1) & ~begins & ~letters.spaced
+    alone = is_raised & ~follows & ~np.roll(follows, -1)
+    codes[alone] = RAISED_LETTERS[codes[alone] - ord("a")]
 
 
 def _runs(letters: Letters, right_to_left: bool) -> Indices:
@@ -114,7 +130,7 @@ def _rows(letters: Letters, firsts: Indices) -> Indices:
         if fitting:
             row = min(fitting, key=lambda row: abs(row.baseline - baseline))
             row.end = max(row.end, end)
-            if em > 0.9 * row.em:
+            if em > LARGEST_SCRIPT * row.em:
                 row.em, row.baseline = em, baseline
         else:
             row = _Row(run, direction, end, em, baseline)
@@ -137,7 +153,7 @@ class _Row:
         is_written_over = gap < -0.6 and end - start > 1.5 * larger
         if gap > WIDEST_SPACE or is_written_over or min(em, self.em) < SMALLEST_SCRIPT * larger:
             return False
-        is_script = gap < FOREIGN_GAP and (gap < SPACE or min(em, self.em) < 0.9 * larger)
+        is_script = gap < FOREIGN_GAP and (gap < SPACE or min(em, self.em) < LARGEST_SCRIPT * larger)
         return shift < (RAISED if is_script else 0.2)
 
 
