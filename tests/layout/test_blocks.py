@@ -101,6 +101,8 @@ def test_an_address_keeps_its_lines():
         ("for fine-", "tuning", "we use fine-tuning here", "for fine-tuning"),
         ("the water-", "proof", "no water and no proof at all", "the water-proof"),
         ("state-of-the-", "art", "", "state-of-the-art"),
+        ("a German-", "to-Polish list", "", "a German-to-Polish list"),
+        ("once fine-", "tuned", "we fine-tune it", "once fine-tuned"),
         ("a self-", "contained", "", "a self-contained"),
         ("the Anglo-", "Saxon", "", "the Anglo-Saxon"),
         ("pages 10-", "12", "", "pages 10-12"),
@@ -111,6 +113,23 @@ def test_an_address_keeps_its_lines():
 )
 def test_broken_words(start, rest, context, whole):
     assert Joiner([start, rest, context]).before(start, rest) + rest == whole
+
+
+@pytest.mark.parametrize(
+    ("breaks", "wanted"),
+    [
+        (["an Iranian-|born poet"], ["an Iranian-born poet"]),
+        (["for-|profit firms", "in-|house staff"], ["for-profit firms", "in-house staff"]),
+        (["the popula-|tion grew"], ["the population grew"]),
+        (["some rhu-|barb", "the har-|bour"], ["some rhubarb", "the harbour"]),
+        (["rhu-|barb", "phy-|sicians", "so-|cial"], ["rhubarb", "physicians", "social"]),
+    ],
+)
+def test_a_page_that_breaks_no_word_keeps_the_hyphen_of_a_compound(breaks, wanted):
+    setter = Setter().prose().prose().prose().prose()
+    for start, rest in (each.split("|") for each in breaks):
+        setter.line(f"They carried it past {start}").line(rest).skip()
+    assert texts(setter, "paragraph")[4:] == [f"They carried it past {each}" for each in wanted]
 
 
 @pytest.mark.parametrize(

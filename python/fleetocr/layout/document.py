@@ -154,7 +154,7 @@ def _stacked(parts: list[Table]) -> Table:
 
 def with_whole_paragraphs(pages: Sequence[Sequence[Block]]) -> Iterator[Block]:
     """A sentence that the end of a column or of a page cut is put together, ahead of what came between."""
-    joiner = Joiner([block.text for blocks in pages for block in blocks])
+    joiner = Joiner([line.text for blocks in pages for block in blocks for line in block.lines])
     chains: list[list[Block]] = []
     cut: list[Block] | None = None
     cut_on = 0

@@ -53,7 +53,7 @@ class _Search:
 
     def __init__(self, sheet: Sheet, graphics: Graphics) -> None:
         self._sheet = sheet
-        self._joiner = Joiner([piece.text for piece in sheet.pieces])
+        self._joiner = Joiner([piece.text for piece in sorted(sheet.pieces, key=lambda piece: piece.index)])
         self._across, self._down = level_rules(sheet, graphics.rules)
 
     def tables(self) -> Iterator[FoundTable]:
