@@ -12,6 +12,7 @@ namespace {
 constexpr float kTorn = 0.02f, kEvenlyTorn = 0.2f;
 // Between these, a letter may be of either case.
 constexpr float kHighestSmall = 0.84f, kLowestCapital = 0.95f;
+constexpr float kBetweenCases = (kHighestSmall + kLowestCapital) / 2;
 // A capital is at least this much higher than its line's small letters.
 constexpr float kOverSmall = 0.09f;
 // Of solid ink, in the middle of a ring.
@@ -66,17 +67,28 @@ float small_top(const InkedLetter& glyph, std::span<const InkedLetter> line) {
 }
 
 // Some capitals differ from their small letters only in height.
-bool has_other_case(const InkedLetter& glyph, std::span<const InkedLetter> line) {
-  const char32_t code = glyph.letter.code, other = code ^ ('a' - 'A');
-  if (!is_among(code, U"cosuvwxzCOSUVWXZ") || !is_torn(glyph, {&other, 1})) return false;
+bool is_torn_between_cases(const InkedLetter& glyph, std::u32string_view letters) {
+  const char32_t other = glyph.letter.code ^ ('a' - 'A');
+  return is_among(glyph.letter.code, letters) && is_torn(glyph, {&other, 1});
+}
+
+// A letter that was read small is a capital if it is as tall as one. Some faces have capitals well below
+// their ascenders, so if the recogniser could hardly choose, it need only overtop the small letters.
+bool is_too_tall_for_small(const InkedLetter& glyph, std::span<const InkedLetter> line) {
+  if (!is_torn_between_cases(glyph, U"cosuvwxz")) return false;
+  const float top = glyph.mark.extent.top;
+  if (glyph.letter.rival_probability <= kEvenlyTorn) return top > kLowestCapital;
+  const float small = small_top(glyph, line);
+  return top > kBetweenCases || (small && top > small + kOverSmall);
+}
+
+// A letter that was read as a capital is small if it is as low as one, and overtops none of its line's.
+bool is_too_low_for_capital(const InkedLetter& glyph, std::span<const InkedLetter> line) {
+  if (!is_torn_between_cases(glyph, U"COSUVWXZ")) return false;
   const float top = glyph.mark.extent.top, small = small_top(glyph, line);
-  const bool evenly = glyph.letter.rival_probability > kEvenlyTorn, overtops = top > small + kOverSmall;
-  const float border = evenly           ? (kHighestSmall + kLowestCapital) / 2
-                       : is_small(code) ? kLowestCapital
-                                        : kHighestSmall;
-  // Some faces have capitals well below their ascenders.
-  if (is_small(code)) return top > border || (evenly && small && overtops);
-  return small ? top < border && !overtops : top < kHighestSmall;
+  if (!small) return top < kHighestSmall;
+  const bool evenly = glyph.letter.rival_probability > kEvenlyTorn;
+  return top < (evenly ? kBetweenCases : kHighestSmall) && top <= small + kOverSmall;
 }
 
 // Where a line's zeros have a dot or a stroke inside, a hollow ring is an O.
@@ -102,8 +114,8 @@ bool is_two_hyphens(const LineInk& ink, const Extent& dash) {
 std::vector<size_t> outvoted_by_shape(const LineInk& ink, std::span<const InkedLetter> glyphs) {
   std::vector<size_t> outvoted;
   for (size_t at = 0; at < glyphs.size(); ++at) {
-    if (lacks_flag(glyphs[at], glyphs) || has_other_case(glyphs[at], glyphs) ||
-        lacks_dot(glyphs[at], glyphs, ink))
+    if (lacks_flag(glyphs[at], glyphs) || is_too_tall_for_small(glyphs[at], glyphs) ||
+        is_too_low_for_capital(glyphs[at], glyphs) || lacks_dot(glyphs[at], glyphs, ink))
       outvoted.push_back(at);
   }
   return outvoted;
