@@ -9,9 +9,9 @@ from fleetocr.core.protocols import Padding
 from fleetocr.layout.joining import Joiner
 from fleetocr.layout.levelling import Levelling, quads_of
 from fleetocr.layout.tables import alignment, columns, regions
+from fleetocr.layout.tables.chunks import TableSheet, in_rows, usual_height
 from fleetocr.layout.tables.grid import Grid
 from fleetocr.layout.tables.impostors import is_table
-from fleetocr.layout.tables.pieces import Sheet, in_rows, usual_height
 from fleetocr.layout.tables.regions import Evidence, Region
 from fleetocr.layout.tables.rows import find_tiers, with_blank_rows
 from fleetocr.layout.tables.rules import level_rules
@@ -42,62 +42,62 @@ def find_tables(
     if len(lines) - len(barred) < 2:
         return []
     levelling = levelling or Levelling(quads_of(lines), graphics.rules)
-    sheet = Sheet(lines, levelling, padding)
-    for piece in sheet.pieces:
-        piece.is_taken = piece.index in barred
+    sheet = TableSheet(lines, levelling, padding)
+    for chunk in sheet.chunks:
+        chunk.is_taken = chunk.index in barred
     return list(_Search(sheet, graphics).tables())
 
 
 class _Search:
     """The stronger evidence has the first claim on each line."""
 
-    def __init__(self, sheet: Sheet, graphics: Graphics) -> None:
+    def __init__(self, sheet: TableSheet, graphics: Graphics) -> None:
         self._sheet = sheet
-        self._joiner = Joiner([piece.text for piece in sorted(sheet.pieces, key=lambda piece: piece.index)])
+        self._joiner = Joiner([chunk.text for chunk in sorted(sheet.chunks, key=lambda chunk: chunk.index)])
         self._across, self._down = level_rules(sheet, graphics.rules)
 
     def tables(self) -> Iterator[FoundTable]:
-        pieces, unit = self._sheet.pieces, self._sheet.unit
+        chunks, unit = self._sheet.chunks, self._sheet.unit
         free_rules = regions.without_frames_of(
-            [piece for piece in pieces if piece.is_taken], self._across, unit
+            [chunk for chunk in chunks if chunk.is_taken], self._across, unit
         )
         for across, down in regions.frames(self._across, self._down, unit):
-            for region in regions.framed(pieces, across, down, unit):
+            for region in regions.framed(chunks, across, down, unit):
                 yield from self._claim(region)
         for stack in regions.stacks(free_rules, unit):
-            for region in regions.stacked(pieces, stack, unit):
-                if not regions.are_sums(region, pieces, self._across, unit):
+            for region in regions.stacked(chunks, stack, unit):
+                if not regions.are_sums(region, chunks, self._across, unit):
                     yield from self._claim(region)
-        for region in alignment.aligned([piece for piece in pieces if not piece.is_taken], unit):
+        for region in alignment.aligned([chunk for chunk in chunks if not chunk.is_taken], unit):
             yield from self._claim(region)
 
     def _claim(self, region: Region) -> Iterator[FoundTable]:
-        region = region._replace(pieces=[piece for piece in region.pieces if not piece.is_taken])
-        if region.pieces and region.evidence is not Evidence.ALIGNMENT:
-            region = regions.extended(region, self._sheet.pieces, self._sheet.unit)
-        if not (region.pieces and (grid := self._grid(region))):
+        region = region._replace(chunks=[chunk for chunk in region.chunks if not chunk.is_taken])
+        if region.chunks and region.evidence is not Evidence.ALIGNMENT:
+            region = regions.extended(region, self._sheet.chunks, self._sheet.unit)
+        if not (region.chunks and (grid := self._grid(region))):
             return
         if region.evidence is Evidence.ALIGNMENT and (sides := alignment.side_by_side(region, grid)):
             for side in sides:
                 yield from self._claim(side)
         elif is_table(grid, region.evidence, self._down):
-            for piece in region.pieces:
-                piece.is_taken = True
-            taken = frozenset(piece.index for piece in region.pieces)
+            for chunk in region.chunks:
+                chunk.is_taken = True
+            taken = frozenset(chunk.index for chunk in region.chunks)
             yield FoundTable(self._sheet.levelling.quad_of(region.box), tuple(self._cells(grid)), taken)
 
     def _grid(self, region: Region) -> Grid | None:
-        box, unit = region.box, usual_height(region.pieces)
+        box, unit = region.box, usual_height(region.chunks)
         down = self._down.near(box.left, box.right, box.top, box.bottom, unit)
         across = self._across.near(box.top, box.bottom, box.left, box.right, unit)
-        rows = in_rows((part for piece in region.pieces for part in columns.parted(piece, down, unit)), unit)
+        rows = in_rows((part for chunk in region.chunks for part in columns.parted(chunk, down, unit)), unit)
         divides = columns.find_divides(rows, down, unit)
         divides = columns.with_narrow_channels(rows, divides, unit)
         rows = columns.cut_at_channels(rows, divides, across, unit)
         tiers, head = find_tiers(rows, [divide.at for divide in divides], across, unit)
         if region.evidence is Evidence.FRAME and any(divide.rules for divide in divides):
             tiers = with_blank_rows(tiers, across, box, unit)
-        if len(tiers) * (len(divides) + 1) > MOST_PLACES * len(region.pieces):
+        if len(tiers) * (len(divides) + 1) > MOST_PLACES * len(region.chunks):
             return None
         return Grid(tiers, head, divides, box, unit, self._joiner)
 

@@ -7,9 +7,9 @@ from statistics import median
 
 from fleetocr.layout.levelling import LEVEL
 from fleetocr.layout.tables import wording
+from fleetocr.layout.tables.chunks import Chunk, Row, around, ends_table, has_amount, in_rows, middle_of
 from fleetocr.layout.tables.columns import WIDE_SPACE, gaps_in, parted, starts_words_over
 from fleetocr.layout.tables.grid import Grid
-from fleetocr.layout.tables.pieces import Piece, Row, around, ends_table, has_amount, in_rows, middle_of
 from fleetocr.layout.tables.regions import LEAST_PARAGRAPH, WIDEST_PITCH, Evidence, Region
 from fleetocr.layout.tables.rules import Rules
 
@@ -23,28 +23,28 @@ LONGEST_HEADING = 60
 LONGEST_CELL = 9
 
 
-def aligned(pieces: Sequence[Piece], unit: float) -> Iterator[Region]:
+def aligned(chunks: Sequence[Chunk], unit: float) -> Iterator[Region]:
     """A line that joins figures shows its gaps too, but lies in a region as a whole."""
-    whole = {piece.index: piece for piece in pieces}
-    parts = (part for piece in pieces for part in parted(piece, Rules(), unit))
+    whole = {chunk.index: chunk for chunk in chunks}
+    parts = (part for chunk in chunks for part in parted(chunk, Rules(), unit))
     for found in _runs(in_rows(parts, unit), unit):
-        taken = [whole.pop(piece.index) for piece in found if piece.index in whole]
+        taken = [whole.pop(chunk.index) for chunk in found if chunk.index in whole]
         if len(taken) > 1:
             yield Region(taken, around(taken), Evidence.ALIGNMENT)
 
 
-def _runs(rows: list[Row], unit: float) -> Iterator[list[Piece]]:
+def _runs(rows: list[Row], unit: float) -> Iterator[list[Chunk]]:
     parted_rows = [row for row in rows if len(row) > 1 and not all(wording.is_wordy(p.text) for p in row)]
     if len(parted_rows) < 2 and not any(map(_is_record, parted_rows)):
         return
     prose = _paragraphs(rows, unit)
     run: list[Row] = []
     lone: list[Row] = []
-    walls: list[Piece] = []
+    walls: list[Chunk] = []
     for whole in rows:
-        row = [piece for piece in whole if piece not in prose]
+        row = [chunk for chunk in whole if chunk not in prose]
         if run:
-            walls += (piece for piece in whole if piece in prose)
+            walls += (chunk for chunk in whole if chunk in prose)
         if not row:
             continue
         if run and not _follows(row, run, lone, walls, unit):
@@ -72,17 +72,17 @@ def side_by_side(region: Region, grid: Grid) -> list[Region]:
         is_widest = turns and gaps[x - 1] > 1.3 * max(gaps[: x - 1] + gaps[x:])
         if repeats or is_widest or is_uneven or (turns and columns[x - 1][0] in heads[x:]):
             sides = [
-                [p for p in region.pieces if (p.centre > grid.xs[x]) == right] for right in (False, True)
+                [p for p in region.chunks if (p.centre > grid.xs[x]) == right] for right in (False, True)
             ]
             return [Region(side, around(side), region.evidence) for side in sides] if all(sides) else []
     return []
 
 
-def _paragraphs(rows: list[Row], unit: float) -> set[Piece]:
+def _paragraphs(rows: list[Row], unit: float) -> set[Chunk]:
     """Running text. A wordy line is a cell's if a figure follows it, or a row's name leads it."""
-    prose: set[Piece] = set()
-    cells: set[Piece] = set()
-    growing: list[list[Piece]] = []
+    prose: set[Chunk] = set()
+    cells: set[Chunk] = set()
+    growing: list[list[Chunk]] = []
     for row in rows:
         growing = [lines for lines in growing if row[0].middle - lines[-1].middle < 2 * unit]
         is_named = (
@@ -91,27 +91,27 @@ def _paragraphs(rows: list[Row], unit: float) -> set[Piece]:
             and not row[0].text[0].islower()
             and not wording.is_wordy(row[0].text)
         )
-        for piece, beside in zip(row, [*row[1:], None], strict=True):
+        for chunk, beside in zip(row, [*row[1:], None], strict=True):
             if beside and wording.is_value(beside.text):
                 continue
-            lines = next((lines for lines in growing if abs(lines[-1].left - piece.left) < 2 * unit), [])
-            wordy = wording.is_wordy(piece.text)
-            if is_named and wordy and not piece.text[0].islower():
-                cells.add(piece)
+            lines = next((lines for lines in growing if abs(lines[-1].left - chunk.left) < 2 * unit), [])
+            wordy = wording.is_wordy(chunk.text)
+            if is_named and wordy and not chunk.text[0].islower():
+                cells.add(chunk)
                 lines.clear()
-                growing = [*filter(None, growing), [piece]]
+                growing = [*filter(None, growing), [chunk]]
             elif lines:
-                lines.append(piece)
+                lines.append(chunk)
                 if len(lines) >= (LONGEST_CELL if lines[0] in cells else LEAST_PARAGRAPH):
-                    prose.update(lines[-LONGEST_CELL : None if wordy or piece.text[0].islower() else -1])
+                    prose.update(lines[-LONGEST_CELL : None if wordy or chunk.text[0].islower() else -1])
                 if not wordy:
                     growing.remove(lines)
             elif wordy:
-                growing.append([piece])
+                growing.append([chunk])
     return prose
 
 
-def _follows(row: Row, run: list[Row], lone: list[Row], walls: list[Piece], unit: float) -> bool:
+def _follows(row: Row, run: list[Row], lone: list[Row], walls: list[Chunk], unit: float) -> bool:
     pitch = middle_of(row) - middle_of((lone or run)[-1])
     if ends_table(row, unit) or pitch > WIDEST_PITCH * unit:
         return False
@@ -146,32 +146,32 @@ def _is_new_head(row: Row, run: list[Row], lone: list[Row]) -> bool:
 
 
 def _has_figure(row: Row) -> bool:
-    return any(wording.is_value(piece.text) for piece in row[1:])
+    return any(wording.is_value(chunk.text) for chunk in row[1:])
 
 
 def _closed(
-    run: list[Row], lone: list[Row], walls: list[Piece], rows: list[Row], unit: float
-) -> Iterator[list[Piece]]:
+    run: list[Row], lone: list[Row], walls: list[Chunk], rows: list[Row], unit: float
+) -> Iterator[list[Chunk]]:
     """Without what belongs to the column of a paragraph beside it."""
     run = _without_preamble(run)
     if len(run) < 2:
         yield from _under_close_headings(run, rows, unit)
         return
-    pieces = [
-        piece for row in (*_headings(run, rows, unit), *run, *_last_lines(run, lone, unit)) for piece in row
+    chunks = [
+        chunk for row in (*_headings(run, rows, unit), *run, *_last_lines(run, lone, unit)) for chunk in row
     ]
     for wall in walls:
         if run[0][0].middle < wall.middle < run[-1][0].middle:
-            sides = [p for p in pieces if p.right < wall.left], [p for p in pieces if p.left > wall.right]
-            pieces = max(sides, key=len)
-    if len(pieces) >= FEWEST_CELLS:
-        yield pieces
+            sides = [p for p in chunks if p.right < wall.left], [p for p in chunks if p.left > wall.right]
+            chunks = max(sides, key=len)
+    if len(chunks) >= FEWEST_CELLS:
+        yield chunks
 
 
 def _without_preamble(run: list[Row]) -> list[Row]:
     """That is the fields above a receipt's items, or a running head that stands apart with fewer columns."""
     items = next((at for at, row in enumerate(run) if has_amount(row)), 0)
-    fields = [at for at in range(items) if any(wording.FIELD.search(piece.text) for piece in run[at])]
+    fields = [at for at in range(items) if any(wording.FIELD.search(chunk.text) for chunk in run[at])]
     run = run[max(fields, default=-1) + 1 :]
     if len(run) < 3:
         return run
@@ -182,10 +182,10 @@ def _without_preamble(run: list[Row]) -> list[Row]:
 
 
 def _is_record(row: Row) -> bool:
-    return len(row) > 2 and all(wording.is_value(piece.text) for piece in row[1:])
+    return len(row) > 2 and all(wording.is_value(chunk.text) for chunk in row[1:])
 
 
-def _under_close_headings(run: list[Row], rows: list[Row], unit: float) -> Iterator[list[Piece]]:
+def _under_close_headings(run: list[Row], rows: list[Row], unit: float) -> Iterator[list[Chunk]]:
     """One row of figures, as where a page cuts a table short."""
     for row in run:
         if _heads_closely(above := _just_above(row, rows, unit), row, unit):
@@ -222,7 +222,7 @@ def _last_lines(run: list[Row], lone: list[Row], unit: float) -> Iterator[Row]:
     """The further lines of the last row's cells."""
     wraps = any(len(row) == 1 for row in run)
     for upper, row in pairwise([run[-1], *lone]):
-        above = next((piece for piece in upper if abs(piece.left - row[0].left) < unit), None)
+        above = next((chunk for chunk in upper if abs(chunk.left - row[0].left) < unit), None)
         if not above or row[0].middle - above.middle > 1.25 * unit or row[-1].right > above.right + 3 * unit:
             return
         if ends_table(row, unit) or not (wraps or wording.carries_on(above.text, row[0].text)):

@@ -10,12 +10,12 @@ from typing import NamedTuple
 import numpy as np
 
 from fleetocr.layout.tables import wording
-from fleetocr.layout.tables.pieces import Piece, Row, Space, by_width, in_rows, middle_of
+from fleetocr.layout.tables.chunks import Chunk, Row, Space, by_width, in_rows, middle_of
 from fleetocr.layout.tables.rules import Rule, Rules, covered
 
 # In line heights. A space between words is narrower than the first, and one between figures than the second.
 WIDE_SPACE, WIDE_BETWEEN_FIGURES = 0.45, 0.6
-# In line heights. Pieces any closer are one line, which a change of font has broken.
+# In line heights. Chunks any closer are one line, which a change of font has broken.
 NARROWEST_GAP = 0.25
 # In line heights: how well a word must line up with a column, or a space with a rule.
 ALIGNED = 0.35
@@ -44,26 +44,26 @@ class Divide(NamedTuple):
     rules: Sequence[Rule] = ()
 
 
-def parted(piece: Piece, down: Rules, unit: float) -> list[Piece]:
+def parted(chunk: Chunk, down: Rules, unit: float) -> list[Chunk]:
     """A line, cut at the rules that run through it and at wide spaces between figures."""
-    if " " not in piece.text and piece.text.isascii():
-        return [piece]
+    if " " not in chunk.text and chunk.text.isascii():
+        return [chunk]
     crossing = [
         rule.at
-        for rule in down and down.between(piece.left + unit / 2, piece.right - unit / 2)
-        if rule.start < piece.middle - unit / 4 and rule.end > piece.middle + unit / 4
+        for rule in down and down.between(chunk.left + unit / 2, chunk.right - unit / 2)
+        if rule.start < chunk.middle - unit / 4 and rule.end > chunk.middle + unit / 4
     ]
-    figures = {match.start() for match in FIGURES.finditer(piece.text)}
+    figures = {match.start() for match in FIGURES.finditer(chunk.text)}
     if not (crossing or figures):
-        return [piece]
-    certain = {at for match in AFTER_DECIMALS.finditer(piece.text) for at in range(*match.span())}
+        return [chunk]
+    certain = {at for match in AFTER_DECIMALS.finditer(chunk.text) for at in range(*match.span())}
     cuts = [
         space
-        for space in piece.spaces
+        for space in chunk.spaces
         if space.start in certain or (space.start in figures and space.width > WIDE_BETWEEN_FIGURES * unit)
     ]
-    cuts += filter(None, (_space_at(piece, at, at, unit) for at in crossing))
-    return piece.split(cuts) if cuts else [piece]
+    cuts += filter(None, (_space_at(chunk, at, at, unit) for at in crossing))
+    return chunk.split(cuts) if cuts else [chunk]
 
 
 def gaps_in(row: Row, taken: Sequence[float] = ()) -> list[tuple[float, float]]:
@@ -124,7 +124,7 @@ def find_divides(rows: Sequence[Row], down: Rules, unit: float) -> list[Divide]:
     places = [divide.at for divide in drawn]
     if drawn:
         # Justified text has gaps too, so only figures and the like part a ruled column.
-        rows = [[piece for piece in row if not piece.text[0].islower()] for row in rows]
+        rows = [[chunk for chunk in row if not chunk.text[0].islower()] for row in rows]
     found = channels(rows, places, min(LEAST_WITHIN_RULES, max(1, len(rows) - 1)) if drawn else 1)
     return sorted([*drawn, *map(Divide, found)], key=lambda divide: divide.at)
 
@@ -145,28 +145,28 @@ def with_narrow_channels(rows: list[Row], divides: list[Divide], unit: float) ->
     for start in starts:
         at = start - NARROWEST_GAP * unit
         crossing = (
-            piece for row in rows for piece in row if piece.left < at - unit / 2 and piece.right > start
+            chunk for row in rows for chunk in row if chunk.left < at - unit / 2 and chunk.right > start
         )
-        widest = [max(piece.spaces, key=by_width, default=None) for piece in crossing]
+        widest = [max(chunk.spaces, key=by_width, default=None) for chunk in crossing]
         if widest and all(space and abs(space.right - start) < ALIGNED * unit for space in widest):
             found.append(Divide(at))
     return sorted([*divides, *found], key=lambda divide: divide.at)
 
 
-def outstanding_space(piece: Piece) -> Space | None:
-    spaces = sorted(piece.spaces, key=by_width)
+def outstanding_space(chunk: Chunk) -> Space | None:
+    spaces = sorted(chunk.spaces, key=by_width)
     return spaces[-1] if len(spaces) > 2 and spaces[-1].width > OUTSTANDING * spaces[-2].width else None
 
 
-def starts_words_over(line: Piece, row: Row, unit: float) -> bool:
-    """Whether a line has a word that starts over each piece of a row, as headings that are set close do."""
+def starts_words_over(line: Chunk, row: Row, unit: float) -> bool:
+    """Whether a line has a word that starts over each chunk of a row, as headings that are set close do."""
     starts = [line.left, *(space.right for space in line.spaces)]
-    return all(any(abs(start - piece.left) < FLUSH * unit for start in starts) for piece in row)
+    return all(any(abs(start - chunk.left) < FLUSH * unit for start in starts) for chunk in row)
 
 
 def _drawn(rows: Sequence[Row], down: Rules, unit: float) -> list[Divide]:
     """Rules with no text between them are one."""
-    centres = sorted(piece.centre for row in rows for piece in row)
+    centres = sorted(chunk.centre for row in rows for chunk in row)
     groups: list[list[Rule]] = []
     for rule in down.between(centres[0], centres[-1]):
         if groups and (
@@ -182,41 +182,41 @@ def _drawn(rows: Sequence[Row], down: Rules, unit: float) -> list[Divide]:
 def cut_at_channels(rows: list[Row], divides: Sequence[Divide], across: Rules, unit: float) -> list[Row]:
     """Cut each line that joins cells. A heading that spans columns has no spaces to match them."""
     places = [divide.at for divide in divides]
-    columns: list[list[Piece]] = [[] for _ in range(len(places) + 1)]
+    columns: list[list[Chunk]] = [[] for _ in range(len(places) + 1)]
     crossing = []
     for row, below in zip(rows, [*rows[1:], rows[-1]], strict=True):
-        spans = [columns_of(piece, places, unit) for piece in row]
+        spans = [columns_of(chunk, places, unit) for chunk in row]
         reached = sum(last + 1 - first for first, last in spans)
         is_head = reached > len(row) and _is_figures(below) and not wording.is_value(row[-1].text)
-        for piece, (first, last) in zip(row, spans, strict=True):
+        for chunk, (first, last) in zip(row, spans, strict=True):
             if first == last:
-                columns[first].append(piece)
+                columns[first].append(chunk)
             elif not all(divide.rules for divide in divides[first:last]):
                 under = across.between(middle_of(row), middle_of(below))
                 ties = [rule for rule in under if min(rule.start, below[0].left) > places[0] - unit]
-                crossing.append((piece, first, last, reached, is_head, ties))
+                crossing.append((chunk, first, last, reached, is_head, ties))
     if not crossing:
         return rows
     edges = pairwise([min(row[0].left for row in rows), *places, max(row[-1].right for row in rows)])
     shapes = [_Shape.of(column, *ends) for column, ends in zip(columns, edges, strict=True)]
     parts = {}
-    for piece, first, last, reached, is_head, ties in crossing:
+    for chunk, first, last, reached, is_head, ties in crossing:
         own = shapes[first : last + 1]
         # Right over the figures, a heading is likelier to be several than to span them.
-        cuts = _matching_spaces(piece, own, ALIGNED * unit * (3 if is_head else 1))
-        starts = [columns_of(part, places, unit)[0] for part in piece.split(cuts)]
+        cuts = _matching_spaces(chunk, own, ALIGNED * unit * (3 if is_head else 1))
+        starts = [columns_of(part, places, unit)[0] for part in chunk.split(cuts)]
         # At ordinary spaces, it is cut only if that fills its row.
         if reached < len(places) + (first == 0) or starts != list(range(first, last + 1)):
-            cuts = _wide_spaces(piece, own, unit)
+            cuts = _wide_spaces(chunk, own, unit)
         # A rule that lies only under a heading and over its subheadings holds it together.
-        cuts = [cut for cut in cuts if _is_wide(cut, piece, unit) or not covered(ties, *cut[:2])]
+        cuts = [cut for cut in cuts if _is_wide(cut, chunk, unit) or not covered(ties, *cut[:2])]
         if cuts:
-            parts[piece] = piece.split(cuts)
-    return in_rows((part for row in rows for piece in row for part in parts.get(piece, [piece])), unit)
+            parts[chunk] = chunk.split(cuts)
+    return in_rows((part for row in rows for chunk in row for part in parts.get(chunk, [chunk])), unit)
 
 
 def _is_figures(row: Row) -> bool:
-    return len(row) > 1 and all(wording.is_value(piece.text) for piece in row[1:])
+    return len(row) > 1 and all(wording.is_value(chunk.text) for chunk in row[1:])
 
 
 class _Shape(NamedTuple):
@@ -227,48 +227,48 @@ class _Shape(NamedTuple):
     right: float
 
     @staticmethod
-    def of(column: list[Piece], left: float, right: float) -> "_Shape":
-        ends = [(piece.left, piece.right) for piece in column] or [(left, right)]
+    def of(column: list[Chunk], left: float, right: float) -> "_Shape":
+        ends = [(chunk.left, chunk.right) for chunk in column] or [(left, right)]
         return _Shape(*map(median, zip(*((a, (a + b) / 2, b) for a, b in ends), strict=True)))
 
     def miss(self, left: float, right: float) -> float:
         return min(abs(left - self.left), abs((left + right) / 2 - self.centre), abs(right - self.right))
 
 
-def _matching_spaces(piece: Piece, shapes: list[_Shape], slack: float) -> list[Space]:
+def _matching_spaces(chunk: Chunk, shapes: list[_Shape], slack: float) -> list[Space]:
     """A space between each two columns, such that every part lines up with its own."""
-    cuts, left = [], piece.left
+    cuts, left = [], chunk.left
     for shape, following in pairwise(shapes):
-        near = [s for s in piece.spaces if s.left > max(left, shape.centre) and s.right < following.centre]
+        near = [s for s in chunk.spaces if s.left > max(left, shape.centre) and s.right < following.centre]
         if not near:
             return []
-        cut = min(near, key=lambda s: shape.miss(left, s.left) + following.miss(s.right, piece.right))
+        cut = min(near, key=lambda s: shape.miss(left, s.left) + following.miss(s.right, chunk.right))
         if shape.miss(left, cut.left) > slack:
             return []
         cuts.append(cut)
         left = cut.right
-    return cuts if shapes[-1].miss(left, piece.right) <= slack else []
+    return cuts if shapes[-1].miss(left, chunk.right) <= slack else []
 
 
-def _wide_spaces(piece: Piece, shapes: list[_Shape], unit: float) -> list[Space]:
-    spaces = (_space_at(piece, one.right, other.left, unit) for one, other in pairwise(shapes))
-    return [space for space in spaces if space and _is_wide(space, piece, unit)]
+def _wide_spaces(chunk: Chunk, shapes: list[_Shape], unit: float) -> list[Space]:
+    spaces = (_space_at(chunk, one.right, other.left, unit) for one, other in pairwise(shapes))
+    return [space for space in spaces if space and _is_wide(space, chunk, unit)]
 
 
-def _is_wide(space: Space, piece: Piece, unit: float) -> bool:
+def _is_wide(space: Space, chunk: Chunk, unit: float) -> bool:
     # In a typewriter's face every space is as wide as a letter.
-    return space.width > max(WIDE_SPACE * unit, 1.2 * piece.width / len(piece.text))
+    return space.width > max(WIDE_SPACE * unit, 1.2 * chunk.width / len(chunk.text))
 
 
-def columns_of(piece: Piece, places: Sequence[float], unit: float) -> tuple[int, int]:
+def columns_of(chunk: Chunk, places: Sequence[float], unit: float) -> tuple[int, int]:
     """The first and the last that it reaches well into."""
-    slack = min(0.6 * unit, piece.width / 2)
-    first = bisect_left(places, piece.left + slack)
-    return first, max(first, bisect_left(places, piece.right - slack))
+    slack = min(0.6 * unit, chunk.width / 2)
+    first = bisect_left(places, chunk.left + slack)
+    return first, max(first, bisect_left(places, chunk.right - slack))
 
 
-def _space_at(piece: Piece, left: float, right: float, unit: float) -> Space | None:
+def _space_at(chunk: Chunk, left: float, right: float, unit: float) -> Space | None:
     """The widest that meets this stretch."""
     slack = ALIGNED * unit
-    near = [space for space in piece.spaces if space.left < right + slack and space.right > left - slack]
+    near = [space for space in chunk.spaces if space.left < right + slack and space.right > left - slack]
     return max(near, key=by_width, default=None)

@@ -7,8 +7,8 @@ from itertools import pairwise, product, starmap
 
 from fleetocr.core.geometry import Box
 from fleetocr.layout.joining import Joiner
+from fleetocr.layout.tables.chunks import Chunk, around, in_rows
 from fleetocr.layout.tables.columns import Divide, columns_of
-from fleetocr.layout.tables.pieces import Piece, around, in_rows
 from fleetocr.layout.tables.rows import WIDEST_LEADING, Tier
 from fleetocr.layout.tables.rules import covered
 from fleetocr.layout.tables.wording import LEADER, is_value
@@ -25,7 +25,7 @@ class Span:
     left: int
     bottom: int
     right: int
-    pieces: list[Piece]
+    chunks: list[Chunk]
     text: str = ""
 
 
@@ -56,7 +56,7 @@ class Grid:
             if (cell.top, cell.left) == (y, x)
         ]
         for cell in self.cells:
-            cell.text = _text(cell.pieces, joiner, unit)
+            cell.text = _text(cell.chunks, joiner, unit)
 
     def column(self, x: int) -> list[str]:
         return [row[x].text if (row[x].top, row[x].left) == (y, x) else "" for y, row in enumerate(self._at)]
@@ -69,17 +69,17 @@ class Grid:
             return
         one.top, one.left = min(one.top, other.top), min(one.left, other.left)
         one.bottom, one.right = max(one.bottom, other.bottom), max(one.right, other.right)
-        one.pieces += other.pieces
+        one.chunks += other.chunks
         for y, x in product(range(other.top, other.bottom), range(other.left, other.right)):
             self._at[y][x] = one
 
     def _place_text(self) -> None:
         places = self.xs[1:-1]
         for row, tier in zip(self._at, self._tiers, strict=True):
-            reached = [columns_of(piece, places, self.unit) for piece in tier.pieces]
+            reached = [columns_of(chunk, places, self.unit) for chunk in tier.chunks]
             starts = {first for first, _ in reached}
-            for piece, (first, last) in zip(tier.pieces, reached, strict=True):
-                row[first].pieces.append(piece)
+            for chunk, (first, last) in zip(tier.chunks, reached, strict=True):
+                row[first].chunks.append(chunk)
                 for x in range(first + 1, last + 1):
                     if x in starts:
                         break
@@ -92,15 +92,15 @@ class Grid:
             if sum(drawn) < MOSTLY * self.height:
                 continue
             for row, is_drawn in zip(self._at, drawn, strict=True):
-                is_blank_corner = x == 1 and not row[0].pieces and sum(bool(c.pieces) for c in set(row)) > 1
-                if not (is_drawn or is_blank_corner or (row[x - 1].pieces and row[x].pieces)):
+                is_blank_corner = x == 1 and not row[0].chunks and sum(bool(c.chunks) for c in set(row)) > 1
+                if not (is_drawn or is_blank_corner or (row[x - 1].chunks and row[x].chunks)):
                     self._join(row[x - 1], row[x])
 
     def _widen_spans(self) -> None:
         """Text that runs across a ruled column's side, however little of that is drawn, fills its room."""
         for y, row in enumerate(self._at[1:], 1):
             for cell in dict.fromkeys(row):
-                if cell.pieces and any(divide.rules for divide in self._divides[cell.left : cell.right - 1]):
+                if cell.chunks and any(divide.rules for divide in self._divides[cell.left : cell.right - 1]):
                     for x in sorted(self._free_around(y, cell), key=lambda x: abs(x - cell.left)):
                         self._join(cell, row[x])
 
@@ -108,9 +108,9 @@ class Grid:
         """A heading spans the columns that are underlined with it, or else that it is centred on."""
         middles = [(left + right) / 2 for left, right in self.inked()]
         for y in range(min(max(self.head, 2), self.height) - 1):
-            headings = [cell for cell in dict.fromkeys(self._at[y]) if cell.pieces and cell.left]
+            headings = [cell for cell in dict.fromkeys(self._at[y]) if cell.chunks and cell.left]
             for cell in headings:
-                free, centre = self._free_around(y, cell), around(cell.pieces).centre
+                free, centre = self._free_around(y, cell), around(cell.chunks).centre
                 if len(free) == cell.right - cell.left:
                     continue
                 reach = self._underlined(y, centre, free, middles) or self._centred(
@@ -129,18 +129,18 @@ class Grid:
 
     def inked(self) -> Iterator[tuple[float, float]]:
         for x in range(self.width):
-            pieces = [p for row in self._at[1:] if row[x].right - row[x].left == 1 for p in row[x].pieces]
+            chunks = [p for row in self._at[1:] if row[x].right - row[x].left == 1 for p in row[x].chunks]
             yield (
-                (min(p.left for p in pieces), max(p.right for p in pieces))
-                if pieces
+                (min(p.left for p in chunks), max(p.right for p in chunks))
+                if chunks
                 else (self.xs[x], self.xs[x + 1])
             )
 
     def _free_around(self, y: int, cell: Span) -> range:
         row, first, last = self._at[y], cell.left, cell.right
-        while first > 1 and not row[first - 1].pieces and not self._is_walled(y, first):
+        while first > 1 and not row[first - 1].chunks and not self._is_walled(y, first):
             first -= 1
-        while last < self.width and not row[last].pieces and not self._is_walled(y, last):
+        while last < self.width and not row[last].chunks and not self._is_walled(y, last):
             last += 1
         return range(first, last)
 
@@ -171,18 +171,18 @@ class Grid:
                 if covered(tier.rules, *ends) > 0.4 or (upper.left, upper.right) != (lower.left, lower.right):
                     continue
                 if (
-                    upper.pieces
-                    and lower.pieces
+                    upper.chunks
+                    and lower.chunks
                     and not (tier.rules and self._reads_on(upper, lower, in_head))
                 ):
                     continue
                 self._join(upper, lower)
-        for cell in {cell for row in self._at[: self.head] for cell in row if not cell.pieces}:
+        for cell in {cell for row in self._at[: self.head] for cell in row if not cell.chunks}:
             for y, x in product(range(cell.top, cell.bottom), range(cell.left, cell.right)):
                 self._at[y][x] = Span(y, x, y + 1, x + 1, [])
 
     def _reads_on(self, upper: Span, lower: Span, in_head: bool) -> bool:
-        last, first = upper.pieces[-1], lower.pieces[0]
+        last, first = upper.chunks[-1], lower.chunks[0]
         return in_head or (
             not is_value(first.text) and first.middle - last.middle <= WIDEST_LEADING * self.unit
         )
@@ -191,11 +191,11 @@ class Grid:
 def _boundary(upper: Tier, lower: Tier) -> float:
     if lower.rules:
         return max(lower.rules, key=lambda rule: rule.end - rule.start).at
-    return (max(piece.middle for piece in upper.pieces) + min(piece.middle for piece in lower.pieces)) / 2
+    return (max(chunk.middle for chunk in upper.chunks) + min(chunk.middle for chunk in lower.chunks)) / 2
 
 
-def _text(pieces: list[Piece], joiner: Joiner, unit: float) -> str:
-    if len(pieces) < 2:
-        return LEADER.sub(" ", pieces[0].text).strip() if pieces else ""
-    lines = [" ".join(piece.text for piece in row) for row in in_rows(pieces, unit)]
+def _text(chunks: list[Chunk], joiner: Joiner, unit: float) -> str:
+    if len(chunks) < 2:
+        return LEADER.sub(" ", chunks[0].text).strip() if chunks else ""
+    lines = [" ".join(chunk.text for chunk in row) for row in in_rows(chunks, unit)]
     return LEADER.sub(" ", "".join([*starmap(joiner.before, pairwise(lines)), lines[-1]])).strip()

@@ -78,8 +78,8 @@ def is_blank_form(columns: Columns) -> bool:
 
 def is_askew(grid: Grid) -> bool:
     """A table may turn its headings, but a chart or a diagram turns many of its labels."""
-    pieces = [piece for cell in grid.cells for piece in cell.pieces]
-    return sum(piece.is_slanted for piece in pieces) > len(pieces) / 3
+    chunks = [chunk for cell in grid.cells for chunk in cell.chunks]
+    return sum(chunk.is_slanted for chunk in chunks) > len(chunks) / 3
 
 
 def is_equation(columns: Columns) -> bool:
@@ -106,8 +106,8 @@ def is_scattered(grid: Grid) -> bool:
     """The cells of a row line up by their first, middle or last lines. A drawing's labels do not."""
     rows: list[list[tuple[float, float, float]]] = [[] for _ in range(grid.height)]
     for cell in grid.cells:
-        if cell.pieces and cell.bottom - cell.top == 1:
-            first, last = min(p.middle for p in cell.pieces), max(p.middle for p in cell.pieces)
+        if cell.chunks and cell.bottom - cell.top == 1:
+            first, last = min(p.middle for p in cell.chunks), max(p.middle for p in cell.chunks)
             rows[cell.top].append((first, (first + last) / 2, last))
     pairs = [pair for row in rows for pair in pairwise(row)]
     level = sum(any(abs(a - b) < LEVEL * grid.unit for a, b in zip(*pair, strict=True)) for pair in pairs)

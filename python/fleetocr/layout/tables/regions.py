@@ -13,8 +13,8 @@ from typing import NamedTuple
 from fleetocr.core.geometry import Box
 from fleetocr.layout.levelling import LEVEL
 from fleetocr.layout.tables import wording
+from fleetocr.layout.tables.chunks import TITLE, Chunk, Row, around, by_middle, ends_table, in_rows, middle_of
 from fleetocr.layout.tables.columns import channels, gaps_in, outstanding_space
-from fleetocr.layout.tables.pieces import TITLE, Piece, Row, around, by_middle, ends_table, in_rows, middle_of
 from fleetocr.layout.tables.rules import Rule, Rules
 
 # In line heights: rules this close meet, and those whose ends are this close are of one width.
@@ -38,17 +38,17 @@ class Evidence(Enum):
 
 
 class Region(NamedTuple):
-    pieces: list[Piece]
+    chunks: list[Chunk]
     box: Box[float]
     evidence: Evidence
 
 
-def within(pieces: Sequence[Piece], box: Box[float], *, taken: bool = False) -> list[Piece]:
-    first, last = (bisect_left(pieces, y, key=by_middle) for y in (box.top, box.bottom))
+def within(chunks: Sequence[Chunk], box: Box[float], *, taken: bool = False) -> list[Chunk]:
+    first, last = (bisect_left(chunks, y, key=by_middle) for y in (box.top, box.bottom))
     return [
-        piece
-        for piece in pieces[first:last]
-        if box.left < piece.centre < box.right and piece.is_taken == taken
+        chunk
+        for chunk in chunks[first:last]
+        if box.left < chunk.centre < box.right and chunk.is_taken == taken
     ]
 
 
@@ -72,7 +72,7 @@ def frames(across: Rules, down: Rules, unit: float) -> Iterator[tuple[list[Rule]
         )
 
 
-def framed(pieces: Sequence[Piece], across: list[Rule], down: Rules, unit: float) -> Iterator[Region]:
+def framed(chunks: Sequence[Chunk], across: list[Rule], down: Rules, unit: float) -> Iterator[Region]:
     left = min(down[0].at, *(rule.start for rule in across))
     right = max(down[-1].at, *(rule.end for rule in across))
     inner = Rules(down.between(left + unit, right - unit))
@@ -81,16 +81,16 @@ def framed(pieces: Sequence[Piece], across: list[Rule], down: Rules, unit: float
     ys = {rule.at for rule in across}
     ends = min(rule.start for rule in down), max(rule.end for rule in down)
     ys |= {end for end in ends if not across[0].at - TOUCH * unit < end < across[-1].at + TOUCH * unit}
-    yield from _between(pieces, left, right, sorted(ys), inner, Evidence.FRAME, unit)
+    yield from _between(chunks, left, right, sorted(ys), inner, Evidence.FRAME, unit)
 
 
-def without_frames_of(pieces: Sequence[Piece], across: Rules, unit: float) -> Rules:
+def without_frames_of(chunks: Sequence[Chunk], across: Rules, unit: float) -> Rules:
     """The rules over and under two listings have one width, but what lies between those is no table."""
     frames = {
         rule
-        for piece in pieces
-        for rule in across.between(piece.middle - unit, piece.middle + unit)
-        if rule.start < piece.centre < rule.end
+        for chunk in chunks
+        for rule in across.between(chunk.middle - unit, chunk.middle + unit)
+        if rule.start < chunk.centre < rule.end
     }
     return Rules(rule for rule in across if rule not in frames)
 
@@ -106,21 +106,21 @@ def stacks(across: Rules, unit: float) -> list[list[Rule]]:
     return sorted((stack for stack in found.values() if len(stack) > 1), key=lambda s: s[0].start - s[0].end)
 
 
-def stacked(pieces: Sequence[Piece], stack: list[Rule], unit: float) -> Iterator[Region]:
+def stacked(chunks: Sequence[Chunk], stack: list[Rule], unit: float) -> Iterator[Region]:
     left, right = min(rule.start for rule in stack), max(rule.end for rule in stack)
-    return _between(pieces, left, right, [rule.at for rule in stack], Rules(), Evidence.RULES, unit)
+    return _between(chunks, left, right, [rule.at for rule in stack], Rules(), Evidence.RULES, unit)
 
 
-def are_sums(region: Region, pieces: Sequence[Piece], across: Rules, unit: float) -> bool:
+def are_sums(region: Region, chunks: Sequence[Chunk], across: Rules, unit: float) -> bool:
     """Accounts rule only their figures, over and under a total. The names of the rows stand beside them."""
     box = region.box
-    if wording.share((piece.text for piece in region.pieces), wording.is_value) < SUMS:
+    if wording.share((chunk.text for chunk in region.chunks), wording.is_value) < SUMS:
         return False
     if any(rule.end < box.left for rule in across.between(box.top - unit / 2, box.top + unit / 2)):
         return False
-    beside = within(pieces, box._replace(left=-math.inf, right=box.left))
-    names = {piece for piece in beside if piece.text[0].isalpha() and not piece.text[0].islower()}
-    rows = [row for row in in_rows([*names, *region.pieces], unit) if row[-1] not in names]
+    beside = within(chunks, box._replace(left=-math.inf, right=box.left))
+    names = {chunk for chunk in beside if chunk.text[0].isalpha() and not chunk.text[0].islower()}
+    rows = [row for row in in_rows([*names, *region.chunks], unit) if row[-1] not in names]
     return sum(row[0] in names for row in rows) > NAMED * len(rows)
 
 
@@ -133,7 +133,7 @@ class _Band(Enum):
 
 
 def _between(
-    pieces: Sequence[Piece],
+    chunks: Sequence[Chunk],
     left: float,
     right: float,
     ys: list[float],
@@ -144,9 +144,9 @@ def _between(
     """Each run of bands that no caption, paragraph or other block breaks."""
     bands = []
     for top, bottom in pairwise(ys):
-        inside = within(pieces, box := Box(left, top, right, bottom))
+        inside = within(chunks, box := Box(left, top, right, bottom))
         divided = any(rule.start < box.middle < rule.end for rule in down)
-        is_occupied = evidence is Evidence.RULES and within(pieces, box, taken=True)
+        is_occupied = evidence is Evidence.RULES and within(chunks, box, taken=True)
         bands.append(
             (_Band.OTHER if is_occupied else _kind(inside, box, divided, evidence, unit), inside, box)
         )
@@ -159,19 +159,19 @@ def _between(
             run.pop()
         while run and run[0][0] is _Band.EMPTY:
             run.pop(0)
-        inside = [piece for _, some, _ in run for piece in some]
+        inside = [chunk for _, some, _ in run for chunk in some]
         if not is_other and len(inside) > 1:
             yield Region(inside, Box(left, run[0][2].top, right, run[-1][2].bottom), evidence)
 
 
-def _kind(pieces: list[Piece], box: Box[float], divided: bool, evidence: Evidence, unit: float) -> _Band:
+def _kind(chunks: list[Chunk], box: Box[float], divided: bool, evidence: Evidence, unit: float) -> _Band:
     if divided:
         return _Band.CELLS
-    if not pieces:
+    if not chunks:
         return _Band.EMPTY if box.height < 2 * unit else _Band.OTHER
-    if any(piece.left < box.left - unit or piece.right > box.right + unit for piece in pieces):
+    if any(chunk.left < box.left - unit or chunk.right > box.right + unit for chunk in chunks):
         return _Band.OTHER
-    rows = in_rows(pieces, unit)
+    rows = in_rows(chunks, unit)
     if any(ends_table(row, unit) for row in rows):
         return _Band.OTHER
     if _has_paragraph(rows, box) or (evidence is Evidence.RULES and _ends_in_title(rows, box, unit)):
@@ -179,10 +179,10 @@ def _kind(pieces: list[Piece], box: Box[float], divided: bool, evidence: Evidenc
     middles = [box.top, *map(middle_of, rows), box.bottom]
     if evidence is Evidence.RULES and max(b - a for a, b in pairwise(middles)) > 1.5 * WIDEST_PITCH * unit:
         return _Band.OTHER
-    if any(map(gaps_in, rows)) or channels([sorted(pieces, key=lambda piece: piece.left)]):
+    if any(map(gaps_in, rows)) or channels([sorted(chunks, key=lambda chunk: chunk.left)]):
         return _Band.CELLS
     # The names of a blank form's rows, perhaps under headings that were read as one line.
-    wide = [piece for piece in pieces if piece.right >= box.left + 0.4 * box.width]
+    wide = [chunk for chunk in chunks if chunk.right >= box.left + 0.4 * box.width]
     if len(rows) > 2 and (not wide or (wide == rows[0] and outstanding_space(wide[0]))):
         return _Band.CELLS
     is_snug = evidence is Evidence.FRAME or box.height < (len(rows) + 1.5) * unit
@@ -194,14 +194,14 @@ def _ends_in_title(rows: list[Row], box: Box[float], unit: float) -> bool:
     *others, (title, *beside) = rows
     if beside or not others or not (style := title.line.style) or box.bottom - title.middle > unit:
         return False
-    sizes = [piece.line.style.size for row in others for piece in row if piece.line.style]
+    sizes = [chunk.line.style.size for row in others for chunk in row if chunk.line.style]
     is_title = style.size > TITLE * median(sizes or [style.size]) or (style.bold and title.text.isupper())
     return is_title and title.text[0].isupper() and title.middle - middle_of(others[-1]) > NEAREST_ROW * unit
 
 
 def _has_paragraph(rows: list[Row], box: Box[float]) -> bool:
     """Two wordy lines that run across the band, or long columns of them."""
-    wordy = [[piece for piece in row if wording.is_wordy(piece.text)] for row in rows]
+    wordy = [[chunk for chunk in row if wording.is_wordy(chunk.text)] for row in rows]
     if len(rows) > 2 * LEAST_PARAGRAPH and 2 * sum(map(len, wordy)) > sum(map(len, rows)):
         return True
     wide = [
@@ -211,10 +211,10 @@ def _has_paragraph(rows: list[Row], box: Box[float]) -> bool:
     return any(map(all, pairwise(wide))) and any(row[0].left < box.left + 0.15 * box.width for row in rows)
 
 
-def extended(region: Region, pieces: Sequence[Piece], unit: float) -> Region:
+def extended(region: Region, chunks: Sequence[Chunk], unit: float) -> Region:
     """With the rows above and below its rules that keep to its columns."""
-    box, taken = region.box, list(region.pieces)
-    places = cache(lambda: channels(in_rows(region.pieces, unit)))
+    box, taken = region.box, list(region.chunks)
+    places = cache(lambda: channels(in_rows(region.chunks, unit)))
 
     def fits(row: Row) -> bool:
         if row[0].left < box.left - unit or row[-1].right > box.right + unit:
@@ -225,22 +225,22 @@ def extended(region: Region, pieces: Sequence[Piece], unit: float) -> Region:
         return is_full and all(last <= first for first, last in reached.items())
 
     above = takewhile(
-        lambda row: not any(wording.FIELD.match(p.text) for p in row), _rows_beyond(pieces, box, -1, unit)
+        lambda row: not any(wording.FIELD.match(p.text) for p in row), _rows_beyond(chunks, box, -1, unit)
     )
-    for rows in (above, _rows_beyond(pieces, box, 1, unit)):
-        taken += (piece for row in takewhile(fits, rows) for piece in row)
+    for rows in (above, _rows_beyond(chunks, box, 1, unit)):
+        taken += (chunk for row in takewhile(fits, rows) for chunk in row)
     text = around(taken)
     return Region(
         taken, box._replace(top=min(box.top, text.top), bottom=max(box.bottom, text.bottom)), region.evidence
     )
 
 
-def _rows_beyond(pieces: Sequence[Piece], box: Box[float], step: int, unit: float) -> Iterator[Row]:
-    """Up or down from a box, for as long as they follow closely and have several pieces."""
+def _rows_beyond(chunks: Sequence[Chunk], box: Box[float], step: int, unit: float) -> Iterator[Row]:
+    """Up or down from a box, for as long as they follow closely and have several chunks."""
     edge = box.top if step < 0 else box.bottom
     while True:
         top, bottom = sorted((edge, edge + step * (NEAREST_ROW + LEVEL) * LARGEST_HEAD * unit))
-        rows = in_rows(within(pieces, box._replace(top=top, bottom=bottom)), unit)[::step]
+        rows = in_rows(within(chunks, box._replace(top=top, bottom=bottom)), unit)[::step]
         if (
             not rows
             or len(row := rows[0]) < 2
@@ -249,4 +249,4 @@ def _rows_beyond(pieces: Sequence[Piece], box: Box[float], step: int, unit: floa
         ):
             return
         yield row
-        edge = step * max(step * piece.middle for piece in row) + step * LEVEL * unit
+        edge = step * max(step * chunk.middle for chunk in row) + step * LEVEL * unit

@@ -5,8 +5,8 @@ from itertools import pairwise, takewhile
 from typing import NamedTuple
 
 from fleetocr.core.geometry import Box
+from fleetocr.layout.tables.chunks import Chunk, Row, has_amount, in_rows, middle_of
 from fleetocr.layout.tables.columns import columns_of
-from fleetocr.layout.tables.pieces import Piece, Row, has_amount, in_rows, middle_of
 from fleetocr.layout.tables.rules import Rule, Rules, covered
 from fleetocr.layout.tables.wording import COUNT, carries_on, is_value
 
@@ -24,19 +24,19 @@ TALLEST_HEAD = 8
 class Tier(NamedTuple):
     """A row of the table, with the rules that are drawn along its top."""
 
-    pieces: list[Piece]
+    chunks: list[Chunk]
     rules: Sequence[Rule] = ()
 
 
 class _Level:
-    """A row of text, by the first column of each piece."""
+    """A row of text, by the first column of each chunk."""
 
     def __init__(self, row: Row, places: Sequence[float], unit: float) -> None:
         self.row, self.middle = row, middle_of(row)
-        reached = [columns_of(piece, places, unit) for piece in row]
-        self.cells = {first: piece for (first, _), piece in zip(reached[::-1], row[::-1], strict=True)}
+        reached = [columns_of(chunk, places, unit) for chunk in row]
+        self.cells = {first: chunk for (first, _), chunk in zip(reached[::-1], row[::-1], strict=True)}
         self.spans = {first: last for first, last in reached if last > first}
-        self.values = {column for column, piece in self.cells.items() if is_value(piece.text)}
+        self.values = {column for column, chunk in self.cells.items() if is_value(chunk.text)}
 
 
 class _Band(NamedTuple):
@@ -49,7 +49,7 @@ class _Band(NamedTuple):
 
     def tiers(self, groups: list[list[_Level]]) -> Iterator[Tier]:
         for at, group in enumerate(groups):
-            yield Tier([piece for level in group for piece in level.row], () if at else self.rules)
+            yield Tier([chunk for level in group for chunk in level.row], () if at else self.rules)
 
 
 def find_tiers(
@@ -59,9 +59,9 @@ def find_tiers(
     left, right = min(row[0].left for row in rows), max(row[-1].right for row in rows)
     bands = [
         _Band(
-            [_Level(row, places, unit) for row in in_rows(pieces, unit)], rules, covered(rules, left, right)
+            [_Level(row, places, unit) for row in in_rows(chunks, unit)], rules, covered(rules, left, right)
         )
-        for pieces, rules in _between_rules(rows, across, left, right)
+        for chunks, rules in _between_rules(rows, across, left, right)
     ]
     wrapping = _Wrapping([level for band in bands for level in band.levels], unit)
     head, body = _head_and_body(bands, unit)
@@ -97,7 +97,7 @@ def _head_and_body(bands: list[_Band], unit: float) -> tuple[list[_Band], list[_
 
 def with_blank_rows(tiers: list[Tier], across: Rules, box: Box[float], unit: float) -> list[Tier]:
     """A form's rows that are ruled and left empty."""
-    last = max(piece.middle for piece in tiers[-1].pieces)
+    last = max(chunk.middle for chunk in tiers[-1].chunks)
     found = []
     for tier in [*tiers, Tier([], across.between(last, box.bottom + unit / 2))]:
         rules = tier.rules
@@ -105,7 +105,7 @@ def with_blank_rows(tiers: list[Tier], across: Rules, box: Box[float], unit: flo
             if lower.at - upper.at > unit:
                 found.append(Tier([], [upper]))
                 rules = [rule for rule in rules if rule.at > lower.at - unit / 2]
-        found.append(Tier(tier.pieces, rules))
+        found.append(Tier(tier.chunks, rules))
     return found[:-1]
 
 
@@ -115,16 +115,16 @@ def _between_rules(rows: list[Row], across: Rules, left: float, right: float) ->
     for upper, lower in pairwise(rows):
         if rules := across.between(middle_of(upper), middle_of(lower)):
             strips.append(Tier([], rules))
-        strips[-1].pieces.extend(lower)
+        strips[-1].chunks.extend(lower)
     bands = strips[:1]
     for strip in strips[1:]:
         if covered(strip.rules, left, right) > 0.5 or any(
-            all(any(start < piece.centre < end for piece in side.pieces) for side in (strip, bands[-1]))
+            all(any(start < chunk.centre < end for chunk in side.chunks) for side in (strip, bands[-1]))
             for _, start, end in strip.rules
         ):
             bands.append(strip)
         else:
-            bands[-1].pieces.extend(strip.pieces)
+            bands[-1].chunks.extend(strip.chunks)
     return bands
 
 
@@ -156,8 +156,8 @@ def _fresh_starts(band: list[_Level]) -> int:
         0 in lower.cells
         and len(lower.cells) > 1
         and not any(
-            column in upper.cells and carries_on(upper.cells[column].text, piece.text)
-            for column, piece in lower.cells.items()
+            column in upper.cells and carries_on(upper.cells[column].text, chunk.text)
+            for column, chunk in lower.cells.items()
         )
         for upper, lower in pairwise(band)
     )
@@ -210,9 +210,9 @@ class _Wrapping:
         self._pitch = pitches[len(pitches) // 2] if pitches else 0
         self._widths: dict[int, float] = {}
         for level in levels:
-            for column, piece in level.cells.items():
+            for column, chunk in level.cells.items():
                 if column not in level.spans:
-                    self._widths[column] = max(self._widths.get(column, 0), piece.width)
+                    self._widths[column] = max(self._widths.get(column, 0), chunk.width)
 
     def rows(self, levels: list[_Level]) -> list[list[_Level]]:
         groups, latest, items = [levels[:1]], dict(levels[0].cells), _two_line_items(levels)
@@ -225,8 +225,8 @@ class _Wrapping:
             latest |= lower.cells
         return groups
 
-    def _continues(self, latest: dict[int, Piece], level: _Level, pitch: float) -> bool:
-        pairs = [(column, latest[column], piece) for column, piece in level.cells.items() if column in latest]
+    def _continues(self, latest: dict[int, Chunk], level: _Level, pitch: float) -> bool:
+        pairs = [(column, latest[column], chunk) for column, chunk in level.cells.items() if column in latest]
         stacks_figures = any(column in level.values and is_value(upper.text) for column, upper, _ in pairs)
         if stacks_figures or pitch > WIDEST_LEADING * self._unit:
             return False
@@ -244,7 +244,7 @@ class _Wrapping:
         # A name's last line has either the row's figures or nothing beside it.
         return all(reads_on) or (len(level.cells) == 1 and pitch < self._pitch / TIGHTER and not level.values)
 
-    def _wraps(self, column: int, upper: Piece, lower: Piece) -> bool:
+    def _wraps(self, column: int, upper: Chunk, lower: Chunk) -> bool:
         """The lower line's first word would not have fitted on the upper."""
         word = lower.width * (len(lower.text.split()[0]) + 1) / len(lower.text)
         is_full = " " in upper.text and upper.width + word > self._widths.get(column, 0)

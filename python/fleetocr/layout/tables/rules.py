@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fleetocr.core.arrays import Floats
-from fleetocr.layout.tables.pieces import Sheet, by_middle
+from fleetocr.layout.tables.chunks import TableSheet, by_middle
 
 # In line heights: strokes this close are one rule, side by side or end to end.
 THICKEST, WIDEST_BREAK = 0.25, 0.35
@@ -43,7 +43,7 @@ class Rules(list[Rule]):
         return Rules(rule for rule in beside if rule.start < end - unit / 2 and rule.end > start + unit / 2)
 
 
-def level_rules(sheet: Sheet, strokes: Floats) -> tuple[Rules, Rules]:
+def level_rules(sheet: TableSheet, strokes: Floats) -> tuple[Rules, Rules]:
     """Those that run across, and those that run down."""
     if not len(strokes):
         return Rules(), Rules()
@@ -84,29 +84,29 @@ def _joined(strokes: list[list[float]], unit: float) -> Iterator[Rule]:
         yield from (Rule(a / b, start, end) for a, b, start, end in runs if end - start > SHORTEST * unit)
 
 
-def _is_stem(rule: Rule, sheet: Sheet) -> bool:
+def _is_stem(rule: Rule, sheet: TableSheet) -> bool:
     """Of a large letter, or of a few that stand on one another: it runs through ink all along."""
-    pieces, unit = sheet.pieces, sheet.unit
+    chunks, unit = sheet.chunks, sheet.unit
     if rule.end - rule.start > LONGEST_STEM * unit:
         return False
     first, last = (
-        bisect_left(pieces, y, key=by_middle) for y in (rule.start - unit / 2, rule.end + unit / 2)
+        bisect_left(chunks, y, key=by_middle) for y in (rule.start - unit / 2, rule.end + unit / 2)
     )
     through = (
-        Rule(rule.at, piece.middle - piece.height / 2, piece.middle + piece.height / 2)
-        for piece in pieces[first:last]
-        if piece.left - 0.1 * unit < rule.at < piece.right + 0.1 * unit
+        Rule(rule.at, chunk.middle - chunk.height / 2, chunk.middle + chunk.height / 2)
+        for chunk in chunks[first:last]
+        if chunk.left - 0.1 * unit < rule.at < chunk.right + 0.1 * unit
     )
     return covered(through, rule.start, rule.end) > 0.7
 
 
-def _is_underline(rule: Rule, sheet: Sheet) -> bool:
+def _is_underline(rule: Rule, sheet: TableSheet) -> bool:
     """Or the side of a highlight: it keeps within one line's box."""
-    pieces, unit = sheet.pieces, sheet.unit
-    first = bisect_left(pieces, rule.at - unit, key=by_middle)
+    chunks, unit = sheet.chunks, sheet.unit
+    first = bisect_left(chunks, rule.at - unit, key=by_middle)
     return any(
-        piece.left - 0.3 * unit < rule.start
-        and rule.end < piece.right + 0.3 * unit
-        and abs(rule.at - piece.middle) < 0.55 * piece.height
-        for piece in pieces[first : bisect_right(pieces, rule.at + unit, key=by_middle)]
+        chunk.left - 0.3 * unit < rule.start
+        and rule.end < chunk.right + 0.3 * unit
+        and abs(rule.at - chunk.middle) < 0.55 * chunk.height
+        for chunk in chunks[first : bisect_right(chunks, rule.at + unit, key=by_middle)]
     )

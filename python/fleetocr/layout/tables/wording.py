@@ -1,4 +1,4 @@
-"""What a piece of text looks like, whatever its place."""
+"""What some text looks like, whatever its place."""
 
 import re
 from collections.abc import Callable, Iterable

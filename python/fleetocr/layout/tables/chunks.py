@@ -1,4 +1,4 @@
-"""A level page's text, as pieces that each lie in one cell."""
+"""A level page's text, as chunks that each lie in one cell."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -23,7 +23,7 @@ TITLE = 1.15
 
 
 class Space(NamedTuple):
-    """Between two words of a piece: where it is on the page, and in the text."""
+    """Between two words of a chunk: where it is on the page, and in the text."""
 
     left: float
     right: float
@@ -36,7 +36,7 @@ class Space(NamedTuple):
 
 
 @dataclass(slots=True, eq=False)
-class Piece:
+class Chunk:
     """A line, or some of its words. It ends where its ink does."""
 
     text: str
@@ -67,7 +67,7 @@ class Piece:
             self.known_spaces = self._find_spaces()
         return self.known_spaces
 
-    def split(self, cuts: Sequence[Space]) -> list["Piece"]:
+    def split(self, cuts: Sequence[Space]) -> list["Chunk"]:
         ends = [Space(0, self.left, 0, 0), *sorted(set(cuts)), Space(self.right, 0, len(self.text), 0)]
         return [
             replace(
@@ -107,13 +107,13 @@ class Piece:
         ]
 
 
-Row = list[Piece]
+Row = list[Chunk]
 
 by_left, by_middle, by_width = attrgetter("left"), attrgetter("middle"), attrgetter("width")
 
 
-class Sheet:
-    """`unit` is the usual height of a line. Pieces are in order from the top."""
+class TableSheet:
+    """`unit` is the usual height of a line. Chunks are in order from the top."""
 
     def __init__(self, lines: Sequence[Line], levelling: Levelling, padding: Padding) -> None:
         self.levelling, quads = levelling, quads_of(lines)
@@ -127,38 +127,38 @@ class Sheet:
         x, heights = centres.real, np.where(upright, lengths, heights)
         table = np.array([x - inked, x + inked, centres.imag, heights, x - halves, x + halves]).T.tolist()
         slanted = (np.abs(along.imag) > STEEP * np.abs(along.real) + heights / 4).tolist()
-        pieces = (
-            Piece(line.text, left, right, middle, height, index, line, (start, end), slanted[index])
+        chunks = (
+            Chunk(line.text, left, right, middle, height, index, line, (start, end), slanted[index])
             for index, (line, (left, right, middle, height, start, end)) in enumerate(
                 zip(lines, table, strict=True)
             )
             if line.text.strip()
         )
-        self.pieces = sorted(pieces, key=by_middle)
+        self.chunks = sorted(chunks, key=by_middle)
 
 
-def in_rows(pieces: Iterable[Piece], unit: float) -> list[Row]:
-    """Level pieces, from the top and from the left."""
+def in_rows(chunks: Iterable[Chunk], unit: float) -> list[Row]:
+    """Level chunks, from the top and from the left."""
     rows: list[Row] = []
     total = 0.0
-    for piece in sorted(pieces, key=by_middle):
-        if rows and piece.middle - total / len(rows[-1]) < LEVEL * unit:
-            rows[-1].append(piece)
-            total += piece.middle
+    for chunk in sorted(chunks, key=by_middle):
+        if rows and chunk.middle - total / len(rows[-1]) < LEVEL * unit:
+            rows[-1].append(chunk)
+            total += chunk.middle
         else:
-            rows.append([piece])
-            total = piece.middle
+            rows.append([chunk])
+            total = chunk.middle
     for row in rows:
         row.sort(key=by_left)
     return rows
 
 
 def middle_of(row: Row) -> float:
-    return sum(piece.middle for piece in row) / len(row)
+    return sum(chunk.middle for chunk in row) / len(row)
 
 
 def has_amount(row: Row) -> bool:
-    return any(AMOUNT.search(piece.text) for piece in row[1:])
+    return any(AMOUNT.search(chunk.text) for chunk in row[1:])
 
 
 def ends_table(row: Row, unit: float) -> bool:
@@ -167,17 +167,17 @@ def ends_table(row: Row, unit: float) -> bool:
     if CAPTION.match(first.text):
         return True
     is_strong = first.height > TITLE * unit and first.line.style and first.line.style.bold
-    return bool(is_strong and len(row) < 3 and SUBSECTION.match(" ".join(piece.text for piece in row)))
+    return bool(is_strong and len(row) < 3 and SUBSECTION.match(" ".join(chunk.text for chunk in row)))
 
 
-def usual_height(pieces: Sequence[Piece]) -> float:
-    return sorted(piece.height for piece in pieces)[len(pieces) // 2]
+def usual_height(chunks: Sequence[Chunk]) -> float:
+    return sorted(chunk.height for chunk in chunks)[len(chunks) // 2]
 
 
-def around(pieces: Sequence[Piece]) -> Box[float]:
+def around(chunks: Sequence[Chunk]) -> Box[float]:
     return Box(
-        min(piece.left for piece in pieces),
-        min(piece.middle - piece.height / 2 for piece in pieces),
-        max(piece.right for piece in pieces),
-        max(piece.middle + piece.height / 2 for piece in pieces),
+        min(chunk.left for chunk in chunks),
+        min(chunk.middle - chunk.height / 2 for chunk in chunks),
+        max(chunk.right for chunk in chunks),
+        max(chunk.middle + chunk.height / 2 for chunk in chunks),
     )
