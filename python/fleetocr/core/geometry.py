@@ -7,7 +7,7 @@ from typing import Generic, NamedTuple, TypeAlias, TypeVar
 import numpy as np
 
 from fleetocr import _native
-from fleetocr.core.arrays import Floats, Pixels, Quads
+from fleetocr.core.arrays import Floats, Mask, Pixels, Quads
 from fleetocr.errors import OptionError
 
 # In heights of the line, which is what the time to read it grows with.
@@ -78,6 +78,12 @@ class Box(NamedTuple, Generic[Number]):
 def union(boxes: Iterable[Box[Number]]) -> Box[Number]:
     lefts, tops, rights, bottoms = zip(*boxes, strict=True)
     return Box(min(lefts), min(tops), max(rights), max(bottoms))
+
+
+def around_mask(chosen: Mask) -> Box[int]:
+    """The box around the chosen places, of which there must be one."""
+    rows, columns = (np.flatnonzero(chosen.any(axis=axis)).tolist() for axis in (1, 0))
+    return Box(columns[0], rows[0], columns[-1] + 1, rows[-1] + 1)
 
 
 def bounds(pixels: Pixels) -> Box[int]:

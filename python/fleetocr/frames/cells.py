@@ -54,12 +54,6 @@ def covered(shape: tuple[int, ...], boxes: Iterable[Box[float]]) -> Mask:
     return cells
 
 
-def around(chosen: Mask) -> Box[int]:
-    """The box around the chosen places, of which there must be one."""
-    rows, columns = (np.flatnonzero(chosen.any(axis=axis)).tolist() for axis in (1, 0))
-    return Box(columns[0], rows[0], columns[-1] + 1, rows[-1] + 1)
-
-
 def extent(cells: Mask) -> Box[int] | None:
     """The box around all the chosen cells, in pixels."""
     return next(islands(cells, CELL_WIDTH * max(cells.shape)), None)

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from fleetocr.core.arrays import Mask
-from fleetocr.core.geometry import Box, bounds
-from fleetocr.frames.cells import CELL_HEIGHT, CELL_WIDTH, STILL, Shift, around, islands, under
+from fleetocr.core.geometry import Box, around_mask, bounds
+from fleetocr.frames.cells import CELL_HEIGHT, CELL_WIDTH, STILL, Shift, islands, under
 from fleetocr.frames.comparison import Comparison, distances
 from fleetocr.frames.placed import REACH, Placed, core, overlaps
 
@@ -33,7 +33,7 @@ class Change(NamedTuple):
             changed, levels = (each[STILL][under(area)] for each in (comparison.changed, comparison.levels))
             least = np.where(changed, levels // 2, 255).repeat(CELL_HEIGHT, 0).repeat(CELL_WIDTH, 1)
             pixels = apart >= least[: area.height, : area.width].clip(0, apart.max())
-        box = around(pixels)
+        box = around_mask(pixels)
         return cls(Shift(*area[:2]).of(box), pixels[box.top : box.bottom, box.left : box.right], area)
 
     def owner(self, lines: Sequence[Placed]) -> int | None:

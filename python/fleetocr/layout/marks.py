@@ -58,12 +58,11 @@ def shape_in(pixels: Pixels, quad: Floats, line_height: float) -> tuple[str, flo
     ink &= ~(ink.all(axis=0) | ink.all(axis=1, keepdims=True))
     inked = ink.any(axis=1)
     ink[np.minimum.accumulate(inked) | np.minimum.accumulate(inked[::-1])[::-1]] = False
-    y, x = np.nonzero(ink)
-    if not len(y):
+    if not ink.any():
         return "", 0
-    columns, rows = np.ptp(x) + 1, np.ptp(y) + 1
-    across, down = (side * height / ROWS / line_height for side in (columns, rows))
-    solidity = float(len(y) / (columns * rows))
+    box, (y, _) = geometry.around_mask(ink), np.nonzero(ink)
+    across, down = (side * height / ROWS / line_height for side in (box.width, box.height))
+    solidity = len(y) / box.area
     # A full stop or an underscore lies at the foot of its box.
     if solidity < SOLID or abs(y.mean() / ROWS - 0.5) > OFF_CENTRE:
         return "", 0

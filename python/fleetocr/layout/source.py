@@ -156,8 +156,8 @@ def _is_closing_bracket(pixels: Pixels, box: Box[float]) -> bool:
     patch = box.outwards().within(bounds(pixels)).of(pixels)
     if not patch.size or not (ink := _ink(patch, patch)).any():
         return False
-    y, x = np.nonzero(ink)
-    ink = ink[y.min() : y.max() + 1, x.min() : x.max() + 1]
+    left, top, right, bottom = geometry.around_mask(ink)
+    ink = ink[top:bottom, left:right]
     rows, columns = ink.shape
     waist = ink[rows // 4 : rows - rows // 4]
     has_arms = ink[: rows // 6 + 1, 0].any() and ink[-(rows // 6 + 1) :, 0].any()
@@ -194,5 +194,5 @@ def _row_ink(pixels: Pixels, box: Box[float], leftmost: float, height: float, pi
     if not (own := [run for run in runs if len(run) and run[0] < stop and run[-1] >= start]):
         return box
     left, right = int(own[0][0]), int(own[-1][-1]) + 1
-    down = np.flatnonzero(ink[:, left:right].any(axis=1))
-    return Box(area.left + left, area.top + int(down[0]), area.left + right, area.top + int(down[-1]) + 1)
+    _, top, _, bottom = geometry.around_mask(ink[:, left:right])
+    return Box(area.left + left, area.top + top, area.left + right, area.top + bottom)
