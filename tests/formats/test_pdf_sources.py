@@ -317,6 +317,18 @@ def test_a_pdf_that_swells_as_it_is_saved_is_refused(out):
         write_pdf(page, out, source=pdfs.swelling(2000))
 
 
+def test_a_small_edit_of_a_large_source_is_noticed(reader, out, tmp_path):
+    draw("winter garden").save(source := tmp_path / "scan.bmp")
+    os.truncate(source, size := 100_000_000)
+    os.utime(source, (1, 1))
+    write_pdf(page := reader.read(source), out)
+    with source.open("r+b") as file:
+        file.seek(size - 100_000)
+        file.write(b"edit")
+    with pytest.raises(InputError, match="it has changed since it was read"):
+        write_pdf(page, out)
+
+
 def test_a_source_that_changed_or_went_is_refused(reader, saved, out, tmp_path):
     page = reader.read(source := saved(scan("winter garden")))
     moved = source.rename(tmp_path / "moved.pdf")

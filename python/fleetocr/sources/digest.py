@@ -1,5 +1,6 @@
 """What tells a file from a later one at the same path."""
 
+import io
 import os
 from typing import IO
 
@@ -14,5 +15,8 @@ def digest(file: IO[bytes]) -> str:
     position, size, checksum = file.tell(), file.seek(0, os.SEEK_END), 0
     for end in range(size, 0, -max(BLOCK, size // MOST_BLOCKS)):
         checksum = zlib_ng.crc32(file.read(end - file.seek(max(0, end - BLOCK))), checksum)
+    if size > BLOCK * MOST_BLOCKS and not isinstance(file, io.BytesIO):
+        # An edit between the blocks, as in a redacted scan, shows only in the date.
+        checksum = zlib_ng.crc32(b"%d" % os.fstat(file.fileno()).st_mtime_ns, checksum)
     file.seek(position)
     return f"{size:08x}{checksum:08x}"
