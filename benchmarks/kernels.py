@@ -52,7 +52,8 @@ def resize_rivals(x, height, width, threads):
     session, sizes = Session(graphs.resize(), threads=threads), np.array(out.shape)
     return {
         "fleetocr": lambda: resize_bilinear(x, height, width, out=out, threads=threads),
-        "floor": floor(x, out),
+        # An output row reads two source rows at most.
+        "floor": floor(x[:, :, : 2 * height], out),
         "OpenCV": lambda: [cv2.resize(source, (width, height), target) for source, target in planes],
         "ORT": lambda: session.run(x, sizes),
         "numpy": lambda: resize_with_numpy(x, height, width, np.float32),
@@ -108,6 +109,26 @@ def time_kernels(threads):
     for label, group in ("all resizes", resizes.values()), ("those over 1.2x the floor", above_floor):
         if gains := [times["OpenCV"] / times["fleetocr"] for times in group]:
             print(f"Geometric mean over OpenCV, {label}: {statistics.geometric_mean(gains):.2f}x\n")
+
+
+def time_random_resizes(count=60):
+    """On one thread. Memory limits a case if twice the speed of OpenCV would beat the floor."""
+    random, groups = np.random.default_rng(2026), {"Not limited": [], "Limited": []}
+    cv2.setNumThreads(1)
+    for sides in np.geomspace(48, 1600, 1000)[random.integers(0, 1000, (count, 4))].astype(int).tolist():
+        calls = resize_rivals(random.random((1, 1, *sides[:2]), np.float32), *sides[2:], 1)
+        times = race({name: calls[name] for name in ("fleetocr", "floor", "OpenCV")})
+        groups["Limited" if times["OpenCV"] < 2 * times["floor"] else "Not limited"].append(times)
+    rows = []
+    for label, group in groups.items():
+        if gains := [times["OpenCV"] / times["fleetocr"] for times in group]:
+            floors = statistics.geometric_mean(times["fleetocr"] / times["floor"] for times in group)
+            figures = f"{floors:.2f}", f"{statistics.geometric_mean(gains):.2f}x", f"{min(gains):.2f}x"
+            rows.append(
+                [f"{label} by memory", str(len(group)), *figures, str(sum(gain >= 2 for gain in gains))]
+            )
+    header = ["Random shapes", "Cases", "Times the floor", "Over OpenCV", "Least", "Cases at 2x or more"]
+    harness.print_table(header, rows)
 
 
 def race_prepare(threads):
@@ -179,4 +200,5 @@ if __name__ == "__main__":
     for count in sorted({1, thread_count(None)}):
         time_kernels(count)
         time_prepare(count)
+    time_random_resizes()
     time_session()
