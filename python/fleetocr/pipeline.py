@@ -10,7 +10,7 @@ import numpy as np
 from fleetocr import layout
 from fleetocr.concurrency.workers import together
 from fleetocr.core import curves, geometry, words
-from fleetocr.core.appearance import NO_GRAPHICS, Graphics
+from fleetocr.core.appearance import NO_GRAPHICS, Graphics, Style
 from fleetocr.core.arrays import Mask, Pixels, Quads
 from fleetocr.core.found import Found
 from fleetocr.core.geometry import Quad
@@ -18,7 +18,7 @@ from fleetocr.core.protocols import Detector, Padding, Reading, Recognizer, Thre
 from fleetocr.detection.flattening import on_flat_paper
 from fleetocr.detection.leaders import without_leaders
 from fleetocr.detection.straightening import Straightened
-from fleetocr.layout.appearance import graphics_in, styled
+from fleetocr.layout.appearance import graphics_in, styles_in
 from fleetocr.layout.curl import pressed_flat
 from fleetocr.layout.initials import join_initials
 from fleetocr.layout.levelling import quads_of
@@ -59,7 +59,13 @@ class Pipeline:
             graphics, page = together(
                 lambda: graphics_in(upright, quads).from_upright(quarters, width, height),
                 lambda: assemble(
-                    styled(upright, quads, lines), width, height, quarters, self.padding, min_confidence
+                    lines,
+                    width,
+                    height,
+                    quarters,
+                    self.padding,
+                    min_confidence,
+                    styles=styles_in(upright, quads, [line.text for line in lines]),
                 ),
             )
         return replace(page, graphics=graphics, timings=Timings(**watch))
@@ -145,9 +151,10 @@ class Pipeline:
         readings = accents.check_accents(recognizer, pixels, quads, readings, allowed, padding, thresholds)
         proofreader = Proofreader(recognizer, allowed, self.cjk)
         quads, readings = proofreader.proofread(pixels, quads, readings, keep_quads=keep_quads)
+        details = words.pack(readings, padding)
         return [
-            Line(reading.text, float(reading.confidence), quad, detail=words.pack(reading, padding))
-            for reading, quad in zip(readings, quads.tolist(), strict=True)
+            Line(reading.text, float(reading.confidence), quad, detail=detail)
+            for reading, quad, detail in zip(readings, quads.tolist(), details, strict=True)
         ]
 
 
@@ -159,16 +166,17 @@ def assemble(
     padding: Padding,
     min_confidence: float,
     graphics: Graphics = NO_GRAPHICS,
+    styles: Sequence[Style | None] = (),
 ) -> Page:
     """Order the lines and drop the unsure ones. All that is given lies on `np.rot90(picture, quarters)`."""
-    quads = quads_of(lines)
+    quads, styles = quads_of(lines), styles or [line.style for line in lines]
     unsure = {at for at, line in enumerate(lines) if not (line.text and line.confidence >= min_confidence)}
     blocks = layout.find_blocks(
         pressed_flat(_shapes_of(lines, quads)), padding, [line.text for line in lines], unsure
     )
     corners = _as_tuples(geometry.from_upright(quads, quarters, width, height))
     kept = tuple(
-        replace(lines[at], quad=corners[at], row=row, paragraph=paragraph)
+        replace(lines[at], quad=corners[at], row=row, paragraph=paragraph, style=styles[at])
         for at, row, paragraph in layout.reading_order(blocks)
     )
     unread = sorted(unsure, key=lambda at: quads[at, 0, ::-1].tolist())

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from fleetocr.core.protocols import Reading, warning_confidences
 from fleetocr.recognition import ctc
 
 ALPHABET = ["", "a", "b", "🇩🇪", " "]
@@ -80,4 +81,6 @@ def test_a_gap_holds_the_likeliest_character_that_would_change_the_text():
 
 def test_the_neighbours_of_a_nearly_read_character_are_less_sure():
     reading = decode(frames([1, 0, 1, 2, 1, 0], 1, 0, [0, 2, 0, 0, 0, 2], [0, 0.25, 0, 0, 0, 0.5]), 0.1)
-    assert reading.warning_confidences.tolist() == [0.75, 0.75, 1, 0.5]
+    assert warning_confidences([reading]).tolist() == [0.75, 0.75, 1, 0.5]
+    empty = Reading.of("", reading.table[:0], 0.9)
+    assert warning_confidences([empty, reading, empty, reading]).tolist() == [0.75, 0.75, 1, 0.5] * 2

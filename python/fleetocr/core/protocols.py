@@ -78,16 +78,6 @@ class Reading(NamedTuple):
     def missed_probability(self) -> Floats:
         return self.table[:, MISSED_PROBABILITY]
 
-    @property
-    def warning_confidences(self) -> Floats:
-        """A dropped character has no score of its own, so its neighbours are no surer than its absence."""
-        missed = self.table[:, MISSED_PROBABILITY]
-        beside = missed.copy()
-        np.maximum(missed[:-1], missed[1:], out=beside[:-1])
-        if self.text:
-            beside[-1] = max(beside[-1], self.missed_at_end)
-        return np.minimum(self.table[:, CONFIDENCE], 1 - beside)
-
     def copy(self) -> "Reading":
         """With a table of its own, to be changed through its views."""
         return self._replace(table=self.table.copy())
@@ -124,6 +114,15 @@ class Reading(NamedTuple):
 
 
 _CHARACTER = np.dtype("U1")
+
+
+def warning_confidences(readings: Sequence[Reading]) -> Floats:
+    """End to end. A dropped character has no score, so its neighbours are no surer than its absence."""
+    page, lines = Reading.end_to_end(readings), [one for one in readings if one.text]
+    after = np.roll(page.missed_probability, -1)
+    after[np.cumsum([len(one.text) for one in lines], dtype=int) - 1] = [one.missed_at_end for one in lines]
+    absent: Floats = 1 - np.maximum(page.missed_probability, after)
+    return np.minimum(page.char_confidences, absent)
 
 
 class Detector(Protocol):

@@ -3,7 +3,7 @@
 import math
 import re
 import struct
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TypeAlias
 
 import numpy as np
@@ -11,7 +11,7 @@ import numpy as np
 from fleetocr.core import curves
 from fleetocr.core.arrays import Floats
 from fleetocr.core.geometry import Quad
-from fleetocr.core.protocols import Padding, Reading
+from fleetocr.core.protocols import Padding, Reading, warning_confidences
 from fleetocr.core.scripts import CJK, is_cjk
 
 Located: TypeAlias = tuple[str, float, Quad]
@@ -27,11 +27,17 @@ REACH = 0.7
 HEADER = struct.Struct("3f")
 
 
-def pack(reading: Reading, padding: Padding) -> bytes:
-    """Keep what `locate` needs, so that a caller who asks for no words pays for none."""
-    top, bottom = reading.edges
-    header = HEADER.pack(padding.edges, max(top, padding.edges), min(bottom, 1 - padding.edges))
-    return header + reading.warning_confidences.tobytes() + reading.char_spans.tobytes()
+def pack(readings: Sequence[Reading], padding: Padding) -> Iterator[bytes]:
+    """Keep what `locate` needs of each, so that a caller who asks for no words pays for none."""
+    if not readings:
+        return
+    page = Reading.end_to_end(readings)
+    confidences, spans, start = warning_confidences(readings).tobytes(), page.char_spans.tobytes(), 0
+    for reading in readings:
+        (top, bottom), stop = reading.edges, start + len(reading.text)
+        header = HEADER.pack(padding.edges, max(top, padding.edges), min(bottom, 1 - padding.edges))
+        yield header + confidences[4 * start : 4 * stop] + spans[8 * start : 8 * stop]
+        start = stop
 
 
 def pack_exact(spans: Floats, padding: Padding) -> bytes:

@@ -36,7 +36,7 @@ LEAST_CONTRAST, SHORTEST_PICTURE = 24, 1.5
 
 
 def styled(pixels: Pixels, quads: Quads, lines: Sequence[Line]) -> list[Line]:
-    styles = styles_in(pixels, quads, [line.text for line in lines]) if lines else []
+    styles = styles_in(pixels, quads, [line.text for line in lines])
     return [replace(line, style=style) for line, style in zip(lines, styles, strict=True)]
 
 

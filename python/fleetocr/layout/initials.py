@@ -10,6 +10,7 @@ from fleetocr.core import geometry
 from fleetocr.core.arrays import Floats, Mask, Pixels, Quads
 from fleetocr.core.geometry import bounds
 from fleetocr.core.protocols import Reading, Recognizer
+from fleetocr.layout.directions import as_complex
 
 # In heights of the lines beside it: the least height of a capital's box, and how far from it they start.
 LEAST_HEIGHT, WIDEST_GAP = 1.5, 1.2
@@ -62,14 +63,19 @@ def beside_lines(quads: Quads) -> Iterator[tuple[int, int]]:
     lines = np.flatnonzero(lengths > SHORTEST_PROSE * heights)
     if len(lines) < 2:
         return
-    starts = quads[lines][:, ::3].mean(axis=1)
+    starts = as_complex(quads[lines][:, ::3].mean(axis=1))
     large = (lengths < WIDEST_CAPITAL * heights) & (heights > LEAST_HEIGHT * np.median(heights[lines]))
+    corners, turns = as_complex(quads[:, 1]), as_complex(geometry.directions(quads)).conj() / lengths
+    widest = WIDEST_GAP * heights[lines]
     for at in np.flatnonzero(large).tolist():
-        along = geometry.directions(quads[[at]])[0] / lengths[at]
-        gaps, depths = (starts - quads[at, 1]) @ along, (starts - quads[at, 1]) @ (-along[1], along[0])
-        beside = (np.abs(gaps) < WIDEST_GAP * heights[lines]) & (depths > 0) & (depths < heights[at])
+        places = (starts - corners[at]) * turns[at]
+        near = np.flatnonzero(np.abs(places.real) < widest)
+        if len(near) < 2:
+            continue
+        depths = places.imag[near]
+        beside = (depths > 0) & (depths < heights[at])
         if beside.sum() >= 2:
-            yield at, int(lines[beside][depths[beside].argmin()])
+            yield at, int(lines[near[beside][depths[beside].argmin()]])
 
 
 def stands_alone(letter: str, rest: str) -> bool:

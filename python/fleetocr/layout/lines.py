@@ -25,7 +25,8 @@ class LevelLine:
     box: Box[float]
 
     def level_with(self, other: "LevelLine") -> bool:
-        return abs(self.box.middle - other.box.middle) < 0.25 * min(self.box.height, other.box.height)
+        (_, top, _, bottom), (_, its_top, _, its_bottom) = self.box, other.box
+        return abs(top + bottom - its_top - its_bottom) < min(bottom - top, its_bottom - its_top) / 2
 
 
 by_middle = attrgetter("box.middle")

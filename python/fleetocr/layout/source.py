@@ -8,7 +8,7 @@ import numpy as np
 from fleetocr.core import geometry
 from fleetocr.core.arrays import Floats, Mask, Pixels, Quads
 from fleetocr.core.geometry import Box, bounds
-from fleetocr.core.protocols import Padding, Reading, Recognizer, permits
+from fleetocr.core.protocols import Padding, Reading, Recognizer, permits, warning_confidences
 
 # What programs are full of, and prose, forms and receipts are not.
 SYNTAX = re.compile(
@@ -115,7 +115,7 @@ def _sureness(quad: Floats, reading: Reading, ink: Box[float], pitch: float, nar
         return 0
     end = quad[0, 0] + reading.char_spans[-1].mean() * (quad[1, 0] - quad[0, 0])
     fits = end > ink.right - 1.2 * pitch and (len(reading.text) - 0.9) * narrowest < ink.width
-    return float(reading.warning_confidences.prod()) * (1 if fits else MISFIT)
+    return float(warning_confidences([reading]).prod()) * (1 if fits else MISFIT)
 
 
 def _broken_rows(
