@@ -44,6 +44,11 @@ Window make_window(std::array<int, 2> size, std::array<int, 2> stride, std::arra
           {size[1], stride[1], dilation[1], pads[1], pads[3]}};
 }
 
+Schedule make_schedule(const Network& network, int height, int width, int threads) {
+  const py::gil_scoped_release unlocked;
+  return {network, height, width, threads};
+}
+
 Dense<float> run_schedule(const Schedule& schedule, const Dense<float>& input, Dense<uint8_t> workspace,
                           const py::function& poll) {
   const Map in = schedule.input(), out = schedule.output();
@@ -67,6 +72,7 @@ Dense<float> run_schedule(const Schedule& schedule, const Dense<float>& input, D
 CtcHead make_head(const Matrix& projection, const std::optional<Dense<bool>>& allowed,
                   std::tuple<int, int, int, float> rare) {
   require(!allowed || allowed->size() == projection.weights().outputs, "allowed needs a flag for each class");
+  const py::gil_scoped_release unlocked;
   return {projection,
           allowed ? allowed->data() : nullptr,
           {get<0>(rare), get<1>(rare), get<2>(rare), get<3>(rare)}};
@@ -132,8 +138,7 @@ void bind_network(py::module_& module) {
       .def("add_enlarge_twice", &Network::add_enlarge_twice, "source"_a)
       .def("add_depth_to_space", &Network::add_depth_to_space, "source"_a, "zoom"_a, "trim"_a);
   py::class_<Schedule>(module, "Schedule")
-      .def(py::init<const Network&, int, int, int>(), "network"_a, "height"_a, "width"_a, "threads"_a,
-           py::keep_alive<1, 2>())
+      .def(py::init(&make_schedule), "network"_a, "height"_a, "width"_a, "threads"_a, py::keep_alive<1, 2>())
       .def_property_readonly("workspace_bytes", &Schedule::workspace_bytes)
       .def("run", run_schedule, "input"_a, "workspace"_a.noconvert(), "poll"_a);
   py::class_<CtcHead>(module, "CtcHead")

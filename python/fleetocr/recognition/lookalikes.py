@@ -6,6 +6,7 @@ from fleetocr.core.protocols import Reading
 from fleetocr.recognition.editing import with_characters
 
 SHAPES = ("0Oo", "1lI", "Cc", "Kk", "Pp", "Ss", "Uu", "Vv", "Ww", "Xx", "Zz")
+ALIKE = {one + other for shape in SHAPES for one in shape for other in shape}
 # The probability that the runner-up needs, with a neighbour of its kind on both sides or on one.
 BETWEEN_ITS_KIND, BESIDE_ITS_KIND = 0.1, 0.25
 # And for an I, as an l seldom stands alone.
@@ -22,10 +23,9 @@ DIGIT, CAPITAL, SMALL = "digit", "capital", "small"
 def settled(reading: Reading) -> Reading:
     text, probabilities = reading.text, reading.runner_up_probability
     changes = {}
-    for at in (probabilities >= ALONE).nonzero()[0].tolist():
-        rival = str(reading.runner_up[at])
-        alike = rival and any(text[at] in shape and rival in shape for shape in SHAPES)
-        if alike and probabilities[at] >= _needed(text, at, rival):
+    likely = (probabilities >= ALONE).nonzero()[0]
+    for at, rival in zip(likely.tolist(), reading.runner_up[likely].tolist(), strict=True):
+        if text[at] + rival in ALIKE and probabilities[at] >= _needed(text, at, rival):
             changes[at] = rival, float(probabilities[at])
     for number in HEXADECIMAL.finditer(text):
         for at in range(*number.span()):

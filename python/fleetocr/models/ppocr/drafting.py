@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from itertools import compress
 from string import ascii_lowercase
 from typing import NamedTuple
 
@@ -82,7 +83,7 @@ class DraftingRecognizer:
         aspects = np.array([draft.aspect for draft in drafts], np.float32)
         frames_per_height = HEIGHT * self._draft.stretch / FRAME
         passages = doubtful_passages(readings, aspects, frames_per_height, unfamiliar())
-        passages |= {at: [] for at, draft in enumerate(drafts) if beyond(draft)}
+        passages |= {at: [] for at in beyond(drafts)}
         verified = self._verify(pixels, drafts, passages, allowed)
         verified |= self._verify(
             pixels, drafts, {at: [] for at in distrusted(verified, len(drafts))}, allowed
@@ -187,20 +188,29 @@ def lacks_room(drafted: str, second: Reading) -> bool:
     )
 
 
-def beyond(draft: Draft) -> bool:
-    """Whether a line is beyond the draft: it read nothing, or unfamiliar writing, or vertical Chinese."""
-    text = draft.reading.text
-    if is_cjk(text):
-        across, down = np.abs(draft.quad[1] - draft.quad[0])
-        if down > across:
-            return True
-    return not text or _nearly_unfamiliar(draft.reading)
+def beyond(drafts: list[Draft]) -> list[int]:
+    """The lines that are beyond the draft: it read nothing, or unfamiliar writing, or vertical Chinese."""
+    strange = _nearly_unfamiliar([draft.reading for draft in drafts])
+    return [
+        at for at, draft in enumerate(drafts) if strange[at] or not draft.reading.text or _is_column(draft)
+    ]
 
 
-def _nearly_unfamiliar(reading: Reading) -> bool:
+def _is_column(draft: Draft) -> bool:
+    if not is_cjk(draft.reading.text):
+        return False
+    across, down = np.abs(draft.quad[1] - draft.quad[0])
+    return bool(down > across)
+
+
+def _nearly_unfamiliar(readings: list[Reading]) -> list[bool]:
     """Most Chinese characters have a rare look-alike, so their runners-up say nothing."""
-    rivals = reading.runner_up[reading.runner_up_probability > NEARLY_READ].tolist()
-    return is_unfamiliar(reading.text if is_cjk(reading.text) else "".join([reading.text, *rivals]))
+    if not readings:
+        return []
+    page, texts = Reading.end_to_end(readings), [reading.text for reading in readings]
+    rivals = unfamiliar()[page.runner_up.view(np.uint32)] & (page.runner_up_probability > NEARLY_READ)
+    rivalled = set(np.cumsum(list(map(len, texts))).searchsorted(rivals.nonzero()[0], "right").tolist())
+    return [is_unfamiliar(text) or (at in rivalled and not is_cjk(text)) for at, text in enumerate(texts)]
 
 
 def stretch_for(line: Draft, patch: Patch) -> float:
@@ -224,9 +234,8 @@ def distrusted(verified: Mapping[int, Verified], lines: int) -> Sequence[int]:
     foreign = sum(is_unfamiliar(one.reading.text) for one in verified.values())
     audits = [overruled for one in verified.values() for overruled in one.overruled]
     failed = foreign >= max(2, UNFAMILIAR_SHARE * lines) or sum(audits) >= max(2, len(audits) / 2)
-    suspects = (
-        range(lines) if failed else [at for at, one in verified.items() if _nearly_unfamiliar(one.reading)]
-    )
+    readings = [one.reading for one in verified.values()]
+    suspects = range(lines) if failed else compress(verified, _nearly_unfamiliar(readings))
     return [at for at in suspects if not (at in verified and verified[at].alone)]
 
 
