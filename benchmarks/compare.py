@@ -17,42 +17,18 @@ import numpy as np
 
 import harness
 from engines import ENGINES, Engine
+from labelled import label_of, labelled_images, render_set
 from scoring import count_sure_errors, count_words, mean_word_f1, word_f1
 
 # A word whose every character is surer than this gives no warning.
 SURE = 0.9
-RENDERED = {
-    "pages": {"width": 1240, "height": 1754, "size": 24, "face": "DejaVuSerif"},
-    "receipts": {"width": 420, "height": 800, "size": 18, "face": "DejaVuSansMono"},
-    "regions": {"width": 475, "height": 58, "size": 15},
-}
-
-
-def render_set(folder):
-    for category, shape in RENDERED.items():
-        (folder / category).mkdir()
-        for seed in range(3):
-            image, text = harness.render(**shape, seed=seed)
-            image.save(folder / category / f"{seed}.png")
-            (folder / category / f"{seed}.json").write_text(
-                json.dumps({"text": text, "case_sensitive": True})
-            )
-    return folder
-
-
-def labelled_images(folder):
-    return [
-        path
-        for path in sorted(folder.glob("*/*"))
-        if path.suffix != ".json" and path.with_suffix(".json").exists()
-    ]
 
 
 def measure(engines, images, repeats):
     """Gives each engine's record of each image."""
     records = {engine.name: [] for engine in engines}
     for turn, image in enumerate(images):
-        label = json.loads(image.with_suffix(".json").read_bytes())
+        label = label_of(image)
         first = turn % len(engines)
         for engine in engines[first:] + engines[:first]:
             reads = [engine.read(image) for _ in range(repeats)]

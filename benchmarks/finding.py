@@ -1,6 +1,5 @@
 """Finding text: in drawn surroundings, on curled or grainy paper, and `detect` beside another version."""
 
-import json
 import subprocess
 import sys
 from collections import defaultdict
@@ -13,6 +12,7 @@ import harness
 import scenes
 from curling import page
 from drawing import Sheet, word_error_rate
+from labelled import labelled_images
 
 SEEDS = range(100, 125)
 CURLED_SEEDS = range(1000, 1200)
@@ -77,7 +77,7 @@ for path in sys.stdin:
 
 def detect(folder, arguments):
     """The peer's interpreter has another version of fleetocr. They take turns, file by file."""
-    images = [path for path in sorted(harness.CORPUS.glob("*/*")) if path.suffix != ".json"]
+    images = labelled_images(harness.CORPUS)
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
     with (
         subprocess.Popen([sys.executable, "-c", _DETECT], **pipes) as ours,
@@ -86,7 +86,7 @@ def detect(folder, arguments):
 
         def seconds(process, image):
             print(image, file=process.stdin, flush=True)
-            return json.loads(process.stdout.readline())
+            return float(process.stdout.readline())
 
         # The second gets memory that the first has just warmed, so each goes first equally often.
         times = [

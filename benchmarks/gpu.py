@@ -4,7 +4,6 @@ The folder is labelled as for compare.py. Without one, a small set is rendered.
 """
 
 import argparse
-import json
 import shutil
 import subprocess
 import time
@@ -13,8 +12,8 @@ from pathlib import Path
 
 import fleetocr
 import harness
-from compare import labelled_images, render_set
 from fleetocr.concurrency.cores import thread_count
+from labelled import label_of, labelled_images, render_set
 from scoring import count_words, mean_word_f1
 
 
@@ -26,10 +25,9 @@ def gpu_megabytes():
     return sum(int(line) for line in subprocess.check_output(query, text=True).split() if line.isdecimal())
 
 
-def word_f1(images, pages):
+def mean_f1_of(images, pages):
     def counts(image, page):
-        label = json.loads(image.with_suffix(".json").read_bytes())
-        return count_words(label, [(line.text, line.quad) for line in page.lines])
+        return count_words(label_of(image), [(line.text, line.quad) for line in page.lines])
 
     categories = groupby(zip(images, pages, strict=True), lambda pair: pair[0].parent)
     return mean_word_f1([[counts(*pair) for pair in category] for _, category in categories])
@@ -52,7 +50,7 @@ def measure(images, seconds, **options):
         rate = len(pages) / (time.perf_counter() - begun)
         memory = "" if idle_memory is None else f"{gpu_megabytes() - idle_memory} MB"
     return rate, [
-        f"{word_f1(images, pages[: len(images)]):.2f}",
+        f"{mean_f1_of(images, pages[: len(images)]):.2f}",
         f"{loaded - start:.2f} s",
         f"{begun - loaded:.2f} s",
         memory,

@@ -9,6 +9,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections import deque
 from pathlib import Path
 
 sys.path.append(str(Path(__file__).resolve().parents[1] / "tests"))
@@ -49,6 +50,10 @@ def render(width, height, *, size=20, lines=None, seed=0, face="DejaVuSans"):
     room = (height - size // 2) // round(size * 1.5)
     sheet.paragraph(size, size // 3, width - 2 * size, lines or room, seed=seed, leading=1.5)
     return sheet.image, sheet.text
+
+
+def exhaust(pages):
+    deque(pages, maxlen=0)
 
 
 def timed(function):

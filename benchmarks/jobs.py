@@ -3,7 +3,6 @@
 import subprocess
 import sys
 import time
-from collections import deque
 from contextlib import suppress
 from functools import partial
 
@@ -13,7 +12,7 @@ from drawing import word_error_rate
 from engines import peak_mb
 from extraction import pdfium_texts, poppler_texts
 from fleetocr.concurrency.cores import thread_count
-from harness import FLEETOCR, command, race, timed
+from harness import FLEETOCR, command, exhaust, race, timed
 
 # The suffix of each kind of file, how many pages it has, and their shape.
 KINDS = [
@@ -73,7 +72,7 @@ def dask(folder, arguments):
 
     pages, warm = mixed_pages(folder / "pages", 500), mixed_pages(folder / "warm", 10)
     with fleetocr.Reader() as reader:
-        library = timed(lambda: deque(reader.read_many(sorted(pages.iterdir())), maxlen=0))
+        library = timed(lambda: exhaust(reader.read_many(sorted(pages.iterdir()))))
     shape = {"n_workers": thread_count(None), "threads_per_worker": 1}
     with LocalCluster(host="127.0.0.1", dashboard_address=None, **shape) as cluster, Client(cluster):
         read_pages(warm, pages_per_task=1).to_parquet(folder / "warm.parquet")

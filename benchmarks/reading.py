@@ -1,8 +1,8 @@
 """Reading order, turned pages and word boxes against their labels, and what those stages cost."""
 
-import json
 from collections import defaultdict
 from functools import cache, partial
+from unittest.mock import patch
 
 import numpy as np
 from PIL import Image
@@ -14,6 +14,7 @@ import scoring
 from fleetocr.layout import find_blocks
 from fleetocr.models.ppocr import FAMILY
 from fleetocr.recognition import orientation
+from labelled import label_of, labelled_images
 
 # isort: split
 import drawing
@@ -29,8 +30,8 @@ def reader():
 
 def labelled(*patterns):
     for pattern in patterns:
-        for image in sorted(path for path in harness.CORPUS.glob(pattern) if path.suffix != ".json"):
-            yield image, json.loads(image.with_suffix(".json").read_text("utf-8"))
+        for image in labelled_images(harness.CORPUS, pattern):
+            yield image, label_of(image)
 
 
 def error_rate(pairs):
@@ -113,18 +114,14 @@ def cost(folder, arguments):
         spent.append(harness.timed(lambda: results.append(function(*values))))
         return results[0]
 
-    images = [image for image, _ in labelled("*/*")]
+    if not (images := labelled_images(harness.CORPUS)):
+        return
     names = ("sideways_quarters", "reads_as_upright", "is_upside_down")
-    originals = {name: getattr(orientation, name) for name in names}
-    vars(orientation).update({name: partial(metered, function) for name, function in originals.items()})
-    stages = np.sum([reader().read(image).timings for image in images] or [(1, 1, 1, 1)], axis=0)
-    vars(orientation).update(originals)
-    if images:
-        yield (
-            "Share of the corpus's time that goes to finding pages upright",
-            f"{sum(spent) / stages.sum():.1%}",
-        )
-        yield "Share that goes to ordering lines and building results", f"{stages[-1] / stages.sum():.1%}"
+    meters = {name: partial(metered, getattr(orientation, name)) for name in names}
+    with patch.multiple(orientation, **meters):
+        stages = np.sum([reader().read(image).timings for image in images], axis=0)
+    yield "Share of the corpus's time that goes to finding pages upright", f"{sum(spent) / stages.sum():.1%}"
+    yield "Share that goes to ordering lines and building results", f"{stages[-1] / stages.sum():.1%}"
 
 
 def growth(folder, arguments):

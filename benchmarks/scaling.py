@@ -2,7 +2,6 @@
 
 import subprocess
 import sys
-from collections import deque
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
@@ -12,9 +11,9 @@ import numpy as np
 
 import fleetocr
 import harness
-from compare import labelled_images
 from engines import Engine, peak_mb, reset_peak
-from harness import FLEETOCR, command, race, timed
+from harness import FLEETOCR, command, exhaust, race, timed
+from labelled import labelled_images
 
 REGION = {"width": 475, "height": 58, "size": 15, "lines": 2}
 PAGE = {"width": 640, "height": 400, "size": 20}
@@ -33,10 +32,6 @@ def saved_pdf(path, pages, **shape):
     first, *rest = (harness.render(**shape, seed=seed)[0] for seed in range(pages))
     first.save(path, save_all=True, append_images=rest, resolution=150)
     return path
-
-
-def exhaust(pages):
-    deque(pages, maxlen=0)
 
 
 def ms(seconds):

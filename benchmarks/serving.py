@@ -7,7 +7,7 @@ from pathlib import Path
 
 import fleetocr
 import harness
-from compare import labelled_images
+from labelled import labelled_images
 
 # isort: split
 from clients import Server, crowd

@@ -4,7 +4,6 @@ Each call gets a path, as then the real one need not save the picture first. The
 """
 
 import argparse
-import json
 import os
 import time
 from collections import defaultdict
@@ -15,8 +14,8 @@ from unittest import mock
 import pytesseract
 
 import harness
-from compare import labelled_images, render_set
 from fleetocr.integrations import pytesseract as stand_in
+from labelled import label_of, labelled_images, render_set
 from scoring import count_words, mean_word_f1
 
 # Tesseract must be told the language, and the category's name is all that gives it.
@@ -64,7 +63,7 @@ def main():
     with harness.scratch_folder() as scratch:
         images = labelled_images(arguments.folder or render_set(Path(scratch)))[:: arguments.every]
         for image in images:
-            label = json.loads(image.with_suffix(".json").read_bytes())
+            label = label_of(image)
             for engine in arguments.engines:
                 taken, result = call(engine, arguments.function, image)
                 seconds[engine] += taken
