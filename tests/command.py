@@ -5,12 +5,14 @@ import subprocess
 import sys
 from contextlib import chdir
 
+import pytest
 from click.testing import CliRunner
 from PIL import Image
 
 from fleetocr.cli import main
 
 FLEETOCR = [sys.executable, "-m", "fleetocr"]
+posix_only = pytest.mark.skipif(os.name != "posix", reason="needs signals, terminals or odd file names")
 
 
 def invoke(folder, *arguments, **options):
@@ -33,3 +35,12 @@ def run(*command, env=None, **options):
     )
     assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout
+
+
+def tree(folder):
+    """Each file's text, or None for a drawing. The records for `--resume` are left out."""
+    files = (path for path in folder.rglob("*") if path.is_file() and ".fleetocr" not in path.parts)
+    return {
+        path.relative_to(folder).as_posix(): None if path.suffix == ".png" else path.read_text()
+        for path in files
+    }

@@ -2,6 +2,7 @@ import os
 from pathlib import Path
 
 import pytest
+from threadpoolctl import threadpool_info
 
 import weights
 from fleetocr import Reader, _native
@@ -26,6 +27,24 @@ def model_dir():
 def reader(model_dir):
     with Reader(model_dir=model_dir) as reader:
         yield reader
+
+
+@pytest.fixture(scope="module")
+def tiny_reader(model_dir):
+    with Reader(model="ppocr-tiny", model_dir=model_dir) as reader:
+        yield reader
+
+
+@pytest.fixture
+def blas_threads():
+    """A function that gives the limits of the BLAS libraries that are loaded."""
+
+    def limits():
+        return {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"}
+
+    if not limits():
+        pytest.skip("this BLAS has no setting for its threads")
+    return limits
 
 
 @pytest.fixture(scope="session")

@@ -106,6 +106,11 @@ def encode(image, format="PNG", **options):
     return buffer.getvalue()
 
 
+def encode_pages(images, format, **options):
+    first, *rest = images
+    return encode(first, format, save_all=True, append_images=rest, **options)
+
+
 def word_error_rate(got, wanted):
     """Edits per wanted word, so that order counts."""
     return Levenshtein.distance(got.split(), wanted.split()) / len(wanted.split())

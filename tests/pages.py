@@ -1,5 +1,7 @@
 """Pages whose lines are set by hand, with no picture and no model."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from drawing import corners, font
@@ -68,6 +70,11 @@ class Setter:
         graphics = Graphics(*(np.float32(boxes).reshape(-1, 4) for boxes in (self.rules, self.pictures)))
         width, height = self.size[:: -1 if quarters % 2 else 1]
         return assemble(self.lines, width, height, quarters, PADDING, 0.5, graphics)
+
+
+def from_pixels(setter, first):
+    setter.lines[first:] = [replace(line, origin="ocr") for line in setter.lines[first:]]
+    return setter
 
 
 def kinds(setter):

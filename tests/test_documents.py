@@ -112,8 +112,8 @@ def test_python_from_a_screenshot_compiles(reader, size, dark, numbered):
     text = page.to_text(layout=True)
     compile(text, "screenshot", "exec")
     assert page.to_markdown() == f"```\n{text}\n```\n"
-    indents = ([len(line) - len(line.lstrip()) for line in each.splitlines()] for each in (text, SOURCE))
-    assert next(indents) == next(indents)
+    got, wanted = ([len(line) - len(line.lstrip()) for line in each.splitlines()] for each in (text, SOURCE))
+    assert got == wanted
 
 
 def test_python_from_a_coloured_editor_compiles(reader, shared):

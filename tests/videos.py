@@ -37,7 +37,6 @@ class Look(NamedTuple):
 
 OUTLINED = Look()
 BOXED = Look("DejaVuSansMono", 0.04, "yellow", 0, 170)
-SERIF = Look("DejaVuSerif", 0.044, "#f0f0c0", 0.002, fade=2)
 BARE = Look("DejaVuSans-Bold", 0.036, outline=0)
 
 

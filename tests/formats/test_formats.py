@@ -27,12 +27,6 @@ VERSION_1 = """{"version": 1, "source": "a.pdf", "number": 2, "width": 100, "hei
 
 
 @pytest.fixture(scope="module")
-def reader(model_dir):
-    with fleetocr.Reader(model="ppocr-tiny", model_dir=model_dir) as reader:
-        yield reader
-
-
-@pytest.fixture(scope="module")
 def sheet():
     sheet = Sheet(760, 300)
     sheet.paragraph(20, sheet.paragraph(20, 20, 700, 4) + 40, 700, 3, seed=1)
@@ -40,8 +34,8 @@ def sheet():
 
 
 @pytest.fixture(scope="module")
-def page(reader, sheet):
-    return reader.read(sheet.image)
+def page(tiny_reader, sheet):
+    return tiny_reader.read(sheet.image)
 
 
 def find(document, kind):
@@ -53,8 +47,8 @@ def properties(element):
 
 
 @pytest.mark.parametrize("loaded", [False, True])
-def test_an_edited_line_s_old_words_are_in_no_format(reader, loaded):
-    page = reader.read(draw("Account 55710 closed"))
+def test_an_edited_line_s_old_words_are_in_no_format(tiny_reader, loaded):
+    page = tiny_reader.read(draw("Account 55710 closed"))
     page = Page.from_json(page.to_json(words=True)) if loaded else page
     for text in "Account XXXXX closed", "Account X closed", "Account closed", "Acc ount 55710 closed":
         edited = replace(page, lines=(replace(page.lines[0], text=text),))
@@ -70,8 +64,8 @@ def test_lines_that_were_made_longer_can_be_written(page):
         assert text.count("= f(x);") == len(page.lines)
 
 
-def test_a_loaded_word_that_is_corrected_keeps_its_place(reader):
-    [line] = Page.from_json(reader.read(draw("Account 55710 closed")).to_json(words=True)).lines
+def test_a_loaded_word_that_is_corrected_keeps_its_place(tiny_reader):
+    [line] = Page.from_json(tiny_reader.read(draw("Account 55710 closed")).to_json(words=True)).lines
     first, second, third = replace(line, text="Account 557 closed").words
     assert (first, third) == line.words[::2]
     assert (second.text, second.quad) == ("557", line.words[1].quad)
@@ -169,18 +163,17 @@ def test_the_image_of_hocr_is_ascii(source, image):
     ("drop", "pitch", "outlined"), [(0, 30, False), (0, 8, False), (60, 100, False), (60, 30, True)]
 )
 def test_hocr_has_a_polygon_only_where_a_box_cannot_serve(drop, pitch, outlined):
-    quads = [((10, y), (410, y + drop), (408, y + drop + 20), (8, y + 20)) for y in (10, 10 + pitch)]
-    if not drop:
-        quads = [((10, y), (410, y), (410, y + 20), (10, y + 20)) for y in (10, 10 + pitch)]
+    lean, tops = 2 * bool(drop), (10, 10 + pitch)
+    quads = [((10, y), (410, y + drop), (410 - lean, y + drop + 20), (10 - lean, y + 20)) for y in tops]
     page = Page(tuple(Line("Hi", 1.0, quad) for quad in quads), 500, 300)
     for line, quad in zip(find(page.to_hocr(), "ocr_line"), quads, strict=True):
         assert properties(line).get("poly") == (" ".join(map(str, np.ravel(quad))) if outlined else None)
 
 
 @pytest.mark.parametrize("degrees", [0, 7, -9, 90])
-def test_hocr_check_passes(reader, sheet, degrees):
+def test_hocr_check_passes(tiny_reader, sheet, degrees):
     checker = shutil.which("hocr-check", path=Path(sys.executable).parent) or pytest.skip("needs hocr-tools")
-    document = replace(reader.read(tilt(sheet.image, degrees)), source=MARKUP).to_hocr()
+    document = replace(tiny_reader.read(tilt(sheet.image, degrees)), source=MARKUP).to_hocr()
     verdicts = subprocess.run(
         [checker], input=document.encode(), capture_output=True, check=True
     ).stderr.decode()
@@ -209,9 +202,9 @@ def test_draw_marks_each_line_and_leaves_the_rest(page, sheet):
     assert not changed[-20:].any()
 
 
-def test_draw_finds_its_own_page_or_says_what_to_pass(reader, page, tmp_path):
+def test_draw_finds_its_own_page_or_says_what_to_pass(tiny_reader, page, tmp_path):
     draw("river").save(tmp_path / "a.pdf", save_all=True, append_images=[draw("winter garden")])
-    [second] = reader.read_many(tmp_path / "a.pdf", pages=2, dpi=110)
+    [second] = tiny_reader.read_many(tmp_path / "a.pdf", pages=2, dpi=110)
     assert second.draw().size == (second.width, second.height)
     with pytest.raises(OptionError, match="pass the image"):
         page.draw()

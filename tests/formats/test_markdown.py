@@ -161,7 +161,8 @@ def test_json_without_blocks_gets_them_from_its_lines():
 def test_saved_blocks_give_way_to_edited_lines(edit):
     record = json.loads(report().page().to_json())
     edit(record["lines"])
-    assert "Rivers" not in Page.from_json(json.dumps(record)).to_markdown()
+    markdown = Page.from_json(json.dumps(record)).to_markdown()
+    assert "Rivers" not in markdown and PROSE in markdown
 
 
 @pytest.mark.parametrize(

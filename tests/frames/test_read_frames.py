@@ -86,6 +86,7 @@ def test_no_frame_is_taken_ahead_so_one_buffer_may_be_refilled(reader):
 def test_a_page_stays_as_it_was_given(reader):
     frames = [screen("Total 15"), np.roll(screen("Total 16"), 30, 0), screen()]
     given = [(page, page.to_json(words=True), hash(page)) for page in reader.read_frames(frames)]
+    assert len(given) == len(frames)
     for page, json, key in given:
         assert (page.to_json(words=True), hash(page)) == (json, key)
         assert pickle.loads(pickle.dumps(page)) == page

@@ -11,7 +11,7 @@ import onnx
 import pytest
 from onnx import helper
 from test_layers import STREAMED, matrix, noise
-from threadpoolctl import threadpool_info, threadpool_limits
+from threadpoolctl import threadpool_limits
 
 from drawing import draw
 from fleetocr import _native
@@ -67,17 +67,16 @@ def test_a_fused_recogniser_follows_the_graph(model_dir, name):
     assert np.abs(space - wanted[:, -1]).mean() < 0.02
 
 
-def test_a_plan_is_built_on_one_blas_thread_and_the_programs_setting_returns(model_dir, monkeypatch):
-    def threads():
-        return {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"}
-
-    if not threads():
-        pytest.skip("this BLAS has no setting for its threads")
+def test_a_plan_is_built_on_one_blas_thread_and_the_programs_setting_returns(
+    model_dir, monkeypatch, blas_threads
+):
     seen = []
-    monkeypatch.setattr(checking, "make_plan", lambda *given: seen.append(threads()) or make_plan(*given))
+    monkeypatch.setattr(
+        checking, "make_plan", lambda *given: seen.append(blas_threads()) or make_plan(*given)
+    )
     with threadpool_limits(2, "blas"):
         checking.checked_plan(graph_of(model_dir, "tiny_rec"), samples())
-        assert (seen, threads()) == ([{1}], {2})
+        assert (seen, blas_threads()) == ([{1}], {2})
 
 
 def test_rounding_to_suit_the_inputs_errs_less_on_such_inputs():

@@ -4,7 +4,7 @@ import signal
 import pytest
 
 import pdfs
-from drawing import draw, encode
+from drawing import draw, encode, encode_pages
 from fleetocr import InputError, OptionError, Page
 
 distributed = pytest.importorskip("distributed")
@@ -75,7 +75,7 @@ def test_a_killed_worker_loses_and_repeats_no_page(tmp_path, options):
 def test_globs_on_another_file_system(tmp_path, options):
     store, root = fsspec.filesystem("memory"), f"memory:///{tmp_path.name}"
     store.pipe(f"{root}/a[1].png", encode(draw("river 42")))
-    store.pipe(f"{root}/b.tif", encode(draw("winter"), "TIFF", save_all=True, append_images=[draw("garden")]))
+    store.pipe(f"{root}/b.tif", encode_pages([draw("winter"), draw("garden")], "TIFF"))
     paths = [f"{root}/a[1].png", f"{root}/*.tif", f"{root}/b.tif", f"{root}/gone.png"]
     rows = read_pages(paths, pages_per_task=1, words=True, **options).compute(scheduler="threads")
     assert list(rows.text.fillna("")) == ["river 42", "winter", "garden", ""]

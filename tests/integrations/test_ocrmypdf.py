@@ -63,7 +63,8 @@ def test_words_come_back_in_order_and_on_the_ink(searchable, sheet, tmp_path):
 def test_rotate_and_deskew_in_worker_processes(searchable, sheet):
     options = ["--rotate-pages", "--deskew", "--no-use-threads", "--fleetocr-model", "ppocr-tiny"]
     pdf = searchable([tilt(sheet.image, 90), tilt(sheet.image, 3)], *options)
-    for words in ElementTree.fromstring(run("pdftotext", "-bbox", pdf, "-")).findall(".//{*}page"):
+    sideways, tilted = ElementTree.fromstring(run("pdftotext", "-bbox", pdf, "-")).findall(".//{*}page")
+    for words in sideways, tilted:
         first_line = words[: len(sheet.texts[0].split())]
         assert [word.text for word in first_line] == sheet.texts[0].split()
         assert float(first_line[-1].get("xMin")) - float(first_line[0].get("xMin")) > 250

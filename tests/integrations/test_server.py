@@ -25,7 +25,7 @@ from starlette.datastructures import Headers
 
 from clients import FORM, LOOPBACK, Server, answer_on, crowd, form, until
 from command import invoke
-from drawing import Sheet, corners, draw, encode, overlap
+from drawing import Sheet, corners, draw, encode, encode_pages, overlap
 from fleetocr import OptionError, Page
 from fleetocr.formats.writers import WRITERS
 from fleetocr.integrations.server.access import Access
@@ -42,8 +42,8 @@ linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs /proc and
 
 
 def scan(count, format="PDF"):
-    first, *rest = (draw(f"Page {number} of the scan") for number in range(1, count + 1))
-    return encode(first, format, save_all=True, append_images=rest, resolution=150)
+    pages = (draw(f"Page {number} of the scan") for number in range(1, count + 1))
+    return encode_pages(pages, format, resolution=150)
 
 
 @cache
@@ -95,7 +95,7 @@ def hasty(start):
 
 def test_a_page_in_another_script_does_not_pass_for_blank(server):
     foreign = draw("Широкая электрификация южных губерний\nдаст мощный толчок подъёму")
-    pages = encode(draw("Harbour Road 42"), "TIFF", save_all=True, append_images=[foreign])
+    pages = encode_pages([draw("Harbour Road 42"), foreign], "TIFF")
     answers = server.post(pages), server.post(encode(foreign), "/ocr"), server.post(PICTURE)
     assert [answer.headers["Fleetocr-Unread-Pages"] for answer in answers] == ["2", "1", None]
 

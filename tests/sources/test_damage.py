@@ -15,7 +15,7 @@ from PIL import Image
 
 import fleetocr
 from command import FLEETOCR, run
-from drawing import draw, encode
+from drawing import draw, encode, encode_pages
 from fleetocr import InputError
 from fleetocr.sources import SourceOptions, each_page, only_page
 from fleetocr.sources.pdf import limits, renderers
@@ -39,8 +39,7 @@ def outcomes(data, numbers=None):
 
 
 def several(format, mode="L", **options):
-    first, *rest = (page.convert(mode) for page in PAGES)
-    return encode(first, format, save_all=True, append_images=rest, **options)
+    return encode_pages((page.convert(mode) for page in PAGES), format, **options)
 
 
 FILES = {
@@ -301,18 +300,12 @@ def test_in_the_command_a_file_that_exhausts_memory_fails_alone(tmp_path, model_
     assert output.endswith("river market\nstatus 1\n")
 
 
-@pytest.fixture(scope="module")
-def reader(model_dir):
-    with fleetocr.Reader(model="ppocr-tiny", model_dir=model_dir) as reader:
-        yield reader
-
-
-def test_a_tall_quad_is_held_to_the_limit_on_length(reader):
+def test_a_tall_quad_is_held_to_the_limit_on_length(tiny_reader):
     with pytest.raises(fleetocr.OptionError, match="times as long"):
-        reader.recognize(PAGES[0], [[(0, 0), (1, 0), (1, 30000), (0, 30000)]])
+        tiny_reader.recognize(PAGES[0], [[(0, 0), (1, 0), (1, 30000), (0, 30000)]])
 
 
-def test_numpy_scalars_are_options(reader):
+def test_numpy_scalars_are_options(tiny_reader):
     options = {"dpi": np.float32(144), "pages": np.int64(2), "min_confidence": np.float32(0.5)}
-    [page] = reader.read_many(FILES["PDF"](), bgr=np.False_, **options)
+    [page] = tiny_reader.read_many(FILES["PDF"](), bgr=np.False_, **options)
     assert fleetocr.Page.from_json(page.to_json()).text == "Page number 2"

@@ -168,8 +168,8 @@ def test_a_large_file_is_fetched_in_pieces(tmp_path):
     for _ in range(3):
         add_page(pdf, (360, 360), "360 0 0 360 0 0 cm /I Do", I=picture(pdf, noise))
     pdf.save(tmp_path / "large.pdf")
-    for page in each_page(tmp_path / "large.pdf", SourceOptions(), None):
-        assert np.array_equal(page.decode().pixels[:, :, 0], np.asarray(noise))
+    pages = each_page(tmp_path / "large.pdf", SourceOptions(), None)
+    assert [np.array_equal(page.decode().pixels[:, :, 0], noise) for page in pages] == [True] * 3
 
 
 @pytest.mark.parametrize(("side", "dpi"), [(20, 200), (300, 300)])

@@ -15,7 +15,7 @@ import numpy as np
 import pytest
 from PIL import Image, ImageFile, ImageOps, ImageSequence, TiffImagePlugin
 
-from drawing import draw, encode
+from drawing import draw, encode, encode_pages
 from fleetocr import InputError
 from fleetocr.concurrency import heap
 from fleetocr.sources import SourceOptions, count_pages, each_page, only_page
@@ -163,8 +163,7 @@ def test_a_bright_shape_does_not_hide_dark_text_beside_it():
     ("format", "options"), [("TIFF", {}), ("TIFF", {"compression": "tiff_lzw"}), ("GIF", {}), ("PNG", {})]
 )
 def test_several_pages_are_never_dropped(format, options):
-    first, *rest = [Image.new("L", (30, 20), level) for level in (10, 20, 30)]
-    data = encode(first, format, save_all=True, append_images=rest, **options)
+    data = encode_pages([Image.new("L", (30, 20), level) for level in (10, 20, 30)], format, **options)
     assert [page[0, 0, 0] for page in all_pages(data)] == [10, 20, 30]
     assert [page[0, 0, 0] for page in all_pages(data, {1, 3, 9})] == [10, 30]
     assert count_pages(data) == 3
@@ -176,7 +175,7 @@ def test_a_tiff_may_mix_sizes_modes_orientations_and_thumbnails():
     first, thumbnail, turned, last = shades(10, 20, 30, 40)
     thumbnail.encoderinfo = {"tiffinfo": {254: 1}}
     turned.encoderinfo = {"tiffinfo": {0x0112: 6}}
-    data = encode(first, "TIFF", save_all=True, append_images=[thumbnail, turned, last.convert("RGB")])
+    data = encode_pages([first, thumbnail, turned, last.convert("RGB")], "TIFF")
     found = [(page.shape, page[0, 0, 0]) for page in all_pages(data)]
     assert found == [((20, 40, 1), 10), ((60, 20, 1), 30), ((20, 70, 3), 40)]
 
@@ -200,14 +199,14 @@ def test_a_later_page_never_writes_to_an_earlier_one(compression):
     pages = [Image.new("L", (30, 20), level) for level in (10, 20, 30, 40)]
     for page in pages[1::2]:
         page.encoderinfo = {"tiffinfo": {0x0112: 3}}
-    data = encode(pages[0], "TIFF", save_all=True, append_images=pages[1:], compression=compression)
+    data = encode_pages(pages, "TIFF", compression=compression)
     assert [np.unique(page).tolist() for page in all_pages(data)] == [[10], [20], [30], [40]]
 
 
 def test_a_tiffs_transparency_mask_is_no_page():
     first, mask, last = shades(10, 20, 30)
     mask.encoderinfo = {"tiffinfo": {254: 4}}
-    data = encode(first, "TIFF", save_all=True, append_images=[mask, last])
+    data = encode_pages([first, mask, last], "TIFF")
     photometric = struct.pack("<HHIH", 262, 3, 1, 1)
     before, between, after, rest = data.split(photometric)
     data = before + photometric + between + struct.pack("<HHIH", 262, 3, 1, 4) + after + photometric + rest
@@ -261,8 +260,7 @@ def test_16_bit_colour_is_scaled_by_the_bits_in_use(bits, step):
 
 
 def animation(format, count):
-    first, *rest = (Image.new("L", (8, 8), 5 * at) for at in range(count))
-    data = encode(first, format, save_all=True, append_images=rest, lossless=True)
+    data = encode_pages((Image.new("L", (8, 8), 5 * at) for at in range(count)), format, lossless=True)
     return list(each_page(data, SourceOptions(), None))
 
 
@@ -293,7 +291,7 @@ def test_a_sensors_faults_do_not_darken_the_picture(fault):
 
 
 def test_a_phone_jpeg_with_a_second_image_is_one_page():
-    data = encode(PICTURE, "MPO", save_all=True, append_images=[PICTURE.reduce(4)])
+    data = encode_pages([PICTURE, PICTURE.reduce(4)], "MPO")
     assert distance(pixels(data), RGB) < 4
 
 
@@ -304,10 +302,7 @@ def test_a_waiting_page_is_safe_from_a_caller_who_reuses_the_source():
             frame[:] = level
             yield frame
 
-    first, *rest = shades(10, 20)
-    frames = ImageSequence.Iterator(
-        Image.open(io.BytesIO(encode(first, "TIFF", save_all=True, append_images=rest)))
-    )
+    frames = ImageSequence.Iterator(Image.open(io.BytesIO(encode_pages(shades(10, 20), "TIFF"))))
     for sources in (video(), frames):
         assert [page[0, 0, 0] for page in all_pages(sources)] == [10, 20]
 
