@@ -64,7 +64,9 @@ FEW_FALSE = {
     "a sign as a figure": ({"+": "1"}, ["+"]),
     "two letters, swapped": ({"q": "z", "z": "q"}, ["quick", "lazy"]),
     "a ligature as a figure": ({"ﬃ": "3"}, ["office"]),
-    "a ligature as a letter that the model lacks": ({"ﬃ": "Ɵ"}, ["office"]),
+    "a ligature as one of its letters": ({"ﬃ": "f"}, ["office"]),
+    "a ligature that is spelled out": ({"ﬃ": "ffi"}, []),
+    "a ligature as a rare letter": ({"ﬃ": "Ɵ"}, ["office"]),
 }
 
 

@@ -20,6 +20,8 @@ MOST_GLYPHS = 2000
 # In letters on each side: a suspect is read again amid its line, with this much of it each time.
 GLANCES, CLOSE_LOOKS = (1,), (2, 4)
 SURE = 0.9
+# Fonts often map these to just one of their letters.
+LIGATURES = frozenset({"ff", "fi", "fl", "ft", "ti", "tt", "ffi", "ffl", "tti"})
 
 
 class Verdicts(NamedTuple):
@@ -67,7 +69,8 @@ def _agree_in_a_row(letters: Letters, witness: Witness) -> Iterator[bool]:
     stated = iter(text_of(letters.codes))
     for reading, cuts in witness.line_up(letters):
         for place in _places(reading, cuts[:-1], cuts[1:]):
-            yield plain(next(stated)) in plain(reading.text[place])
+            found = plain(reading.text[place])
+            yield plain(next(stated)) in found and found not in LIGATURES
 
 
 def _contradictions(
@@ -85,18 +88,25 @@ def _contradictions(
     ):
         cell = (np.array([[letters.starts[at]], [letters.ends[at]]]) - start) / (end - start)
         [place] = _places(reading, *cell)
-        # A character may be read a little aside of its place.
-        agrees = plain(text_of(letters.codes[sample])) in plain(reading.text)
-        yield 0 if agrees else _contradiction(chr(letters.codes[at]), reading, place, witness.known)
+        spelled = plain(text_of(letters.codes[sample]))
+        is_false = _shows_other(chr(letters.codes[at]), spelled, reading, place, witness.known)
+        yield _sureness(plain(chr(letters.codes[at])), reading, place) if is_false else 0
 
 
-def _contradiction(character: str, reading: Reading, place: slice, known: Container[str]) -> float:
-    stated, found = plain(character), plain(reading.text[place])
-    # A rare letter reads as the common one that it is like. A ligature that passes for one reads as several.
+def _shows_other(character: str, sample: str, reading: Reading, place: slice, known: Container[str]) -> bool:
+    stated, found, read = plain(character), plain(reading.text[place]), plain(reading.text)
+    if found in LIGATURES and found not in sample:
+        return True
+    # A character may be read a little aside of its place, and a sample that is hardly read proves nothing.
+    if not found or stated in found or sample in read or len(read) < len(sample) - 1:
+        return False
+    # A rare letter reads as the common one that it is like.
     is_rare = not (stated.isascii() and character in known)
-    if not found or stated in found or (is_rare and len(found) == 1 and found.isalnum()):
-        return 0
-    # The recogniser may be torn between two characters, neither of which is the stated one.
+    return not (is_rare and len(found) == 1 and found.isalnum())
+
+
+def _sureness(stated: str, reading: Reading, place: slice) -> float:
+    """The recogniser may be torn between two characters, neither of which is the stated one."""
     is_other = [plain(rival) not in ("", stated) for rival in reading.runner_up[place]]
     sureness = reading.char_confidences[place] + reading.runner_up_probability[place] * is_other
     return float(sureness[[each != " " for each in reading.text[place]]].min())
