@@ -94,7 +94,7 @@ def threads(folder, arguments):
 
 
 def gil(folder, arguments):
-    """By py-spy's samples of one thread, with and without `--gil`."""
+    """By py-spy's samples of one thread, with and without `--gil`: the median of three runs each."""
     drawn = [saved(folder / f"{seed}.png", **PAGE, seed=seed) for seed in range(20)]
     paths = labelled_images(harness.CORPUS) if harness.CORPUS.is_dir() else drawn
     spy, stacks = Path(arguments.peer_python).with_name("py-spy"), folder / "stacks"
@@ -107,7 +107,7 @@ def gil(folder, arguments):
         lines = stacks.read_text().splitlines()
         return sum(int(line.rpartition(" ")[2]) for line in lines if "_read_page" in line) / 1000
 
-    held, whole = seconds("--gil"), seconds()
+    held, whole = np.median([(seconds("--gil"), seconds()) for _ in range(3)], axis=0)
     yield "Share of a read that holds the GIL", f"{held / whole:.1%}", f"{ms(held)} / {ms(whole)}"
 
 

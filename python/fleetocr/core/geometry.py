@@ -65,11 +65,12 @@ class Box(NamedTuple, Generic[Number]):
         return Box(self.left - margin, self.top - margin, self.right + margin, self.bottom + margin)
 
     def within(self, other: "Box[Number]") -> "Box[Number]":  # type: ignore[misc]
-        return Box(*map(max, self[:2], other[:2]), *map(min, self[2:], other[2:]))
+        left, top, right, bottom = other
+        return Box(max(self.left, left), max(self.top, top), min(self.right, right), min(self.bottom, bottom))
 
     def outwards(self) -> "Box[int]":  # type: ignore[misc]
         """The whole pixels that it touches."""
-        return Box(*map(math.floor, self[:2]), *map(math.ceil, self[2:]))
+        return Box(math.floor(self.left), math.floor(self.top), math.ceil(self.right), math.ceil(self.bottom))
 
     def of(self, pixels: Pixels) -> Pixels:  # type: ignore[misc]
         return pixels[self.top : self.bottom, self.left : self.right]

@@ -1,13 +1,14 @@
 """Lines as level rectangles, and their neighbours."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from operator import attrgetter
 
 import numpy as np
 
 from fleetocr.core import geometry
-from fleetocr.core.arrays import Quads
+from fleetocr.core.arrays import Quads, Reals
 from fleetocr.core.geometry import Box
 from fleetocr.core.protocols import Padding
 from fleetocr.layout.directions import Directions, as_complex, turn_from
@@ -52,22 +53,30 @@ def level_lines(
 
 def side_by_side(lines: list[LevelLine]) -> Iterator[tuple[LevelLine, LevelLine]]:
     """Each line after the nearest one to its left that comes within half a line of its level."""
-    lines = sorted(lines, key=attrgetter("box.left"))
-    return _nearest_before(lines, lambda box: (box.middle - box.height / 4, box.middle + box.height / 4), 8)
+    left, top, _, bottom = _sides(lines)
+    middle, height = (top + bottom) / 2, bottom - top
+    return _nearest_before(lines, left, np.array([middle - height / 4, middle + height / 4]), height / 8)
 
 
 def stacked(lines: list[LevelLine]) -> Iterator[tuple[LevelLine, LevelLine]]:
     """Each line after the nearest one above its beginning."""
-    lines = sorted(lines, key=by_middle)
-    return _nearest_before(lines, lambda box: (box.left, min(box.right, box.left + 8 * box.height)), 2)
+    left, top, right, bottom = _sides(lines)
+    height = bottom - top
+    return _nearest_before(
+        lines, top + bottom, np.array([left, np.minimum(right, left + 8 * height)]), height / 2
+    )
+
+
+def _sides(lines: list[LevelLine]) -> Reals:
+    return np.fromiter(chain.from_iterable([line.box for line in lines]), float).reshape(-1, 4).T
 
 
 def _nearest_before(
-    lines: list[LevelLine], extent: Callable[[Box[float]], tuple[float, float]], cells_per_height: int
+    lines: list[LevelLine], places: Reals, extents: Reals, cell_sizes: Reals
 ) -> Iterator[tuple[LevelLine, LevelLine]]:
-    """Sweep through the lines, noting for each cell across the sweep the last line that covered it."""
-    cell = sorted(line.box.height for line in lines)[len(lines) // 2] / cells_per_height
-    extents = np.array([extent(line.box) for line in lines])
+    """Sweep through the places, noting for each cell across the sweep the last line that covered it."""
+    order, cell = places.argsort(kind="stable"), np.sort(cell_sizes)[len(lines) // 2]
+    lines, extents = [lines[at] for at in order.tolist()], extents.T[order]
     cells = ((extents - extents.min()) // cell).astype(int)
     latest = [-1] * (cells.max() + 1)
     for position, (first, last) in enumerate(cells.tolist()):

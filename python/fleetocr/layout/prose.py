@@ -52,10 +52,10 @@ class Prose:
         return -1 if left.level_with(right) else 0
 
     def _carries_on(self, upper: LevelLine, lower: LevelLine) -> bool:
-        height = max(upper.box.height, lower.box.height)
+        least, height = sorted((upper.box.height, lower.box.height))
         if (
-            lower.box.middle - upper.box.middle > 2.2 * height
-            or min(upper.box.height, lower.box.height) < 0.6 * height
+            least < 0.6 * height
+            or lower.box.middle - upper.box.middle > 2.2 * height
             or abs(lower.box.left - upper.box.left) > 3 * height
             or upper.box.width < 0.6 * (lower.box.width)
         ):
