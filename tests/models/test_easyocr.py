@@ -2,6 +2,7 @@
 
 import itertools
 from collections import Counter
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -10,6 +11,7 @@ from PIL import ImageFilter
 import fleetocr
 import weights
 from drawing import Sheet, draw, font
+from fleetocr import _native
 from fleetocr.concurrency.workers import Workers
 from fleetocr.errors import OptionError
 from fleetocr.models.easyocr import catalog as easyocr_catalog
@@ -50,6 +52,16 @@ def test_text_of_every_size_is_read_in_order_with_its_words(reader, poster):
 
 def test_results_do_not_depend_on_the_thread_count(reader, poster):
     assert make(threads=1).read(poster.image).lines == reader.read(poster.image).lines
+
+
+@pytest.mark.skipif(_native.active_isa() == "portable", reason="nothing is fused on this CPU")
+def test_the_shortcuts_of_other_scripts_read_the_english_weights(monkeypatch, poster):
+    english, *others = easyocr_catalog.RECOGNIZERS
+    [shortcuts] = {other.shortcuts for other in others}
+    monkeypatch.setattr(easyocr_catalog, "RECOGNIZERS", [replace(english, shortcuts=shortcuts)])
+    reader = make()
+    assert reader._pipeline.recognizer.path.startswith("fused int8")
+    assert reader.read(poster.image).text.split() == poster.text.split()
 
 
 def assert_a_huge_page_is_read(reader):

@@ -10,24 +10,25 @@ from fleetocr.errors import OptionError
 from fleetocr.models.specs import FileSpec, ModelSpec, NetworkSpec, Shortcuts
 
 
-def _network(name: str, sha256: str, *, measured: bool = False) -> NetworkSpec:
+def _network(name: str, sha256: str, *, own_crops: bool = False) -> NetworkSpec:
     onnx = FileSpec(f"{name}.onnx", sha256)
     return NetworkSpec(
         name,
         f"xberg-io/sceptre-{name}",
         "main",
         onnx,
-        shortcuts=Shortcuts(fused=measured, own_crops=measured),
+        shortcuts=Shortcuts(fused=True, own_crops=own_crops),
     )
 
 
-CRAFT = _network(
-    "craft_mlt_25k", "159f5ffecde90d567f54da3e449fb0eba54a1da791c429c3509984dcfd7f684e", measured=True
-)
+CRAFT = _network("craft_mlt_25k", "159f5ffecde90d567f54da3e449fb0eba54a1da791c429c3509984dcfd7f684e")
 
-# The first that spells all the languages is chosen.
+# The first that spells all the languages is chosen. They share one architecture, and int8 was measured on the
+# English one.
 RECOGNIZERS = (
-    _network("english_g2", "29ef336a7ad835d3e16eb70f23973d0fefd7a81fe6070845850954fe1cece0db", measured=True),
+    _network(
+        "english_g2", "29ef336a7ad835d3e16eb70f23973d0fefd7a81fe6070845850954fe1cece0db", own_crops=True
+    ),
     _network("latin_g2", "69ff1f543bb2b733708d4ab9e25d7dd3a9a25033da163698236211e36df4c787"),
     _network("zh_sim_g2", "4ce0cde647eb9305ec2ed9dfd79bd27ab573750424be2fe46daf91093dd0464f"),
     _network("japanese_g2", "daa18f93ff2cb5d3666fa3e0f14909d520e17c90bb49d2aa1ad633d8c4f8bd45"),
