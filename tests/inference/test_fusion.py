@@ -190,6 +190,13 @@ def test_the_portable_kernels_leave_the_work_to_onnx_runtime(fuse, monkeypatch):
     assert "portable" in fuse()[0]
 
 
+def test_an_entry_whose_array_is_misaligned_is_refused():
+    body = cache.encode([np.ones(2, np.float32), np.ones(1, np.float32)], "")[4:]
+    body = body.replace(b'"offset": 0', b'"offset": 2')
+    with pytest.raises(ValueError, match="misaligned"):
+        cache.decode(zlib.crc32(body).to_bytes(4, "little") + body, "", CLASSES)
+
+
 def test_a_forged_entry_raises_or_runs_but_never_crashes():
     """The checksum is made right each time, so the parser and the native checks see every change."""
     entry = cache.encode(Plan(3, STREAMED), "")

@@ -79,6 +79,8 @@ def decode(entry: bytes, name: str, classes: Iterable[type]) -> Any:
     end = 4 + int.from_bytes(body[:4], "little")
 
     def array(dtype: str, shape: list[int], offset: int) -> Any:
+        if (end + offset) % DTYPES[dtype].alignment:
+            raise ValueError("an array is misaligned")
         return np.frombuffer(body[end:], DTYPES[dtype], math.prod(shape), offset).reshape(shape)
 
     makers: dict[str, Callable[..., Any]] = {"array": array, **{kind.__name__: kind for kind in classes}}
