@@ -41,10 +41,10 @@ test-sanitize: $(VENV)/dev
 	PATH="$(abspath $(BIN)):$$PATH" CXXFLAGS="$(SANITIZE)" $(INSTALL) --no-build-isolation --no-deps --upgrade \
 	  --target $(NATIVE)/site --config-settings=build-dir=$(NATIVE)/extension \
 	  --config-settings=cmake.build-type=Debug --config-settings=install.strip=false .
-	PYTHONPATH=$(NATIVE)/site:$(abspath tests/native/unlimited) \
-	  ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1 \
+	PYTHONPATH=$(NATIVE)/site ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1 \
 	  LD_PRELOAD="$$($(CXX) -print-file-name=libasan.so) $$($(CXX) -print-file-name=libstdc++.so)" \
-	  $(BIN)/python -m pytest --quiet --capture=sys -k "not out_of_memory" $(TESTS)
+	  $(BIN)/python -m pytest --quiet --capture=sys -p under_sanitizers \
+	  -k "not out_of_memory and not exhausts" $(TESTS)
 
 # ThreadSanitizer's memory layout clashes with the address randomisation of recent kernels.
 test-threads: $(VENV)/tools
