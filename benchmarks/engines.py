@@ -180,7 +180,7 @@ class Engine:
 
 def peak_mb(pid="self"):
     """The high-water mark of resident memory. Unlike ru_maxrss, it owes nothing to the parent's."""
-    return int(re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())[1]) / 1024
+    return int(re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())[1]) * 1024 / 1e6
 
 
 def reset_peak():

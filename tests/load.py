@@ -22,7 +22,9 @@ class Usage(NamedTuple):
 def usage(pid="self"):
     resident = re.search(r"VmRSS:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())
     return Usage(
-        int(resident[1]) / 1024, len(os.listdir(f"/proc/{pid}/task")), len(os.listdir(f"/proc/{pid}/fd"))
+        int(resident[1]) * 1024 / 1e6,
+        len(os.listdir(f"/proc/{pid}/task")),
+        len(os.listdir(f"/proc/{pid}/fd")),
     )
 
 
