@@ -243,10 +243,22 @@ class Compositor {
     }
   }
 
+  // Whether the digits on either side of the gap before this letter run up to a point.
+  bool number_has_point(int letter) const {
+    const auto code = [&](int at) { return at >= 0 && at < std::ssize(letters_) ? letters_[at].code : 0; };
+    int before = letter - 1, after = letter;
+    while (is_digit(code(before))) --before;
+    while (is_digit(code(after))) ++after;
+    return (code(before) == '.' && is_digit(code(before - 1))) ||
+           (code(after) == '.' && is_digit(code(after + 1)));
+  }
+
   // A faded point still keeps its room between two digits, and leaves a trace on the baseline there.
   std::optional<Extent> faded_point_before(const Mark* next) const {
     if (!next || sorts_.empty() || !is_digit(sorts_.back().code) || !is_digit(letters_[next->letter].code))
       return {};
+    // So slight a trace is more often a digit's worn foot than a number's second point.
+    if (number_has_point(next->letter)) return {};
     // In a wide face all digits stand far apart. Each has about the room of an underscore.
     if (next->cell - sorts_.back().cell < face_.underscore_width + kLeastPointRoom) return {};
     return faded_point(ink_, sorts_.back().extent, next->extent);

@@ -261,6 +261,15 @@ def test_a_faded_point_keeps_its_room_and_leaves_a_trace(level, wanted):
     assert check_ink(pixels, quads, [made], barred=" ")[0][0].text == wanted
 
 
+@pytest.mark.parametrize(("before", "after"), [("24", "05.50"), ("7.24", "05")])
+def test_a_number_with_a_point_gains_no_faded_one(before, after):
+    pixels, quads, made = misread(f"{before} {after}", f"{before}°{after}")
+    pixels, left = pixels.copy(), round(60 + SHIFT + font(SIZE).getlength(before))
+    pixels[47:50, left + 3 : left + 5] = 205
+    made.space_before[:] = 0
+    assert check_ink(pixels, quads, [made], barred=" ")[0][0].text == before + after
+
+
 @pytest.mark.parametrize(("sign", "spelling"), [("≠", "!="), ("≤", "<="), ("→", "->"), ("=", "==")])
 def test_a_sign_over_two_cells_is_a_ligature(sign, spelling):
     pixels, quads, made = misread("if limit    first: go", "if limit x° first: go", MONO)
