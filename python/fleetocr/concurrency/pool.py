@@ -6,7 +6,6 @@ threads live on, and at exit it first runs everything that is queued.
 
 import mmap
 import threading
-import weakref
 from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import suppress
@@ -27,7 +26,10 @@ class Pool:
         self._queue: Queue = SimpleQueue()
         self._threads: list[threading.Thread] = []
         self._lock = threading.Lock()
-        weakref.finalize(self, self._queue.put, None).atexit = False
+
+    def __del__(self) -> None:
+        # Not weakref.finalize: a thread that lets go of the pool at exit would race with its sweep.
+        self._queue.put(None)
 
     def submit(self, call: Callable[[], Result]) -> Future[Result]:
         """Queue a call, or make it here and now if the pool is closed or the system gives no thread."""
