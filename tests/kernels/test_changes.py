@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
+from arrays import byte_noise, pixel_layouts
 from hypothesis import given
 from hypothesis import strategies as st
-from test_prepare_image import LAYOUTS, noise
 
 from fleetocr import _native
 from oracles import SEEDED
@@ -33,7 +33,7 @@ def cells_with_numpy(frame, reference, x, y):
 @SEEDED
 @given(shapes, shifts, shifts, st.sampled_from([0, 0.01, 1]), st.integers(0, 20))
 def test_cells_match_numpy(isa, shape, x, y, share, lighter):
-    reference = noise(*shape) // 2
+    reference = byte_noise(*shape) // 2
     frame = np.roll(reference, (y, x), (0, 1)) + np.uint8(lighter)
     frame[np.random.default_rng(1).random(shape) < share] = 255
     assert np.array_equal(
@@ -43,7 +43,7 @@ def test_cells_match_numpy(isa, shape, x, y, share, lighter):
 
 
 def test_one_level_of_any_pixel_shows(isa):
-    reference = noise(5, 19, 3) // 2
+    reference = byte_noise(5, 19, 3) // 2
     for place in np.ndindex(reference.shape):
         frame = reference.copy()
         frame[place] += 1
@@ -53,7 +53,7 @@ def test_one_level_of_any_pixel_shows(isa):
 @SEEDED
 @given(shapes, shifts, shifts)
 def test_copying_cells_matches_numpy(shape, x, y):
-    source, frame = noise(*shape), np.zeros(shape, np.uint8)
+    source, frame = byte_noise(*shape), np.zeros(shape, np.uint8)
     chosen = np.random.default_rng(2).random(_native.measure_cells(frame).shape) < 0.6
     _native.copy_cells(source, frame, chosen, x, y)
     moved = np.pad(source, [(20, 20), (20, 20), (0, 0)])[20 - y :, 20 - x :][: shape[0], : shape[1]]
@@ -63,9 +63,9 @@ def test_copying_cells_matches_numpy(shape, x, y):
 
 
 @SEEDED
-@given(shapes, st.sampled_from(LAYOUTS))
+@given(shapes, pixel_layouts)
 def test_refreshing_copies_any_layout_and_tells_of_a_change(isa, shape, layout):
-    pixels = noise(*shape)
+    pixels = byte_noise(*shape)
     frame = pixels.copy()
     assert not _native.refresh_frame(layout(pixels), frame)
     frame[-1, -1, -1] ^= 1
@@ -74,7 +74,7 @@ def test_refreshing_copies_any_layout_and_tells_of_a_change(isa, shape, layout):
 
 
 def test_shapes_that_differ_are_refused():
-    frame, other = noise(4, 16, 3), noise(4, 17, 3)
+    frame, other = byte_noise(4, 16, 3), byte_noise(4, 17, 3)
     for call in (
         lambda: _native.refresh_frame(other, frame),
         lambda: _native.measure_cells(frame, other),

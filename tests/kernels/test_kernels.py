@@ -3,6 +3,7 @@ import tracemalloc
 
 import numpy as np
 import pytest
+from arrays import TENSOR_LAYOUTS, sides, tensor_layouts, window
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -13,32 +14,6 @@ from fleetocr.runtime import Session
 from oracles import SEEDED, resize_with_numpy
 
 
-def unaligned(x):
-    view = np.zeros(x.nbytes + 1, np.uint8)[1:].view(x.dtype).reshape(x.shape)
-    view[...] = x
-    return view
-
-
-def window(x):
-    return np.pad(x, [(0, 0), (1, 0), (2, 1), (3, 2)], constant_values=np.nan)[:, 1:, 2:-1, 3:-2]
-
-
-# Each gives the same elements, laid out another way.
-LAYOUTS = [
-    np.copy,
-    window,
-    unaligned,
-    np.asfortranarray,
-    lambda x: x.repeat(2, 2).repeat(2, 3)[..., ::2, ::2],
-    lambda x: x.swapaxes(2, 3).copy().swapaxes(2, 3),
-    lambda x: x.transpose(0, 2, 3, 1).copy().transpose(0, 3, 1, 2),
-    lambda x: np.flip(np.flip(x).copy()),
-    lambda x: np.flip(np.flip(x, 2).copy(), 2),
-]
-layouts = st.sampled_from(LAYOUTS)
-sides = st.integers(1, 20) | st.integers(1, 140)
-
-
 def noise(*shape):
     return np.random.default_rng(0).random(shape, np.float32)
 
@@ -47,11 +22,11 @@ def noise(*shape):
 def tensors(draw, sides=sides):
     shape = (draw(st.integers(0, 2)), draw(st.integers(1, 3)), draw(sides), draw(sides))
     stored = [size if draw(st.integers(0, 7)) else 1 for size in shape]
-    return np.broadcast_to(draw(layouts)(noise(*stored)), shape)
+    return np.broadcast_to(draw(tensor_layouts)(noise(*stored)), shape)
 
 
 @SEEDED
-@given(tensors(), sides, sides, layouts)
+@given(tensors(), sides, sides, tensor_layouts)
 def test_resize_matches_numpy(isa, x, height, width, layout):
     out = layout(np.full((*x.shape[:2], height, width), np.nan, np.float32))
     assert resize_bilinear(x, height, width, out=out) is out
@@ -133,7 +108,9 @@ def test_resize_keeps_nan_and_infinity_local(isa):
 
 
 @SEEDED
-@given(tensors(st.integers(0, 70)), st.integers(0, 40), st.integers(0, 40), st.floats(width=32), layouts)
+@given(
+    tensors(st.integers(0, 70)), st.integers(0, 40), st.integers(0, 40), st.floats(width=32), tensor_layouts
+)
 def test_pad_is_bit_exact(isa, x, pad_h, pad_w, value, layout):
     expected = np.pad(x, [(0, 0), (0, 0), (0, pad_h), (0, pad_w)], constant_values=value)
     assert (
@@ -141,7 +118,7 @@ def test_pad_is_bit_exact(isa, x, pad_h, pad_w, value, layout):
     )
 
 
-@pytest.mark.parametrize("layout", LAYOUTS)
+@pytest.mark.parametrize("layout", TENSOR_LAYOUTS)
 def test_copies_keep_every_bit_pattern(isa, layout):
     bits = np.random.default_rng(0).integers(0, 2**32, (2, 1, 600, 500), np.uint32).view(np.float32)
     for copy in pad_hw_end(layout(bits), 0, 0, threads=3), resize_bilinear(layout(bits), 600, 500):
@@ -167,13 +144,19 @@ def test_empty_and_extreme_sizes(isa):
 
 
 def test_other_threads_run_during_a_kernel():
-    x, out = noise(1, 1, 9, 9), np.zeros((1, 1, 6000, 6000), np.float32)
-    worker = threading.Thread(target=pad_hw_end, args=(x, 5991, 5991, 1), kwargs={"out": out, "threads": 1})
-    worker.start()
-    seen_half_done = False
-    while worker.is_alive():
-        seen_half_done |= out[0, 0, 0, -1] > out[0, 0, -1, -1]
-    assert seen_half_done
+    def is_seen_half_done():
+        x, out = noise(1, 1, 9, 9), np.zeros((1, 1, 6000, 6000), np.float32)
+        worker = threading.Thread(
+            target=pad_hw_end, args=(x, 5991, 5991, 1), kwargs={"out": out, "threads": 1}
+        )
+        worker.start()
+        seen = False
+        while worker.is_alive():
+            seen |= out[0, 0, 0, -1] > out[0, 0, -1, -1]
+        return seen
+
+    # A busy machine may give this thread no turn in time. A kernel that held the GIL would never be seen.
+    assert any(is_seen_half_done() for _ in range(20))
 
 
 @SEEDED

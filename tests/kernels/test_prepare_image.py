@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
+from arrays import PIXEL_LAYOUTS, byte_noise, pixel_layouts, sides, tensor_layouts, window
 from hypothesis import given
 from hypothesis import strategies as st
-from test_kernels import layouts, sides, window
 
 from fleetocr import _native
 from fleetocr.errors import ElementTypeError, NotATensorError, OptionError, TensorError
@@ -10,34 +10,17 @@ from fleetocr.kernels import prepare_image
 from oracles import SEEDED, prepare_with_numpy
 
 IMAGENET = {"mean": (0.485, 0.456, 0.406), "std": (0.229, 0.224, 0.225)}
-# Each gives the same pixels, laid out another way.
-LAYOUTS = [
-    np.copy,
-    np.asfortranarray,
-    lambda x: np.pad(x, [(1, 2), (3, 1), (0, 0)], constant_values=99)[1:-2, 3:-1],
-    lambda x: np.pad(x, [(0, 0), (0, 0), (0, 1)], constant_values=99)[..., :-1],
-    lambda x: np.pad(x[..., ::-1], [(0, 0), (0, 0), (1, 0)], constant_values=99)[..., :0:-1],
-    lambda x: x[..., ::-1].copy()[..., ::-1],
-    lambda x: x.repeat(2, 0).repeat(2, 1)[::2, ::2],
-    lambda x: x.transpose(2, 0, 1).copy().transpose(1, 2, 0),
-    lambda x: np.rot90(np.rot90(x).copy(), -1),
-    lambda x: np.flip(np.flip(x).copy()),
-]
-
-
-def noise(*shape):
-    return np.random.default_rng(0).integers(0, 256, shape, np.uint8)
 
 
 @st.composite
 def pictures(draw):
     shape = (draw(sides), draw(sides), draw(st.sampled_from([1, 2, 3, 3, 3, 4, 5, 9])))
     stored = [size if draw(st.integers(0, 9)) else 1 for size in shape]
-    return np.broadcast_to(draw(st.sampled_from(LAYOUTS))(noise(*stored)), shape)
+    return np.broadcast_to(draw(pixel_layouts)(byte_noise(*stored)), shape)
 
 
 @SEEDED
-@given(pictures(), sides, sides, st.integers(0, 20), st.integers(0, 20), st.booleans(), layouts)
+@given(pictures(), sides, sides, st.integers(0, 20), st.integers(0, 20), st.booleans(), tensor_layouts)
 def test_it_matches_numpy(isa, pixels, height, width, pad_h, pad_w, bgr, layout):
     mean, std = np.random.default_rng(height).uniform(0.2, 1, (2, pixels.shape[2]))
     options = {"mean": mean, "std": std, "bgr": bgr, "pad_h": pad_h, "pad_w": pad_w}
@@ -49,16 +32,16 @@ def test_it_matches_numpy(isa, pixels, height, width, pad_h, pad_w, bgr, layout)
 
 @pytest.mark.parametrize("channels", [1, 2, 3, 4])
 def test_the_same_size_and_half_of_it_in_every_layout(isa, channels):
-    for layout in LAYOUTS:
+    for layout in PIXEL_LAYOUTS.values():
         for width in 2, 16, 32, 34, 64, 150:
-            pixels = layout(noise(6, width, channels))
+            pixels = layout(byte_noise(6, width, channels))
             for size in (6, width), (3, width // 2), (5, width):
                 expected = prepare_with_numpy(pixels, *size, bgr=True)
                 assert np.abs(prepare_image(pixels, *size, bgr=True) - expected).max() < 1e-6
 
 
 def test_a_real_frame_is_the_same_on_any_threads_and_as_the_pipeline_prepares_it(isa):
-    pixels = noise(1080, 1920, 3)
+    pixels = byte_noise(1080, 1920, 3)
     alone = prepare_image(pixels, 360, 640, pad_h=280, threads=1, **IMAGENET)
     assert (alone.shape, alone.dtype, alone.flags.c_contiguous) == ((1, 3, 640, 640), np.float32, True)
     assert np.array_equal(alone, prepare_image(pixels, 360, 640, pad_h=280, threads=3, **IMAGENET))
@@ -77,21 +60,21 @@ def test_mean_and_std_follow_the_channels_of_the_result():
 
 def test_it_writes_nothing_outside_out(isa):
     for size in (9, 19), (3, 5), (6, 38):
-        expected = prepare_image(noise(6, 38, 3), *size, pad_h=1, pad_w=2)
+        expected = prepare_image(byte_noise(6, 38, 3), *size, pad_h=1, pad_w=2)
         out = window(np.ones_like(expected))
-        prepare_image(noise(6, 38, 3), *size, pad_h=1, pad_w=2, out=out)
+        prepare_image(byte_noise(6, 38, 3), *size, pad_h=1, pad_w=2, out=out)
         assert np.array_equal(out, expected)
         assert np.isnan(out.base).sum() == out.base.size - out.size
 
 
 def test_empty_and_extreme_sizes(isa):
-    assert prepare_image(noise(4, 4, 3), 0, 6).shape == (1, 3, 0, 6)
-    assert prepare_image(noise(0, 4, 1), 0, 1, pad_h=1, pad_w=1, mean=3).tolist() == [[[[0, 0]]]]
+    assert prepare_image(byte_noise(4, 4, 3), 0, 6).shape == (1, 3, 0, 6)
+    assert prepare_image(byte_noise(0, 4, 1), 0, 1, pad_h=1, pad_w=1, mean=3).tolist() == [[[[0, 0]]]]
     wide = np.broadcast_to(np.uint8(255), (2, 2**28, 3))
     assert np.allclose(prepare_image(wide, 3, 3), 1)
 
 
-PIXELS = noise(4, 4, 3)
+PIXELS = byte_noise(4, 4, 3)
 
 
 @pytest.mark.parametrize(

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from arrays import PIXEL_LAYOUTS
 from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
@@ -10,14 +11,6 @@ from fleetocr import _native
 from oracles import SEEDED
 
 LEVELS = ([1, 1, 1], [0, 0, 0])
-LAYOUTS = {
-    "rgbx": lambda x: np.concatenate([x, 255 - x, x, x], 2)[..., :4].copy()[..., : x.shape[2]],
-    "planar": lambda x: x.transpose(2, 0, 1).copy().transpose(1, 2, 0),
-    "turned": lambda x: np.rot90(np.rot90(x, -1).copy()),
-    "reversed": lambda x: np.flip(np.flip(x).copy()),
-    "bottom-up": lambda x: x[::-1].copy()[::-1],
-    "sparse": lambda x: x.repeat(2, 0).repeat(3, 1)[::2, ::3],
-}
 
 
 def noise(height, width, channels=3):
@@ -52,6 +45,7 @@ def waves(x, y):
     return 128 + 60 * np.sin(x / 17) + 60 * np.cos(y / 13)
 
 
+WAVES = waves(*np.meshgrid(np.arange(560) + 0.5, np.arange(560) + 0.5)).round().astype(np.uint8)[..., None]
 sides = st.integers(1, 70)
 
 
@@ -64,11 +58,11 @@ def test_resize_is_the_mean_of_what_each_pixel_covers(isa, h, w, out_h, out_w, c
     assert np.abs(resized(pixels, out_h, out_w, area=area, threads=threads) - expected).max() < 2e-3
 
 
-@pytest.mark.parametrize("layout", LAYOUTS)
+@pytest.mark.parametrize("layout", PIXEL_LAYOUTS)
 @pytest.mark.parametrize("channels", [1, 3])
 def test_the_layout_in_memory_changes_no_bit(isa, layout, channels):
     pixels = noise(131, 77, channels)
-    view = LAYOUTS[layout](pixels)
+    view = PIXEL_LAYOUTS[layout](pixels)
     assert np.array_equal(resized(view, 60, 33), resized(pixels, 60, 33))
     for quad in box(3.2, 4, 80, 30.5), np.float32([[-3, 9], [60, 2], [63, 50], [1, 58]]):
         assert np.array_equal(warped(view, quad, 32, 150), warped(pixels, quad, 32, 150))
@@ -106,15 +100,12 @@ def test_an_upright_crop_is_pillows_bicubic(isa, size):
 @SEEDED
 @given(st.floats(0, 7), st.floats(0.3, 3), st.floats(-4, 4), st.integers(16, 80), st.integers(16, 140))
 def test_a_slanted_crop_samples_the_right_places(isa, angle, step, twist, height, width):
-    pixels = (
-        waves(*np.meshgrid(np.arange(560) + 0.5, np.arange(560) + 0.5)).round().astype(np.uint8)[..., None]
-    )
     turn = np.array([[np.cos(angle), np.sin(angle)], [-np.sin(angle), np.cos(angle)]])
     quad = box(-width, -height, width, height) * step / 2 @ turn + 280
     quad[2] += twist
     u, v = (np.arange(width)[:, None] + 0.5) / width, (np.arange(height)[:, None, None] + 0.5) / height
     at = (quad[0] * (1 - u) + quad[1] * u) * (1 - v) + (quad[3] * (1 - u) + quad[2] * u) * v
-    assert np.abs(warped(pixels, quad, height, width, 1)[..., 0] - waves(at[..., 0], at[..., 1])).max() < 1
+    assert np.abs(warped(WAVES, quad, height, width, 1)[..., 0] - waves(at[..., 0], at[..., 1])).max() < 1
 
 
 def test_a_slight_slant_is_as_sharp_as_none(isa):
