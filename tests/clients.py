@@ -19,10 +19,9 @@ from typing import NamedTuple
 
 from command import FLEETOCR
 from drawing import draw, encode
+from waiting import PATIENCE
 
 LOOPBACK = "127.0.0.1"
-# For what must happen in the end, however busy the machine is.
-PATIENCE = 120
 FORM = {"Content-Type": "multipart/form-data; boundary=fleetocr-test"}
 
 
@@ -58,13 +57,6 @@ def answer_on(connection):
         return Answer(response.status, response.headers, response.read())
 
 
-def until(holds):
-    deadline = time.monotonic() + PATIENCE
-    while not holds():
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
-
-
 class Server:
     def __init__(self, *arguments, **environment):
         command = [*FLEETOCR, "serve", "--port", "0", *map(str, arguments)]
@@ -80,10 +72,12 @@ class Server:
                 break
         else:
             raise AssertionError("".join(self.log))
-        self._logging = threading.Thread(
-            target=lambda: [self.log.append(line) for line in self.process.stderr]
-        )
+        self._logging = threading.Thread(target=self._keep_log)
         self._logging.start()
+
+    def _keep_log(self):
+        for line in self.process.stderr:
+            self.log.append(line)
 
     def __enter__(self):
         return self

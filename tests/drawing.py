@@ -3,10 +3,12 @@
 import io
 import os
 import random
+import struct
+import zlib
 from functools import cache
 
 import numpy as np
-from PIL import Image, ImageDraw, ImageFont
+from PIL import ExifTags, Image, ImageDraw, ImageFont
 from rapidfuzz.distance import Levenshtein
 
 import weights
@@ -109,6 +111,17 @@ def encode(image, format="PNG", **options):
 def encode_pages(images, format, **options):
     first, *rest = images
     return encode(first, format, save_all=True, append_images=rest, **options)
+
+
+def oriented(orientation):
+    """EXIF that says only which way up its picture is."""
+    exif = Image.Exif()
+    exif[ExifTags.Base.Orientation] = orientation
+    return exif
+
+
+def png_chunk(kind, data):
+    return struct.pack(">I", len(data)) + kind + data + struct.pack(">I", zlib.crc32(kind + data))
 
 
 def word_error_rate(got, wanted):

@@ -23,6 +23,11 @@ def identity(element=onnx.TensorProto.FLOAT, shape=("n",)):
     return one_node("Identity", [tensor("x", element, shape)], tensor("y", element, shape))
 
 
+def subtraction():
+    """`b`, a row of three, from each row of `a`."""
+    return one_node("Sub", [tensor("a", shape=["n", 3]), tensor("b", shape=[3])], tensor("y", shape=["n", 3]))
+
+
 def resize():
     """Takes `x` and the `sizes` of the result."""
     node = helper.make_node(

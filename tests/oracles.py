@@ -1,8 +1,9 @@
-"""Slow and obvious versions of the kernels, and the settings of the property tests that use them."""
+"""Slow and obvious versions of the kernels, and the settings of all property tests."""
 
 import numpy as np
 from hypothesis import HealthCheck, settings
 
+# The same examples on every run, no shared database, and no check on speed.
 SEEDED = settings(
     derandomize=True, database=None, deadline=None, max_examples=60, suppress_health_check=list(HealthCheck)
 )

@@ -1,4 +1,4 @@
-"""Pages whose lines are set by hand, with no picture and no model."""
+"""Pages whose lines are made to order, with no picture and no model."""
 
 from dataclasses import replace
 
@@ -74,6 +74,12 @@ class Setter:
 
 def from_pixels(setter, first):
     setter.lines[first:] = [replace(line, origin="ocr") for line in setter.lines[first:]]
+    return setter
+
+
+def scanned(setter):
+    """All from pixels, which show a line's size and weight but do not name its font."""
+    setter.lines = [replace(line, origin="ocr", style=Style(*line.style[:2])) for line in setter.lines]
     return setter
 
 

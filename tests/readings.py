@@ -2,7 +2,9 @@
 
 import numpy as np
 
-from fleetocr.core.protocols import Reading
+from fleetocr.core.protocols import Reading, Thresholds
+
+THRESHOLDS = Thresholds(sure_line=0.97, sure_page=0.93, doubtful_line=0.8, doubtful_accent=0.97)
 
 
 def reading(text, confidence=1.0):
@@ -10,6 +12,14 @@ def reading(text, confidence=1.0):
     edges = np.linspace(0, 1, len(text) + 1, dtype=np.float32)
     spans = np.stack([edges[:-1], edges[1:]], axis=1)
     return Reading.unrivalled(text, confidence, spans)
+
+
+def torn(text, at, rival, probability):
+    """A sure reading, but for one character that may be its rival."""
+    made = reading(text)
+    made.runner_up[at], made.runner_up_probability[at] = rival, probability
+    made.char_confidences[at] = 1 - probability
+    return made
 
 
 class Scripted:

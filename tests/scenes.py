@@ -42,7 +42,7 @@ def wood(size, seed):
 
 @cache
 def _portrait():
-    """Its lower left holds medals, braid and part of a flag, and no writing."""
+    """matplotlib's sample photograph, cut off above a name badge so that it holds no writing."""
     path = Path(find_spec("matplotlib").origin).parent / "mpl-data/sample_data/grace_hopper.jpg"
     with Image.open(path) as image:
         return image.convert("RGB").crop((0, 0, 512, 480))

@@ -1,6 +1,5 @@
 """Every example in the README, docs/ and examples/ runs."""
 
-import os
 import re
 import shlex
 import shutil
@@ -8,13 +7,17 @@ import sys
 from importlib.util import find_spec
 from pathlib import Path
 
+import numpy as np
 import pypdfium2
 import pytest
+from onnx import numpy_helper
 from PIL import Image
 
 import weights
 from command import FLEETOCR, run
 from drawing import draw
+from graphs import one_node, tensor
+from skips import posix_only
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -56,7 +59,7 @@ def test_python_blocks(page, run_there):
     run_there(sys.executable, "-c", code)
 
 
-@pytest.mark.skipif(os.name != "posix", reason="needs sh")
+@posix_only
 @pytest.mark.parametrize(
     "page", [page for page in PAGES if RUNNABLE.search(blocks(page, "sh"))], ids=lambda page: page.name
 )
@@ -85,6 +88,20 @@ def test_the_dask_example(run_there, tmp_path):
     pandas = pytest.importorskip("pandas")
     run_there(sys.executable, ROOT / "examples/dask_to_parquet.py", "scans", "out")
     assert list(pandas.read_parquet(tmp_path / "out").text) == ["Harbour Road 42"]
+
+
+def test_the_fixed_size_example(tmp_path):
+    x, y = tensor("x", shape=[1, 3, 64, 96]), tensor("y", shape=[1, 1, 64, 96])
+    (tmp_path / "m.onnx").write_bytes(
+        one_node("ReduceMean", [x], y, [numpy_helper.from_array(np.array([1]), "axes")])
+    )
+    picture = Image.new("RGB", (100, 150))
+    picture.paste("white", (20, 90, 70, 130))
+    picture.save(tmp_path / "in.png")
+    run(sys.executable, ROOT / "examples/fixed_size_model.py", "m.onnx", "in.png", "out.png", cwd=tmp_path)
+    with Image.open(tmp_path / "out.png") as mask:
+        assert mask.size == picture.size
+        assert np.allclose(mask.point(lambda level: level > 127).getbbox(), (20, 90, 70, 130), atol=1)
 
 
 def test_links_lead_somewhere_and_the_readme_lists_every_page():

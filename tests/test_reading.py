@@ -5,8 +5,7 @@ import pytest
 from PIL import Image
 
 import layouts
-from drawing import Sheet, corners, draw, encode, font, overlap, prose, tilt, word_error_rate
-from fleetocr import InputError, OptionError
+from drawing import Sheet, corners, draw, encode, font, oriented, overlap, tilt, word_error_rate
 
 TEXT = "The harbour opened in 1999\nand closed before winter"
 
@@ -39,9 +38,8 @@ def test_text_on_transparency(reader, ink):
 
 
 def test_quads_are_in_the_frame_that_exif_gives(reader):
-    image, exif = draw(TEXT), Image.Exif()
-    exif[0x0112] = 6
-    assert reader.read(encode(image.rotate(90, expand=True), exif=exif)) == reader.read(image)
+    image = draw(TEXT)
+    assert reader.read(encode(image.rotate(90, expand=True), exif=oriented(6))) == reader.read(image)
 
 
 @pytest.mark.parametrize("size", [(1, 1), (300, 200), (3000, 2), (2, 3000)])
@@ -135,24 +133,6 @@ def test_lone_digits_stay_in_their_rows(reader):
 
 
 @pytest.mark.parametrize(
-    ("image", "text"),
-    [
-        (lambda: draw("Save as", 11, margin=1), "Save as"),
-        (lambda: draw("OPEN", 700, margin=60), "OPEN"),
-    ],
-    ids=["tiny crop", "huge word"],
-)
-def test_extreme_sizes(reader, image, text):
-    assert reader.read(image()).text == text
-
-
-def test_a_line_of_5000_characters(reader):
-    text = prose(900)[:5000].strip()
-    [line] = reader.read(draw(text, 20)).lines
-    assert word_error_rate(line.text, text) < 0.005
-
-
-@pytest.mark.parametrize(
     ("face", "words"),
     [("DejaVuSans", ["Heavy ", "bridge ", "1987 ", "quickly"]), ("cjk", [*"使用", "Python", *"读取"])],
 )
@@ -168,94 +148,3 @@ def test_words_and_characters_lie_on_their_ink(reader, face, words):
         assert "".join(char.text for char in word.chars) == word.text
         assert all(box[0] < np.mean(char.quad, axis=0)[0] < box[2] for char in word.chars)
         assert word.confidence > 0.9
-
-
-def test_allowlist_and_blocklist_act_inside_the_decoder(reader):
-    image = draw("ROOM 1O5")
-    assert reader.read(draw("2O21 1O5"), allowlist="0123456789").text == "2021 105"
-    assert reader.read(image, blocklist="Oo").text == "R00M 105"
-    assert " " not in reader.read(image, blocklist=" ").text
-    assert reader.read(image).text.startswith("ROOM ")
-
-
-def test_detect_then_recognize_is_read(reader):
-    image = draw(TEXT)
-    quads = reader.detect(image)
-    lines = reader.read(image).lines
-    assert quads == tuple(line.quad for line in lines)
-    assert [(line.text, line.quad) for line in reader.recognize(image, quads)] == [
-        (line.text, line.quad) for line in lines
-    ]
-    assert [line.text for line in reader.recognize(image, quads[::-1])] == TEXT.splitlines()[::-1]
-    assert reader.recognize(image, []) == ()
-    assert [line.text for line in reader.recognize(draw("Total 42", margin=4))] == ["Total 42"]
-
-
-def test_recognize_answers_for_every_quad(reader):
-    quads = [[(0, 0)] * 4, [(-90, -9), (-50, -9), (-50, 0), (-90, 0)], [(0, 0), (9, 0), (9, 9), (0, 9)]]
-    lines = reader.recognize(draw(TEXT), quads)
-    assert [(line.text, line.words) for line in lines] == [("", ())] * 3
-
-
-def test_read_many_is_lazy_and_in_order(reader):
-    taken = []
-
-    def sources():
-        for number in range(1000):
-            taken.append(number)
-            yield draw(f"Page {number}", 60 if number == 0 else 20)
-
-    pages = reader.read_many(sources())
-    assert not taken
-    assert [next(pages).text for _ in range(5)] == [f"Page {number}" for number in range(5)]
-    assert len(taken) < 200
-
-
-def test_read_many_reports_bad_files_in_their_turn(reader, tmp_path):
-    good = encode(draw("fine"))
-    (tmp_path / "cut.png").write_bytes(good[:200])
-    sources = [good, tmp_path / "cut.png", tmp_path / "missing.png", good]
-    events = []
-    for page in reader.read_many(sources, on_error=lambda error: events.append(error.source)):
-        events.append(page.text)
-    assert events == ["fine", str(sources[1]), str(sources[2]), "fine"]
-    pages = reader.read_many(sources)
-    assert next(pages).text == "fine"
-    with pytest.raises(InputError, match=r"cut\.png"):
-        next(pages)
-
-
-def test_pages_already_taken_are_given_before_the_iterables_own_error(reader):
-    def sources():
-        yield draw("fine")
-        raise KeyError
-
-    pages = reader.read_many(sources())
-    assert next(pages).text == "fine"
-    with pytest.raises(KeyError):
-        next(pages)
-
-
-@pytest.mark.parametrize(
-    "options",
-    [
-        {"min_confidence": 50},
-        {"allowlist": ["1"]},
-        {"allowlist": ""},
-        {"allowlist": "Ж"},
-        {"dpi": 0},
-        {"pages": 0},
-        {"pages": "1-3"},
-        {"pages": range(3)},
-        {"on_error": "skip"},
-    ],
-)
-def test_bad_options_are_refused_at_the_call(reader, options):
-    with pytest.raises(OptionError, match=next(iter(options))):
-        reader.read_many([], **options)
-
-
-@pytest.mark.parametrize("quads", [[1, 2, 3, 4], [[(0, 0), (9, 9)]], [[(np.nan, 0)] * 4], "all"])
-def test_bad_quads(reader, quads):
-    with pytest.raises(OptionError, match="four finite"):
-        reader.recognize(draw("text"), quads)

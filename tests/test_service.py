@@ -15,8 +15,9 @@ import pytest
 
 import fleetocr
 from drawing import Sheet, draw, encode, prose
+from skips import linux_only
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="uses /proc, fork and POSIX signals")
+pytestmark = linux_only
 
 PRELUDE = """
 import os, sys, threading, time
@@ -184,7 +185,6 @@ def test_ctrl_c_drops_the_rest_of_a_read(start, long_read, call):
     script = f"""
         import signal
         from fleetocr import _native
-        signal.signal(signal.SIGINT, signal.default_int_handler)
         lines, read_crops = [], _native.read_crops
 
         def counted(network, head, pixels, quads, *rest):

@@ -26,6 +26,12 @@ def test_the_demo_reads_its_receipt_in_an_empty_home(model_dir, tmp_path):
     assert list(filter(None, text.splitlines())) == RECEIPT.splitlines()
 
 
+def test_make_smoke_imports_no_test_tool():
+    script = "import sys, test_smoke; print(*sys.modules)"
+    loaded = run(sys.executable, "-B", "-c", script, cwd=Path(__file__).parent).split()
+    assert {"pytest", "hypothesis", "matplotlib", "rapidfuzz"}.isdisjoint(loaded)
+
+
 def test_a_warm_start_imports_nothing_that_it_can_do_without(model_dir):
     script = "import sys, fleetocr; fleetocr.read(sys.argv[1]); print(*sys.modules)"
     for _ in range(2):

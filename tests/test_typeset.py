@@ -3,23 +3,25 @@
 import numpy as np
 import pytest
 
-import fleetocr
 import screens
 import typeset
-import weights
 from drawing import tilt, word_error_rate
 
 STYLES = [(16, "DejaVuSans"), (20, "DejaVuSerif"), (32, "DejaVuSansMono")]
 
 
-@pytest.fixture(scope="module")
-def craft():
-    with fleetocr.Reader(model="easyocr", model_dir=weights.easyocr()) as reader:
-        yield reader
-
-
 def rows_of(page):
     return [row for row in page.text.splitlines() if row]
+
+
+@pytest.mark.parametrize("style", [(14, "DejaVuSans"), (20, "DejaVuSerif"), (32, "DejaVuSans-Bold")])
+def test_dashes_and_bullets_are_read(reader, style):
+    for sheet in (
+        typeset.table("-", *style),
+        typeset.table("—", *style, ruled=True),
+        typeset.bullets("•", *style),
+    ):
+        assert reader.read(sheet.image).text.split() == sheet.text.split()
 
 
 @pytest.mark.parametrize("style", STYLES)
@@ -29,13 +31,6 @@ def test_lone_brackets(reader, style):
         "returnsum;",
         "}",
     ]
-
-
-@pytest.mark.parametrize(("size", "face", "ruled"), [(14, "DejaVuSans", False), (24, "DejaVuSerif", True)])
-def test_craft_keeps_thin_figures_in_a_dense_table(craft, size, face, ruled):
-    sheet = typeset.table("1", size, face, ruled=ruled, pitch=1.3)
-    figures = [word for word in craft.read(sheet.image).text.split() if word.isdigit()]
-    assert figures == [text for text in sheet.texts if text.isdigit()]
 
 
 @pytest.mark.parametrize("style", STYLES)

@@ -12,10 +12,11 @@ import pytest
 from PIL import Image
 
 import fleetocr
-from command import FLEETOCR, invoke, posix_only, tree
+from command import FLEETOCR, invoke, on_terminal, tree
 from drawing import draw, encode
 from fleetocr.cli import read as read_command
 from fleetocr.sources.images import ImageFile
+from skips import posix_only
 
 
 def test_text_goes_to_standard_output_and_nothing_to_standard_error(read, save):
@@ -229,15 +230,8 @@ def test_a_closed_pipe_ends_it_quietly(cli, save):
 
 @posix_only
 def test_a_terminal_gets_a_progress_bar(cli, save):
-    import termios
-
-    path = save("a.pdf", "river", "market")
-    ours, theirs = os.openpty()
-    termios.tcsetwinsize(theirs, (24, 100))
-    command = [*FLEETOCR, "read", "--model", "ppocr-tiny", path]
-    assert subprocess.run(command, stdout=subprocess.PIPE, stderr=theirs).stdout == b"river\n\fmarket\n"
-    shown = os.read(ours, 10_000).decode()
-    os.close(ours), os.close(theirs)
+    printed, shown = on_terminal(*FLEETOCR, "read", "--model", "ppocr-tiny", save("a.pdf", "river", "market"))
+    assert printed == "river\n\fmarket\n"
     assert all(part in shown for part in ("/2", "pages/s", "left"))
 
 
@@ -278,9 +272,13 @@ def test_bad_options_name_the_cause(read, arguments, cause):
 
 
 @pytest.mark.parametrize("command", [["doctor"], ["mcp", "."], ["models", "download"]])
-@pytest.mark.parametrize("bad", [["--threads", "3000000000"], ["-l", "xx"]])
-def test_bad_values_exit_2_in_the_other_commands(cli, command, bad):
-    assert cli(*command, *bad).exit_code == 2
+@pytest.mark.parametrize(
+    ("bad", "cause"), [(["--threads", "3000000000"], "1 to 1024"), (["-l", "xx"], "'xx'")]
+)
+def test_bad_values_exit_2_in_the_other_commands(cli, command, bad, cause):
+    result = cli(*command, *bad)
+    assert result.exit_code == 2
+    assert cause in result.stderr
 
 
 def test_a_missing_model_is_no_bad_value(read):

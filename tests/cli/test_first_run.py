@@ -1,6 +1,5 @@
 """What a newcomer is told, and made to install."""
 
-import os
 import shutil
 import subprocess
 import sys
@@ -8,36 +7,30 @@ from pathlib import Path
 
 import pytest
 
-from command import FLEETOCR, run
-from fleetocr import _native
+from command import FLEETOCR, on_terminal, run
+from skips import fused_only, posix_only
 
 ROOT = Path(__file__).parents[2]
 READ = "import sys, fleetocr; fleetocr.Reader(model='ppocr-tiny').read(sys.argv[1])"
 
-pytestmark = pytest.mark.skipif(os.name != "posix", reason="needs terminals and make")
+pytestmark = posix_only
 
 
-@pytest.mark.skipif(_native.active_isa() == "portable", reason="nothing is planned")
+@fused_only
 @pytest.mark.parametrize(
     "command",
     [[*FLEETOCR, "read", "--model", "ppocr-tiny"], [sys.executable, "-c", READ]],
     ids=["cli", "api"],
 )
 def test_planning_is_announced_on_a_terminal_only(command, model_dir, tmp_path, monkeypatch):
-    def said(cache, ours, theirs):
-        monkeypatch.setenv("FLEETOCR_CACHE_DIR", str(tmp_path / cache))
-        subprocess.run([*command, ROOT / "examples/receipt.png"], stderr=theirs, check=True)
-        os.write(theirs, b"end\n")
-        shown = b""
-        while not shown.rstrip().endswith(b"end"):
-            shown += os.read(ours, 10_000)
-        os.close(ours), os.close(theirs)
-        return shown.decode()
-
+    command = [*command, ROOT / "examples/receipt.png"]
     monkeypatch.setenv("FLEETOCR_MODEL_DIR", str(model_dir))
-    assert "planning the network" in said("one", *os.openpty())
-    assert "planning" not in said("one", *os.openpty())
-    assert said("two", *os.pipe()) == "end\n"
+    monkeypatch.setenv("FLEETOCR_CACHE_DIR", str(tmp_path / "one"))
+    (_, cold), (_, warm) = (on_terminal(*command) for _ in range(2))
+    assert "planning the network" in cold
+    assert "planning" not in warm
+    monkeypatch.setenv("FLEETOCR_CACHE_DIR", str(tmp_path / "two"))
+    assert subprocess.run(command, capture_output=True, check=True).stderr == b""
 
 
 @pytest.mark.skipif(not shutil.which("make"), reason="needs make")

@@ -6,9 +6,10 @@ import subprocess
 import pikepdf
 import pytest
 
-from command import FLEETOCR, posix_only
+from command import FLEETOCR
 from drawing import draw, encode
 from extraction import pdfium_texts
+from skips import posix_only
 
 
 def words_in(pdf, password=None):

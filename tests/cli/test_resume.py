@@ -7,18 +7,19 @@ import shutil
 import signal
 import subprocess
 import sys
-import time
 from pathlib import Path
 
 import pytest
 
 import fleetocr
 import pdfs
-from command import FLEETOCR, posix_only, tree
+from command import FLEETOCR, tree
 from drawing import draw
 from fleetocr.cli import recipe
 from fleetocr.core.files import sweep_partials, write_despite_sweeps
 from fleetocr.formats import writers
+from skips import posix_only
+from waiting import until
 
 
 def test_the_text_layer_can_be_turned_off_and_resume_knows(read, tmp_path):
@@ -59,8 +60,7 @@ def test_resume_finishes_just_what_a_stopped_run_left(read, save, tmp_path, stop
     os.mkfifo(tmp_path / "never")
     command = [*FLEETOCR, "read", "--model", "ppocr-tiny", "--threads", "2", "in", "never", "-o", "out"]
     with subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, text=True) as process:
-        while not (tmp_path / "out/in/03.png.txt").exists() and process.poll() is None:
-            time.sleep(0.002)
+        until(lambda: (tmp_path / "out/in/03.png.txt").exists() or process.poll() is not None)
         process.send_signal(getattr(signal, stop))
         assert "Traceback" not in process.stderr.read()
     assert process.returncode == status
@@ -106,7 +106,8 @@ def resume(read):
     ],
     ids=" ".join,
 )
-def test_resume_redoes_what_other_options_made(read, resume, save, tmp_path, change):
+def test_resume_redoes_what_other_options_made(read, resume, save, tmp_path, change, tiny_reader):
+    """While `tiny_reader` is open, the runs share their PDF renderers."""
     save("a.pdf", "river", "market")
     for options in change, []:
         assert resume("a.pdf", "-f", "json", *options) > 0
@@ -223,7 +224,7 @@ def test_resume_lists_a_folder_no_more_often_for_more_files(resume, save, monkey
     assert counts[0] == counts[1] > 0
 
 
-def test_runs_with_other_options_may_share_a_folder(read, resume, save, tmp_path):
+def test_runs_with_other_options_may_share_a_folder(resume, save, tmp_path):
     for number in range(12):
         save(f"in/{number}.tif", "river", "market")
     command = [*FLEETOCR, "read", "--model", "ppocr-tiny", "in", "-o", "out", "--resume", "--draw", "--pages"]

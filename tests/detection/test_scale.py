@@ -6,7 +6,6 @@ from collections import Counter
 import numpy as np
 import pytest
 
-import fleetocr
 from drawing import Sheet, draw, prose, word_error_rate
 
 
@@ -138,7 +137,8 @@ def test_a_line_across_tiles_is_found_once(reader):
 
 
 @pytest.mark.parametrize(
-    ("text", "size", "margin"), [("Total 42.50", 11, 0), ("Exit", 900, 30), ("Open", 300, 0)]
+    ("text", "size", "margin"),
+    [("Total 42.50", 11, 0), ("Save as", 11, 1), ("Exit", 900, 30), ("OPEN", 700, 60), ("Open", 300, 0)],
 )
 def test_tight_crops_and_huge_words(reader, text, size, margin):
     assert reader.read(draw(text, size, margin=margin)).text == text
@@ -167,9 +167,3 @@ def test_lone_digits_in_a_table_column(reader, size):
         for column, text in ((1, prose(2, row)), (17, digit), (23, f"{row + 3}.50")):
             sheet.write(column * size, (1 + 2.2 * row) * size, text)
     assert_all_read(reader, sheet)
-
-
-@pytest.mark.parametrize("length", [1e9, 3e38])
-def test_an_endless_quad_is_refused(reader, length):
-    with pytest.raises(fleetocr.OptionError, match="times as long"):
-        reader.recognize(draw("Total"), [[(0, 0), (length, 0), (length, 20), (0, 20)]])

@@ -222,8 +222,8 @@ def test_a_missed_paragraph_is_a_clue_at_any_scale():
     assert clues.find_clues(ink, [Look(ink.whole, 0.6)], quads(), SIGHT)
 
 
-@pytest.mark.parametrize("is_text", [False, True])
-def test_only_text_pays_for_more_looks(is_text):
+@pytest.mark.parametrize("legible", [False, True])
+def test_only_text_pays_for_more_looks(legible):
     sheet, seen = Sheet(6000, 6000, 14), []
     for at in range(25):
         sheet.write(300 + at % 5 * 1200, 300 + at // 5 * 1200, "harbour")
@@ -233,7 +233,7 @@ def test_only_text_pays_for_more_looks(is_text):
         return Found.of(quads(*(box for box in sheet.boxes if zoom > 0.5 and Box(*box).within(area) == box)))
 
     def reads(pixels, boxes, least_characters):
-        return np.full(len(boxes), is_text)
+        return np.full(len(boxes), legible)
 
     # A strong pattern along the edge keeps the picture from being print.
     for y in range(0, 6000, 30):
@@ -241,7 +241,7 @@ def test_only_text_pays_for_more_looks(is_text):
     pixels = np.asarray(sheet.image)[:, :, None]
     searcher = search.Searcher(replace(SIGHT, overview=100_000), see, reads, Workers(1))
     found = search.Search(searcher, pixels, Ink(pixels, 1)).run()
-    assert (len(found), len(seen)) == ((25, 26) if is_text else (0, 1 + search.PATIENCE))
+    assert (len(found), len(seen)) == ((25, 26) if legible else (0, 1 + search.PATIENCE))
 
 
 def test_if_closer_looks_find_most_of_the_text_the_first_boxes_must_read():

@@ -1,4 +1,4 @@
-"""CRAFT's maps to boxes, and the strokes that plan its input, against plain numpy."""
+"""CRAFT's maps to boxes, against plain numpy."""
 
 import numpy as np
 import pytest

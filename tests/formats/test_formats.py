@@ -10,13 +10,14 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 import fleetocr
 from drawing import Sheet, draw, tilt
 from fleetocr import InputError, Line, OptionError, Page, Word
 from fleetocr.formats.boxes import separate
+from oracles import SEEDED
 from readings import whole
 
 QUAD = ((10.0, 20.0), (90.5, 20.0), (90.5, 40.0), (10.0, 40.0))
@@ -137,7 +138,9 @@ def test_hocr_holds_paragraphs_lines_and_words(page, sheet):
     assert ["".join(line.itertext()) for line in lines] == sheet.texts
     for line, ink in zip(lines, sheet.boxes, strict=True):
         assert [*map(int, properties(line)["bbox"].split())] == pytest.approx(ink, abs=9)
-    assert all(50 < int(properties(word)["x_wconf"]) <= 100 for word in find(document, "ocrx_word"))
+    words = find(document, "ocrx_word")
+    assert [word.text for word in words] == sheet.text.split()
+    assert all(50 < int(properties(word)["x_wconf"]) <= 100 for word in words)
 
 
 def test_markup_in_text_and_names_stays_text():
@@ -181,7 +184,7 @@ def test_hocr_check_passes(tiny_reader, sheet, degrees):
     assert verdicts.count("ocr_line") >= 7
 
 
-@settings(derandomize=True, deadline=None, max_examples=60)
+@SEEDED
 @given(st.lists(st.tuples(*[st.integers(0, 60)] * 2, *[st.integers(30, 90)] * 2), max_size=6))
 def test_separated_boxes_only_shrink_and_hardly_overlap(shapes):
     def area(left, top, right, bottom):

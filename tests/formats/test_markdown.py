@@ -13,6 +13,7 @@ from markdown_it import MarkdownIt
 import fleetocr
 from drawing import corners
 from fleetocr import Block, Cell, InputError, Page, Table
+from oracles import SEEDED
 from pages import PROSE, Setter, report
 
 PARSER = MarkdownIt("commonmark").enable(["table", "strikethrough"])
@@ -42,7 +43,7 @@ def parsed(markdown):
     return [token.tag for token in tokens if token.nesting >= 0 and token.type != "inline"], texts
 
 
-@settings(max_examples=400, deadline=None)
+@settings(SEEDED, max_examples=400)
 @given(st.lists(LINES, min_size=1, max_size=3).map("\n".join))
 @example("# not a heading\n===")
 @example("a | b\n--- | ---")

@@ -9,7 +9,7 @@ import pypdfium2
 import pytest
 from PIL import ExifTags, Image, ImageCms, ImageOps
 
-from drawing import Sheet, draw, encode
+from drawing import Sheet, draw, encode, oriented
 from extraction import check, inked_shares, needs_programs, poppler_texts
 from fleetocr import InputError, Page, write_pdf
 
@@ -175,17 +175,13 @@ def test_pictures_in_memory(reader, picture, tmp_path):
     ("kind", "options"), [("JPEG", {}), ("PNG", {}), ("TIFF", {}), ("TIFF", {"compression": "jpeg"})]
 )
 def test_a_picture_stands_as_its_exif_says(picture, orientation, kind, options):
-    exif = Image.Exif()
-    exif[0x0112] = orientation
-    data = encode(picture, kind, exif=exif, **options)
+    data = encode(picture, kind, exif=oriented(orientation), **options)
     upright = ImageOps.exif_transpose(Image.open(io.BytesIO(data)))
     assert difference(searchable_pdf(blank_page(upright), data), upright) < 0.5
 
 
 def test_text_follows_a_turned_photograph(reader, picture, tmp_path):
-    exif = Image.Exif()
-    exif[0x0112] = 6
-    picture.rotate(90, expand=True).save(tmp_path / "photo.jpg", exif=exif)
+    picture.rotate(90, expand=True).save(tmp_path / "photo.jpg", exif=oriented(6))
     write_pdf(reader.read(tmp_path / "photo.jpg"), pdf := tmp_path / "out.pdf")
     [(on_ink, covered)] = inked_shares(pdf)
     assert on_ink == 1

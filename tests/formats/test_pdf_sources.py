@@ -27,6 +27,7 @@ from extraction import (
 )
 from fleetocr import Error, InputError, OptionError, OutputError, Page, write_pdf
 from fleetocr.sources.pdf.file import PdfFile
+from skips import linux_only, posix_only
 
 pytestmark = needs_programs
 # The picture's place, and a line of type that lies on its words.
@@ -178,10 +179,11 @@ def test_an_old_ocr_layer_is_not_repeated(searchable, old, state, expected):
     assert searchable(pdf) == [sorted(expected.split())]
 
 
-def test_a_second_run_adds_nothing(reader, searchable, out):
+def test_a_second_run_adds_nothing(searchable, out):
     pdf = scan("winter garden", "1 river market", "early morn-")
     pdf.pages[1].Rotate = 90
     first = searchable(pdf)
+    assert all(first)
     with pikepdf.open(io.BytesIO(out.read_bytes())) as again:
         assert searchable(again) == first
 
@@ -294,7 +296,7 @@ def test_an_encrypted_pdf_needs_its_password_and_is_not_joined(reader, saved, ou
 
 
 @pytest.mark.parametrize("place", ["field", "kid", "permissions", "unsigned"])
-def test_a_signed_pdf_is_refused(reader, saved, out, place):
+def test_a_signed_pdf_is_refused(saved, out, place):
     pdf = scan("winter garden")
     signature = Dictionary(Type=Name.Sig, ByteRange=[0, 1, 2, 3], Contents=b"0")
     field = pdf.make_indirect(Dictionary(FT=Name.Sig, T="name"))
@@ -310,8 +312,8 @@ def test_a_signed_pdf_is_refused(reader, saved, out, place):
     assert out.exists() == (place == "unsigned")
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="the renderers' memory is limited only there")
-def test_a_pdf_that_swells_as_it_is_saved_is_refused(out):
+@linux_only
+def test_a_pdf_that_exhausts_memory_as_it_is_saved_is_refused(out):
     write_pdf(page := Page((), 99, 99), out, source=pdfs.swelling(1))
     with pytest.raises(InputError, match="needs more memory"):
         write_pdf(page, out, source=pdfs.swelling(2000))
@@ -366,7 +368,7 @@ def test_a_source_that_is_not_the_page_s_is_refused(reader, out):
     assert not out.exists()
 
 
-@pytest.mark.skipif(os.name != "posix", reason="needs links, modes and pipes")
+@posix_only
 def test_a_pdf_can_replace_its_source(reader, saved, tmp_path):
     source = saved(scan("winter garden", "river market"))
     source.chmod(0o600)
@@ -385,7 +387,7 @@ def test_no_other_source_is_overwritten(reader, saved, tmp_path):
             write_pdf(pages, path)
 
 
-@pytest.mark.skipif(os.name != "posix", reason="needs pipes")
+@posix_only
 def test_a_pipe_is_not_waited_for(tmp_path, out):
     os.mkfifo(pipe := tmp_path / "pipe")
     with pytest.raises(InputError, match="read twice"):
@@ -400,7 +402,7 @@ except fleetocr.OutputError as error:
     print(error.errno)"""
 
 
-@pytest.mark.skipif(os.name != "posix", reason="needs a limit on a file's size")
+@posix_only
 @pytest.mark.parametrize("name", ["in.pdf", "new.pdf"])
 def test_a_failed_write_loses_nothing_and_leaves_nothing(saved, tmp_path, name):
     before = (source := saved(scan("winter garden"))).read_bytes()

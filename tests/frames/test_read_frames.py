@@ -339,9 +339,11 @@ def test_a_line_that_was_not_found_at_the_edge_is_found_as_it_moves_on(reader, m
     monkeypatch.setattr(LineDetector, "detect", detect)
     *_, last = pages
     fresh = reader.read(scrolled(page, 42, 300, SLATE))
-    assert [
-        round(line.box.middle / 21) for line in last.lines if line.box.bottom > 240 > line.box.top - 40
-    ] == [round(line.box.middle / 21) for line in fresh.lines if line.box.bottom > 240 > line.box.top - 40]
+    ours, wanted = (
+        [round(line.box.middle / 21) for line in each.lines if line.box.bottom > 240 > line.box.top - 40]
+        for each in (last, fresh)
+    )
+    assert ours == wanted != []
 
 
 def test_a_heading_that_scrolls_in_slowly_is_read_whole(reader):
@@ -474,8 +476,10 @@ def test_a_repeat_is_of_the_last_frame_of_any_kind(reader):
 
 def test_it_takes_the_options_of_read(reader):
     frames = [screen("Total 15"), screen("Total 16")]
-    assert "16" not in list(reader.read_frames(frames, blocklist="6"))[-1].text
-    assert set(list(reader.read_frames(frames, allowlist="156 ", min_confidence=0))[-1].text) <= set("156 \n")
+    *_, page = reader.read_frames(frames, blocklist="6")
+    assert "Total" in page.text and "6" not in page.text
+    *_, page = reader.read_frames(frames, allowlist="156 ", min_confidence=0)
+    assert page.text.endswith("16") and set(page.text) <= set("156 \n")
     *_, page = reader.read_frames(frames, min_confidence=1)
     assert len(page.lines) + len(page.unread) == 5 > len(page.lines)
     red = screen("Total 15", ink=(255, 0, 0))

@@ -90,7 +90,8 @@ def test_ppocr_drafts_and_proofreads_as_a_reader_does():
     small = make(model="ppocr-small")
     assert isinstance(small._recognizer, DraftingRecognizer)
     assert small.readtext(np.full((40, 40), 255, np.uint8), rotation_info=[90]) == []
-    assert small.recognize(draw("Harbour 中文 Road", face="cjk", margin=6), detail=0)[0].isascii()
+    [text] = small.recognize(draw("Harbour 中文 Road", face="cjk", margin=6), detail=0)
+    assert text.startswith("Harbour") and text.isascii()
     assert small.readtext(draw("total_due == len(x)", face="DejaVuSansMono"), detail=0) == [
         "total_due == len(x)"
     ]

@@ -63,7 +63,6 @@ def answers(tmp_path_factory, model_dir):
 
 def test_markdown_is_one_document(answers):
     assert answers["markdown"] == (False, ["winter\n\ngarden\n\nengine\n"])
-    assert answers["both"][0]
 
 
 def test_a_page_in_another_script_does_not_pass_for_blank(tmp_path, model_dir):
@@ -91,6 +90,7 @@ def test_text_pages_and_boxes(answers):
         ("past the end", "no page 4"),
         ("page zero", "count from 1"),
         ("long", "at most 50"),
+        ("both", "not both"),
         *(
             (call, "permitted folders")
             for call in ("absolute", "dots", "link", "folder link", "loop", "null")

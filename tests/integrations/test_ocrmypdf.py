@@ -9,7 +9,7 @@ import pytest
 
 from command import run
 from drawing import Sheet, tilt, word_error_rate
-from extraction import inked_shares
+from extraction import inked_shares, poppler_texts
 
 pytest.importorskip("ocrmypdf")
 if not (shutil.which("tesseract") and shutil.which("pdftotext")):
@@ -41,14 +41,10 @@ def searchable(model_dir, tmp_path):
     return searchable
 
 
-def page_texts(pdf):
-    return run("pdftotext", "-raw", pdf, "-").split("\f")[:-1]
-
-
 def test_words_come_back_in_order_and_on_the_ink(searchable, sheet, tmp_path):
     turns, sidecar = (0, 3, -3, 90, 180), tmp_path / "read.txt"
     pdf = searchable([tilt(sheet.image, degrees) for degrees in turns], "-l", "eng+fra", "--sidecar", sidecar)
-    texts = sidecar.read_text().split("\f"), page_texts(pdf), run("pdftotext", pdf, "-").split("\f")[:-1]
+    texts = sidecar.read_text().split("\f"), poppler_texts(pdf, "-raw"), poppler_texts(pdf)
     for degrees, read, raw, laid_out in zip(turns, *texts, strict=True):
         assert word_error_rate(read, sheet.text) <= 0.05
         assert raw.split() == read.split()
@@ -80,7 +76,7 @@ def test_rotate_and_deskew_in_worker_processes(searchable, sheet):
 )
 def test_real_scans(searchable, shared, name, phrases):
     pdf = searchable(shared / "oddities" / name)
-    for text, phrase in zip(page_texts(pdf), phrases, strict=True):
+    for text, phrase in zip(poppler_texts(pdf, "-raw"), phrases, strict=True):
         assert phrase in " ".join(text.split())
     assert all(words_on_ink > 0.98 for words_on_ink, _ in inked_shares(pdf))
 

@@ -16,7 +16,7 @@ import pytest
 from PIL import Image, ImageDraw
 
 import fleetocr
-from drawing import Sheet, corners, draw, font, overlap
+from drawing import Sheet, corners, draw, font, oriented, overlap
 from fleetocr.integrations import _readers
 from fleetocr.integrations import pytesseract as ours
 
@@ -375,9 +375,9 @@ def test_boxes_are_on_the_stored_pixels_whatever_exif_says(
     how, suffix, orientation, degrees, prose, tmp_path
 ):
     ImageDraw.Draw(prose).text((30, 255), "Zanzibar", font=font(24))
-    exif = Image.Exif()
-    exif[0x112] = orientation
-    prose.rotate(degrees, expand=True).save(path := str(tmp_path / f"photo.{suffix}"), exif=exif)
+    prose.rotate(degrees, expand=True).save(
+        path := str(tmp_path / f"photo.{suffix}"), exif=oriented(orientation)
+    )
     image = path if how == "path" else Image.open(path)
     got, wanted = both("image_to_data", image, config="--psm 1", output_type="dict")
     assert (got["width"][0], got["height"][0]) == (wanted["width"][0], wanted["height"][0])
@@ -397,7 +397,7 @@ def test_boxes_of_a_tiff(kind, tmp_path):
     assert_same_places(word_boxes(got), word_boxes(wanted))
 
 
-def test_hocr(note, tmp_path):
+def test_hocr(note):
     documents = both("image_to_pdf_or_hocr", note, config="--psm 6", extension="hocr")
     found = []
     for document in documents:

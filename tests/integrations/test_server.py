@@ -8,7 +8,6 @@ import random
 import select
 import signal
 import socket
-import sys
 import zlib
 from contextlib import ExitStack, suppress
 from functools import cache, partial
@@ -23,7 +22,7 @@ pytest.importorskip("uvicorn")
 
 from starlette.datastructures import Headers
 
-from clients import FORM, LOOPBACK, Server, answer_on, crowd, form, until
+from clients import FORM, LOOPBACK, Server, answer_on, crowd, form
 from command import invoke
 from drawing import Sheet, corners, draw, encode, encode_pages, overlap
 from fleetocr import OptionError, Page
@@ -33,12 +32,13 @@ from fleetocr.integrations.server.connections import MOST_CONNECTIONS
 from fleetocr.integrations.server.limits import Refusal
 from fleetocr.integrations.server.writing import _await_worker
 from pdfs import one_page, saved, swelling, text
+from skips import linux_only, posix_only
+from waiting import until
 
 TOKEN = "open-sesame-4821"
 BEARER = {"Authorization": f"Bearer {TOKEN}"}
 LIMIT = 4_000_000
 PICTURE = encode(draw("Harbour Road 42"))
-linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs /proc and prlimit")
 
 
 def scan(count, format="PDF"):
@@ -93,6 +93,16 @@ def hasty(start):
         yield server
 
 
+@pytest.fixture(scope="module")
+def roomy(start):
+    """With the default limits. Any write to a file fails."""
+    import resource
+
+    with start() as server:
+        resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE, (0, 0))
+        yield server
+
+
 def test_a_page_in_another_script_does_not_pass_for_blank(server):
     foreign = draw("Широкая электрификация южных губерний\nдаст мощный толчок подъёму")
     pages = encode_pages([draw("Harbour Road 42"), foreign], "TIFF")
@@ -129,7 +139,8 @@ def test_the_options_of_a_read(server):
         return Page.from_json(server.post(file, format="json", **fields).body)
 
     assert [word.text for word in read(PICTURE, words="true").lines[0].words] == ["Harbour", "Road", "42"]
-    assert "H" not in read(PICTURE, blocklist="H").text
+    barred = read(PICTURE, blocklist="H").text
+    assert "H" not in barred and barred.endswith("Road 42")
     assert read(encode(draw("2024")), allowlist="0123456789").text == "2024"
     assert read(PICTURE, min_confidence=1).lines == ()
     born_digital = one_page(text("Quiet morning", size=20))
@@ -194,22 +205,15 @@ def test_nothing_is_written_to_a_disk(roomy, kind):
     assert roomy.post(heavy(36), format=kind).status == 200
 
 
-@pytest.fixture(scope="module")
-def roomy(start):
-    """With the default limits. Any write to a file fails."""
-    import resource
-
-    with start() as server:
-        resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE, (0, 0))
-        yield server
-
-
 @linux_only
-def test_a_large_pdf_is_unpacked_outside_the_server(server):
-    peak = server.megabytes("VmHWM")
-    with pikepdf.open(io.BytesIO(server.post(swelling(400), format="pdf").body)) as pdf:
-        assert "/Extra" in pdf.Root
-    assert server.megabytes("VmHWM") < peak + 50
+def test_a_large_pdf_is_unpacked_outside_the_server(start, reader):
+    """On a server of its own, with the plans that `reader` has cached, so that there is no earlier peak."""
+    with start() as server:
+        assert server.post(swelling(1), format="pdf").status == 200
+        before = server.megabytes()
+        with pikepdf.open(io.BytesIO(server.post(swelling(120), format="pdf").body)) as pdf:
+            assert "/Extra" in pdf.Root
+        assert server.megabytes("VmHWM") < before + 50
 
 
 @linux_only
@@ -317,11 +321,12 @@ def test_stalled_uploads_give_up_their_memory_to_others(server):
 
 
 def test_clients_that_stop_sending_or_receiving_are_cut_off(hasty):
+    large = heavy(16)
     with hasty.connect() as silent, hasty.connect() as halting:
         halting.sendall(b"POST /read HTTP/1.1\r\nHost: loc")
         with (
             hasty.begin(PICTURE[:99], 999) as stalled,
-            hasty.begin(heavy(16), path="/read?format=pdf") as deaf,
+            hasty.begin(large, path="/read?format=pdf") as deaf,
         ):
             assert answer_on(stalled).status == 408
             until(lambda: "/read 200" in "".join(hasty.log))
@@ -382,7 +387,7 @@ def test_a_web_page_cannot_use_a_server_without_a_token(server, headers, status)
     assert server.request("GET", "/health", headers=headers).status == status
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="needs SIGTERM")
+@posix_only
 def test_a_token_secrets_and_stopping(start):
     with pikepdf.open(io.BytesIO(scan(2))) as pdf:
         locked = saved(pdf, encryption=pikepdf.Encryption(user="hunter2", owner="hunter3"))

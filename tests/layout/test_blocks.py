@@ -1,17 +1,17 @@
-"""Each rule that finds blocks, on pages that are set by hand."""
+"""Each rule that finds blocks, on pages that are made to order."""
 
 import pickle
 from collections import Counter
 from dataclasses import replace
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from drawing import corners, font
 from fleetocr import Line, Page
-from fleetocr.core.appearance import Style
-from pages import PROSE, Setter, kinds, report, texts
+from oracles import SEEDED
+from pages import PROSE, Setter, kinds, report, scanned, texts
 
 EVERY_KIND = (
     "header heading paragraph list_item list_item table code figure caption paragraph footnote footer"
@@ -45,7 +45,7 @@ def test_a_page_with_other_lines_has_other_blocks():
     assert replace(page, lines=()).blocks == ()
 
 
-@settings(max_examples=60, deadline=None)
+@SEEDED
 @given(
     st.lists(
         st.tuples(
@@ -221,8 +221,7 @@ def test_measured_code_is_parted_from_the_prose_that_touches_it():
     for text in code:
         setter.line(text, mono=True)
     setter.line("This leaves the tides in, but it takes the little waves out.")
-    setter.lines = [replace(line, origin="ocr", style=Style(20)) for line in setter.lines]
-    assert texts(setter, "code") == ["\n".join(code)]
+    assert texts(scanned(setter), "code") == ["\n".join(code)]
 
 
 def test_a_numbered_title_ends_a_table():

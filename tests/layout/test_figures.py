@@ -1,7 +1,5 @@
 """Pictures and charts, with their labels and captions."""
 
-from dataclasses import replace
-
 import pytest
 
 from drawing import font
@@ -72,9 +70,8 @@ def test_a_centred_caption_ends_before_the_longer_line_under_it():
 def test_cells_among_the_other_words_of_a_captioned_screenshot_are_no_table(caption, tables):
     setter = Setter().table([("Book", "Kind", "Cost"), ("Atlas", "Free", "3.00"), ("Primer", "Low", "4.00")])
     setter.at(100, 358, "Back").at(400, 372, "Next").at(700, 386, "Help").at(100, 430, caption)
-    setter.lines = [replace(line, origin="ocr") for line in setter.lines]
     setter.pictures.append((80, 240, 1020, 410))
-    assert kinds(setter).count("table") == tables
+    assert kinds(from_pixels(setter, 0)).count("table") == tables
 
 
 def test_a_section_s_number_is_no_label_of_the_picture_under_it():

@@ -14,6 +14,7 @@ from drawing import Sheet
 from fleetocr import Line, Page
 from fleetocr.core.protocols import Padding
 from fleetocr.layout import find_blocks, reading_order, split_at_gutters
+from oracles import SEEDED
 
 SEEDS = range(4)
 PADDING = Padding(ends=0.2, edges=0.1)
@@ -107,7 +108,7 @@ def test_joined_lines_are_split_at_gutters_and_nowhere_else(layout):
             assert np.abs(found - wanted).max() < 8, seed
 
 
-@settings(max_examples=150, derandomize=True, deadline=None)
+@settings(SEEDED, max_examples=150)
 @given(
     arrays(
         np.float32, st.tuples(st.integers(0, 40), st.just(4)), elements=st.integers(0, 300), fill=st.nothing()

@@ -1,27 +1,15 @@
 """Code among prose, from a PDF's own text and from pixels alike."""
 
-from dataclasses import replace
-
 import pytest
 
-from fleetocr.core.appearance import Style
 from fleetocr.layout.blocks.pitch import mark_fixed_pitch
 from fleetocr.layout.sheet import Sheet
-from pages import Setter, kinds, texts
+from pages import Setter, kinds, scanned, texts
 
 
 @pytest.fixture(params=["pdf", "ocr"])
 def read(request):
-    """Pixels do not name their fonts."""
-
-    def as_read(setter):
-        if request.param == "ocr":
-            setter.lines = [
-                replace(line, origin="ocr", style=Style(*line.style[:2])) for line in setter.lines
-            ]
-        return setter
-
-    return as_read
+    return scanned if request.param == "ocr" else lambda setter: setter
 
 
 def typed(setter, *rows, x=100):
@@ -54,8 +42,7 @@ def test_what_is_typed_into_a_form_is_not(read):
 
 def test_a_numbered_formula_in_a_scan_is_not():
     setter = typed(Setter().prose(), "time = limit / lift (7)", x=300)
-    setter.lines = [replace(line, origin="ocr", style=Style(20)) for line in setter.lines]
-    assert "code" not in kinds(setter)
+    assert "code" not in kinds(scanned(setter))
 
 
 def test_a_comment_in_italics_stays_in_its_listing():
@@ -97,6 +84,5 @@ def test_misread_lines_make_no_prose_of_a_picture_of_code():
     for _ in range(2):
         setter.line("window = columns.get_width(368, default=None, fill=list)")
     typed(setter, "print(first, total, window, file=lists)")
-    setter.lines = [replace(line, origin="ocr", style=Style(20)) for line in setter.lines]
-    mark_fixed_pitch(pieces := Sheet(setter.page()).pieces)
-    assert not any(piece.style.monospace for piece in pieces)
+    mark_fixed_pitch(pieces := Sheet(scanned(setter).page()).pieces)
+    assert pieces and not any(piece.style.monospace for piece in pieces)

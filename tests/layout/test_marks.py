@@ -3,8 +3,6 @@
 import numpy as np
 import pytest
 
-import fleetocr
-import typeset
 from drawing import Sheet, corners
 from fleetocr.layout.marks import name_marks
 from readings import Scripted, reading
@@ -50,14 +48,3 @@ def test_a_reading_stands_on_a_chinese_page_or_if_sure_or_under_an_allow_list():
     assert named([DASH], read="o") == "o"
     assert named([DASH], allowed=np.array([True, False, True])) == "一"
     assert named([DASH], allowed=np.array([True, True, False])) == "-"
-
-
-@pytest.mark.parametrize("style", [(14, "DejaVuSans"), (20, "DejaVuSerif"), (32, "DejaVuSans-Bold")])
-def test_dashes_and_bullets_are_read(model_dir, style):
-    with fleetocr.Reader(model_dir=model_dir) as reader:
-        for sheet in (
-            typeset.table("-", *style),
-            typeset.table("—", *style, ruled=True),
-            typeset.bullets("•", *style),
-        ):
-            assert reader.read(sheet.image).text.split() == sheet.text.split()

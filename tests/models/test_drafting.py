@@ -23,7 +23,8 @@ FOREIGN = {
 
 @pytest.fixture(scope="module")
 def reader(model_dir):
-    return Reader(model_dir=model_dir, threads=2)
+    with Reader(model_dir=model_dir, threads=2) as reader:
+        yield reader
 
 
 @pytest.fixture
@@ -112,9 +113,11 @@ def test_only_the_small_recogniser_has_a_draft():
 
 def test_lists_hold_in_both_networks(reader, lengths):
     image = page([*ENGLISH[:4], "order 1000 of 2093"]).image
-    assert not set("e0") & set(reader.read(image, blocklist="e0", min_confidence=0).text)
-    lengths["draft"] = 0
-    assert set(reader.read(image, allowlist="0123456789", min_confidence=0).text) <= set("0123456789 \n")
+    barred = reader.read(image, blocklist="e0", min_confidence=0)
+    assert len(barred.lines) == 5 and not set("e0") & set(barred.text)
+    lengths.update(draft=0, verifier=0)
+    figures = reader.read(image, allowlist="0123456789", min_confidence=0).text
+    assert figures.endswith("2093") and set(figures) <= set("0123456789 \n")
     assert lengths["draft"] and lengths["verifier"]
 
 

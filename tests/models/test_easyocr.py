@@ -9,15 +9,16 @@ import pytest
 from PIL import ImageFilter
 
 import fleetocr
+import typeset
 import weights
 from drawing import Sheet, draw, font
-from fleetocr import _native
 from fleetocr.concurrency.workers import Workers
 from fleetocr.errors import OptionError
 from fleetocr.models.easyocr import catalog as easyocr_catalog
 from fleetocr.models.easyocr import detector
 from fleetocr.models.easyocr.beam import beam_search
 from fleetocr.models.registry import choose
+from skips import fused_only
 
 
 def make(**options):
@@ -26,7 +27,8 @@ def make(**options):
 
 @pytest.fixture(scope="module")
 def reader():
-    return make(threads=2)
+    with make(threads=2) as reader:
+        yield reader
 
 
 @pytest.fixture(scope="module")
@@ -36,10 +38,6 @@ def poster():
     sheet.write(40, 300, "Open every morning", 40)
     sheet.write(600, 660, "printed in the village", 16)
     return sheet
-
-
-def pixels_of(image):
-    return np.asarray(image.convert("L"))[..., None]
 
 
 def test_text_of_every_size_is_read_in_order_with_its_words(reader, poster):
@@ -54,7 +52,7 @@ def test_results_do_not_depend_on_the_thread_count(reader, poster):
     assert make(threads=1).read(poster.image).lines == reader.read(poster.image).lines
 
 
-@pytest.mark.skipif(_native.active_isa() == "portable", reason="nothing is fused on this CPU")
+@fused_only
 def test_the_shortcuts_of_other_scripts_read_the_english_weights(monkeypatch, poster):
     english, *others = easyocr_catalog.RECOGNIZERS
     [shortcuts] = {other.shortcuts for other in others}
@@ -99,6 +97,13 @@ def test_text_that_touches_the_edges_is_found_whole(reader, colours):
     image = draw("TOTAL 1234", 30, margin=0, **colours)
     xs = [x for quad in reader.detect(image) for x, _ in quad]
     assert min(xs) <= 2 and max(xs) >= image.width - 2
+
+
+@pytest.mark.parametrize(("size", "face", "ruled"), [(14, "DejaVuSans", False), (24, "DejaVuSerif", True)])
+def test_craft_keeps_thin_figures_in_a_dense_table(reader, size, face, ruled):
+    sheet = typeset.table("1", size, face, ruled=ruled, pitch=1.3)
+    figures = [word for word in reader.read(sheet.image).text.split() if word.isdigit()]
+    assert figures == [text for text in sheet.texts if text.isdigit()]
 
 
 def test_exact_reads_a_line_with_an_allowlist():
@@ -171,5 +176,7 @@ def test_a_page_that_cannot_be_cut_is_shrunk_to_bound_memory(monkeypatch):
     monkeypatch.setattr(detector, "LARGEST_INPUT", 250_000)
     sheet = Sheet(1000, 1000, 14)
     sheet.paragraph(5, 5, 990, 49)
-    detector.WordDetector(Blank(), reads, Workers(1), in_blocks=True).detect(pixels_of(sheet.image))
+    detector.WordDetector(Blank(), reads, Workers(1), in_blocks=True).detect(
+        np.asarray(sheet.image)[..., None]
+    )
     assert max(shapes) == pytest.approx(250_000, rel=0.1)

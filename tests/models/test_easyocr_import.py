@@ -41,10 +41,11 @@ def state_dict(offset=1, shape=(2, 3), strides=(1, 2)):
 
 
 def zipped(pickled):
+    """Its members have a fixed date, so that it is the same on every run."""
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
-        archive.writestr("archive/data.pkl", pickled)
-        archive.writestr("archive/data/0", np.arange(8, dtype="<f4").tobytes())
+        archive.writestr(zipfile.ZipInfo("archive/data.pkl"), pickled)
+        archive.writestr(zipfile.ZipInfo("archive/data/0"), np.arange(8, dtype="<f4").tobytes())
     return buffer.getvalue()
 
 
@@ -100,10 +101,10 @@ def test_a_file_cut_anywhere_gives_a_model_error(container):
             read_checkpoint(content[:length])
 
 
-def test_damage_gives_arrays_or_a_model_error(rounds=2000):
-    rng, refused = random.Random(0), 0
+def test_damage_gives_arrays_or_a_model_error():
+    whole, rng, rounds, refused = zipped(state_dict()), random.Random(0), 2000, 0
     for _ in range(rounds):
-        content = mutated(zipped(state_dict()), rng)
+        content = mutated(whole, rng)
         try:
             assert all(array.copy().nbytes <= len(content) for array in read_checkpoint(content).values())
         except ModelError:

@@ -5,10 +5,11 @@ import yaml
 
 from command import invoke
 from drawing import draw
-from fleetocr import OptionError, Reader, _native
+from fleetocr import OptionError, Reader
 from fleetocr.models.languages import TESSERACT_CODES
 from fleetocr.models.registry import choose
 from fleetocr.models.store.fetch import locate
+from skips import fused_only
 from weights import V5_RECOGNIZER, v5_for_korean
 
 
@@ -103,7 +104,7 @@ def test_traditional_chinese_is_not_read_as_simplified():
         choose("easyocr", "chi_tra")
 
 
-@pytest.mark.skipif(_native.active_isa() == "portable", reason="nothing is fused on this CPU")
+@fused_only
 def test_a_published_per_script_recogniser_runs_in_int8_and_reads_as_the_float_one(model_dir):
     text = "Invoice 10000087385 of -7.2\nriver market in winter"
     with v5_for_korean():

@@ -4,11 +4,10 @@ import numpy as np
 import pytest
 
 from drawing import corners
-from fleetocr.core.protocols import Padding, Thresholds
+from fleetocr.core.protocols import Padding
 from fleetocr.recognition.accents import check_accents
-from readings import Scripted, reading
+from readings import THRESHOLDS, Scripted, reading
 
-THRESHOLDS = Thresholds(sure_line=0.97, sure_page=0.93, doubtful_line=0.8, doubtful_accent=0.97)
 UNSURE = reading("ríver", [1, 0.8, 0.9, 1, 1])
 
 

@@ -4,11 +4,9 @@ import numpy as np
 import pytest
 
 from drawing import corners
-from fleetocr.core.protocols import Thresholds
 from fleetocr.recognition.orientation import is_upside_down, reads_as_upright, sideways_quarters, turn_lines
-from readings import Scripted, reading
+from readings import THRESHOLDS, Scripted, reading
 
-THRESHOLDS = Thresholds(sure_line=0.97, sure_page=0.93, doubtful_line=0.8, doubtful_accent=0.97)
 JUNK, WORD = reading("?!", 0.3), reading("harbour")
 WIDE, TALL = (70, 10), (10, 70)
 

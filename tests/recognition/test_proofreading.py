@@ -5,11 +5,8 @@ import pytest
 from PIL import Image, ImageDraw
 
 from drawing import SHIFT, corners, font
-from fleetocr.recognition.guesses import discounted, with_closing_brackets
 from fleetocr.recognition.ink import check_ink
-from fleetocr.recognition.lookalikes import settled
 from fleetocr.recognition.proofreading import Proofreader
-from fleetocr.recognition.strays import in_page_script
 from readings import Scripted, reading
 
 SIZE = 24
@@ -91,27 +88,6 @@ def test_spaced_out_words_close_up_but_a_row_of_letters_does_not():
 def test_a_sure_space_inside_a_word_is_held_to_the_line_s_other_spaces():
     drawn = "a simple station on the way home"
     assert checked(drawn, "a si¦mple stati¦on on the way home", sure=0.999).text == drawn
-
-
-@pytest.mark.parametrize(
-    ("text", "confidence", "wanted"),
-    [
-        ("n", 0.6, 0.36),
-        ("J A(D", 0.6, 0.36),
-        ("n", 0.7, 0.7),
-        ("0", 0.6, 0.6),
-        ("B2", 0.6, 0.6),
-        ("价", 0.6, 0.6),
-        ("}", 0.6, 0.6),
-    ],
-)
-def test_only_unsure_letters_are_taken_for_a_guess(text, confidence, wanted):
-    assert discounted(reading(text, confidence)).confidence == pytest.approx(wanted)
-
-
-@pytest.mark.parametrize(("above", "wanted"), [("if (a) {", 0.75), ("if (a) { b }", 0.4), ("rows = [", 0.4)])
-def test_a_lone_bracket_is_believed_if_it_closes_one(above, wanted):
-    assert with_closing_brackets([reading(above), reading("}", 0.4)])[1].confidence == pytest.approx(wanted)
 
 
 def test_a_rule_in_the_margin_of_a_quad_is_no_underscore():
@@ -339,77 +315,3 @@ def test_a_line_that_ends_too_soon_is_read_again_longer(keep_quads, wanted):
         pixels, quads, [short], keep_quads=keep_quads
     )
     assert (result.text, grown[0, 1, 0] > quads[0, 1, 0]) == (wanted, not keep_quads)
-
-
-def torn(text, at, rival, probability):
-    made = reading(text)
-    made.runner_up[at], made.runner_up_probability[at] = rival, probability
-    made.char_confidences[at] = 1 - probability
-    return made
-
-
-@pytest.mark.parametrize(
-    ("text", "at", "rival", "probability", "wanted"),
-    [
-        ("Fr0m", 2, "o", 0.15, "From"),
-        ("Fr0m", 2, "o", 0.05, "Fr0m"),
-        ("2O24", 1, "0", 0.15, "2024"),
-        ("sPECIMEN", 0, "S", 0.4, "SPECIMEN"),
-        ("a.1og", 2, "l", 0.4, "a.log"),
-        ("0pened", 0, "O", 0.15, "Opened"),
-        ("0px", 0, "O", 0.15, "0px"),
-        ("0xfdcOa51e", 5, "0", 0.02, "0xfdc0a51e"),
-        ("Ox1f", 0, "0", 0.3, "0x1f"),
-        ("and l do", 4, "I", 0.2, "and I do"),
-        ("and l do", 4, "I", 0.05, "and I do"),
-        ("and l do", 4, "I", 0.01, "and l do"),
-        ("Which", 0, "w", 0.45, "Which"),
-        ("Also", 1, "I", 0.45, "Also"),
-        ("AB012", 2, "O", 0.45, "AB012"),
-        ("c4t", 1, "a", 0.45, "c4t"),
-        ("#bale9c", 3, "1", 0.01, "#ba1e9c"),
-        ("0xc1bd4a67", 3, "l", 0.4, "0xc1bd4a67"),
-        ("0\xd7a24db9", 1, "x", 0.01, "0xa24db9"),
-        ("#called", 3, "1", 0.01, "#called"),
-        ("10\xd7100000", 2, "x", 0.01, "10\xd7100000"),
-    ],
-)
-def test_neighbours_settle_characters_of_one_shape(text, at, rival, probability, wanted):
-    result = settled(torn(text, at, rival, probability))
-    assert result.text == wanted
-    assert result.char_confidences[at] == pytest.approx(probability if wanted != text else 1 - probability)
-
-
-def in_script(line, *, cjk=True, barred="", page="a line of plain English words, and some more of them"):
-    return in_page_script([reading(page), line], lambda character: character not in barred, cjk)[1]
-
-
-@pytest.mark.parametrize(
-    ("line", "wanted"),
-    [
-        (reading("if a 二二 b"), "if a == b"),
-        (reading("RM 6.日日"), "RM 6.00"),
-        (reading("Date：3"), "Date:3"),
-        (torn("a 王 b", 2, "E", 0.3), "a E b"),
-        (reading("the sign 日 is sun"), "the sign 日 is sun"),
-        (reading("two is 二"), "two is 二"),
-        (reading("3月1日，ok"), "3月1日，ok"),
-    ],
-)
-def test_a_latin_page_keeps_only_true_chinese(line, wanted):
-    result = in_script(line)
-    assert result.text == wanted
-    assert (result.char_confidences.min() < 0.9) == (wanted != line.text)
-
-
-def test_a_chinese_page_is_left_alone():
-    assert in_script(reading("1日"), page="这是测试").text == "1日"
-
-
-def test_without_chinese_among_the_languages_none_stays():
-    assert in_script(reading("Wei王 and 日"), cjk=False).text == "Wei and 0"
-    assert in_script(reading("这是测试"), cjk=False).confidence == 0
-
-
-def test_a_stray_is_not_replaced_by_a_barred_character():
-    assert in_script(reading("6.日"), barred="0").text == "6.日"

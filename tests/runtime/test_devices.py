@@ -4,6 +4,8 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
+from drawing import draw
+from fleetocr import Reader
 from fleetocr.errors import DeviceError, OptionError
 from fleetocr.runtime import Session, available_devices, devices
 from graphs import identity
@@ -62,6 +64,21 @@ def test_orts_own_fall_back_is_caught(monkeypatch):
     assert not Session(identity())._ort._enable_fallback
 
 
+@no_gpu
+def test_a_reader_never_takes_the_cpu_unasked(model_dir):
+    with pytest.raises(DeviceError, match=r"fleetocr\[gpu\]"):
+        Reader(device="gpu", model_dir=model_dir)
+
+
+@no_gpu
+def test_the_cpu_as_second_choice_is_the_usual_cpu_path(model_dir):
+    readers = (
+        Reader(model="ppocr-tiny", device=device, model_dir=model_dir) for device in ("cpu", ["gpu", "cpu"])
+    )
+    first, second = (reader.read(draw("Harbour Road 42")).lines for reader in readers)
+    assert first == second != ()
+
+
 @pytest.fixture
 def nvidia(monkeypatch):
     """Makes this ORT pass for onnxruntime-gpu. Its sessions run on the CPU, and note what they were asked."""
@@ -103,6 +120,7 @@ def test_nvidias_libraries_are_preloaded_once_and_tf32_is_off(nvidia, capsys, na
     assert Session(identity(), device=f"{name}:1").device == f"{name}:1"
     first, *sessions = nvidia.events
     assert first == "preload" and capsys.readouterr().out == ""
+    assert sessions
     for providers in sessions:
         assert providers[-1] == ("CUDAExecutionProvider", {"device_id": "1", "use_tf32": "0"})
     assert os.environ.get("NVIDIA_TF32_OVERRIDE") == ("0" if name == "tensorrt" else None)

@@ -2,9 +2,7 @@ import gc
 import os
 import pickle
 import sys
-import time
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import ml_dtypes
 import numpy as np
@@ -12,14 +10,13 @@ import onnx
 import pytest
 from onnx import TensorProto as Type
 from onnx import helper, numpy_helper
-from PIL import Image
 
-from command import invoke, run
+from command import run
 from fleetocr.errors import ElementTypeError, ModelError, NotATensorError, OptionError, TensorError
 from fleetocr.runtime import Session, extract_array, extract_strings
-from graphs import identity, model, one_node, tensor
+from graphs import identity, model, one_node, subtraction, tensor
 
-SUBTRACT = one_node("Sub", [tensor("a", shape=["n", 3]), tensor("b", shape=[3])], tensor("y", shape=["n", 3]))
+SUBTRACT = subtraction()
 A, B = np.arange(6, dtype=np.float32).reshape(2, 3), np.float32([1, 2, 4])
 WEIGHTS = np.random.default_rng(0).random((400, 400), np.float32)
 MATMUL = one_node(
@@ -215,15 +212,24 @@ def test_a_result_is_neither_the_input_nor_the_models_own_constant():
     results = list(both_ways(session, x[::2]))
     gc.collect()
     np.full(50_000, -1, np.float32)
-    assert all(np.array_equal(y, np.arange(0, 100_000, 2)) and c.all() and c.min() == 1 for y, c in results)
+    assert all(np.array_equal(y, np.arange(0, 100_000, 2)) and (c == 1).all() for y, c in results)
 
 
-def test_an_idle_session_uses_no_cpu():
-    session = Session(MATMUL, threads=4)
-    session.run(WEIGHTS)
-    before = time.process_time() - time.thread_time()
-    time.sleep(0.1)
-    assert time.process_time() - time.thread_time() - before < 0.005
+IDLE = """
+import sys, time, numpy as np
+from fleetocr.runtime import Session
+session = Session(sys.argv[1], threads=4)
+session.run(np.ones((400, 400), np.float32))
+before = time.process_time() - time.thread_time()
+time.sleep(0.1)
+print(time.process_time() - time.thread_time() - before)
+"""
+
+
+def test_an_idle_session_uses_no_cpu(tmp_path):
+    """In a process of its own, where no other test's threads, nor those of BLAS, can spin."""
+    (path := tmp_path / "m.onnx").write_bytes(MATMUL)
+    assert float(run(sys.executable, "-c", IDLE, path, env={"OPENBLAS_NUM_THREADS": 1})) < 0.005
 
 
 FORK = """
@@ -247,45 +253,3 @@ print({"onnx", "ml_dtypes", "PIL"} & set(sys.modules))
 def test_a_fresh_process_imports_little_and_can_fork(tmp_path):
     (path := tmp_path / "m.onnx").write_bytes(MATMUL)
     assert run(sys.executable, "-c", FORK, path) == "set()\n"
-
-
-def test_the_inspect_and_bench_commands(tmp_path):
-    (tmp_path / "m.onnx").write_bytes(SUBTRACT)
-    assert invoke(tmp_path, "inspect", "m.onnx").output.splitlines() == [
-        "input   a  float32 [?, 3]",
-        "input   b  float32 [3]",
-        "output  y  float32 [?, 3]",
-    ]
-    output = invoke(
-        tmp_path, "bench", "m.onnx", "--threads", 1, "--dynamic", 7, "--warmup", 0, "--iterations", 4
-    ).output
-    assert output.startswith("CPUExecutionProvider, threads: 1\na: [7, 3]\n") and "4 runs: median" in output
-    assert "a: [9, 3]" in invoke(tmp_path, "bench", "m.onnx", "--shape", "a=9x3").output
-    for flags, message in (
-        (["--shape", "c=1"], "unknown input 'c'"),
-        (["--shape", "9x3"], "expected NAME="),
-        (["--device", "tpu"], "unknown device"),
-    ):
-        failed = invoke(tmp_path, "bench", "m.onnx", *flags)
-        assert failed.exit_code and message in failed.output
-
-
-def test_the_fixed_size_example(tmp_path):
-    x, y = tensor("x", shape=[1, 3, 64, 96]), tensor("y", shape=[1, 1, 64, 96])
-    (tmp_path / "m.onnx").write_bytes(
-        one_node("ReduceMean", [x], y, [numpy_helper.from_array(np.array([1]), "axes")])
-    )
-    picture = Image.new("RGB", (100, 150))
-    picture.paste("white", (20, 90, 70, 130))
-    picture.save(tmp_path / "in.png")
-    run(
-        sys.executable,
-        Path(__file__).parents[2] / "examples/fixed_size_model.py",
-        "m.onnx",
-        "in.png",
-        "out.png",
-        cwd=tmp_path,
-    )
-    with Image.open(tmp_path / "out.png") as mask:
-        assert mask.size == picture.size
-        assert np.allclose(mask.point(lambda level: level > 127).getbbox(), (20, 90, 70, 130), atol=1)

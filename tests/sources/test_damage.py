@@ -1,7 +1,6 @@
 """A damaged file gives its good pages and then an error, and a small file cannot ask for huge work."""
 
 import io
-import os
 import signal
 import struct
 import sys
@@ -13,13 +12,14 @@ import pikepdf
 import pytest
 from PIL import Image
 
-import fleetocr
 from command import FLEETOCR, run
 from drawing import draw, encode, encode_pages
 from fleetocr import InputError
 from fleetocr.sources import SourceOptions, each_page, only_page
 from fleetocr.sources.pdf import limits, renderers
+from fleetocr.sources.pdf.file import PdfFile
 from pdfs import add_page, form, nested_forms, picture, saved
+from skips import linux_only, posix_only
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -228,8 +228,12 @@ def test_a_small_file_that_asks_for_huge_work_is_refused(make):
     assert "limit" in str(error)
 
 
+def assert_a_sound_pdf_is_read():
+    assert [type(page) for page in outcomes(FILES["PDF"]())] == [np.ndarray] * 4
+
+
 def slow_pages(count):
-    """Each fills itself ten thousand times over, through a blend."""
+    """Each fills itself ninety thousand times over."""
     pdf = pikepdf.new()
     fills = nested_forms(pdf, 4, "0 0 m 999 0 l 0 999 l 999 999 l f " * 9)
     for _ in range(count):
@@ -238,14 +242,15 @@ def slow_pages(count):
 
 
 def test_a_file_that_hangs_the_renderer_costs_the_limit_only_twice(monkeypatch):
-    monkeypatch.setattr(limits, "seconds_for", lambda size: 0.3)
-    errors = outcomes(slow_pages(9))
+    with monkeypatch.context() as patch:
+        patch.setattr(limits, "seconds_for", lambda size: 0.3)
+        errors = outcomes(slow_pages(9))
     assert ["takes over the limit" in str(error) for error in errors] == [True] * 2 + [False] * 7
     assert all(isinstance(error, InputError) for error in errors)
-    assert len(outcomes(FILES["PDF"]())[0])
+    assert_a_sound_pdf_is_read()
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="only Linux limits the renderer's memory")
+@linux_only
 def test_a_file_that_exhausts_the_renderers_memory_fails_alone(monkeypatch):
     monkeypatch.setattr(limits, "memory_for", lambda size: 150_000_000)
     bad = pdf_of("/X Do", lambda pdf: nested_forms(pdf, 5, "0 0 9 9 re f " * 200))
@@ -257,27 +262,22 @@ def test_a_file_that_exhausts_the_renderers_memory_fails_alone(monkeypatch):
 def test_a_renderer_that_died_in_its_sleep_is_replaced():
     data = FILES["PDF"]()
     before = outcomes(data)
+    assert renderers._pool.idle
     for renderer in renderers._pool.idle:
         renderer._process.kill(), renderer._process.wait()
     assert np.array_equal(outcomes(data), before)
 
 
-@pytest.mark.skipif(os.name != "posix", reason="needs signals")
-def test_ctrl_c_while_a_pdf_opens_is_a_keyboard_interrupt(monkeypatch):
+@posix_only
+def test_ctrl_c_while_a_pdf_opens_is_a_keyboard_interrupt():
     class Interrupted(io.BytesIO):
         def read(self, size=-1):
             signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
             return super().read(size)
 
-    from fleetocr.sources.pdf.file import PdfFile
-
-    before = signal.signal(signal.SIGINT, signal.default_int_handler)
-    try:
-        with pytest.raises(KeyboardInterrupt):
-            PdfFile(Interrupted(FILES["PDF"]()), SourceOptions())
-    finally:
-        signal.signal(signal.SIGINT, before)
-    assert [type(page) for page in outcomes(FILES["PDF"]())] == [np.ndarray] * 4
+    with pytest.raises(KeyboardInterrupt):
+        PdfFile(Interrupted(FILES["PDF"]()), SourceOptions())
+    assert_a_sound_pdf_is_read()
 
 
 def test_a_frozen_program_renders_on_a_thread(tmp_path):
@@ -289,7 +289,7 @@ print(*[page.decode().pixels.shape[1] for page in each_page(["a.pdf"] * 2, Sourc
     assert run(sys.executable, "-c", script, cwd=tmp_path).split() == [str(page.width) for page in PAGES] * 2
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="needs ulimit -d")
+@linux_only
 def test_in_the_command_a_file_that_exhausts_memory_fails_alone(tmp_path, model_dir):
     (tmp_path / "a.ppm").write_bytes(b"P6 17000 17000 255 ")
     draw("river market").save(tmp_path / "b.pdf")
@@ -298,14 +298,3 @@ def test_in_the_command_a_file_that_exhausts_memory_fails_alone(tmp_path, model_
     output = run("sh", "-c", script, "sh", *FLEETOCR, *arguments, cwd=tmp_path)
     assert "a.ppm: there is not enough memory" in output
     assert output.endswith("river market\nstatus 1\n")
-
-
-def test_a_tall_quad_is_held_to_the_limit_on_length(tiny_reader):
-    with pytest.raises(fleetocr.OptionError, match="times as long"):
-        tiny_reader.recognize(PAGES[0], [[(0, 0), (1, 0), (1, 30000), (0, 30000)]])
-
-
-def test_numpy_scalars_are_options(tiny_reader):
-    options = {"dpi": np.float32(144), "pages": np.int64(2), "min_confidence": np.float32(0.5)}
-    [page] = tiny_reader.read_many(FILES["PDF"](), bgr=np.False_, **options)
-    assert fleetocr.Page.from_json(page.to_json()).text == "Page number 2"

@@ -8,14 +8,11 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from drawing import oriented, png_chunk
 from fleetocr import InputError
 from fleetocr.sources import SourceOptions, only_page, png
 
 COLOUR_TYPES = {1: 0, 3: 2, 4: 6}
-
-
-def chunk(kind, data):
-    return struct.pack(">I", len(data)) + kind + data + struct.pack(">I", zlib.crc32(kind + data))
 
 
 def noise(height, width, channels):
@@ -31,8 +28,8 @@ def file_of(rows, channels, stream=None, chunk_bytes=8192, after=b""):
     header = struct.pack(
         ">IIB4B", rows[0, 1:].size // channels, len(rows), 8, COLOUR_TYPES[channels], 0, 0, 0
     )
-    data = [chunk(b"IDAT", stream[at : at + chunk_bytes]) for at in range(0, len(stream), chunk_bytes)]
-    return b"".join([b"\x89PNG\r\n\x1a\n", chunk(b"IHDR", header), *data, after, chunk(b"IEND", b"")])
+    data = [png_chunk(b"IDAT", stream[at : at + chunk_bytes]) for at in range(0, len(stream), chunk_bytes)]
+    return b"".join([b"\x89PNG\r\n\x1a\n", png_chunk(b"IHDR", header), *data, after, png_chunk(b"IEND", b"")])
 
 
 def decoded(source):
@@ -57,10 +54,8 @@ def test_a_few_bytes_may_inflate_to_many_bands():
 
 
 def test_an_orientation_after_the_pixels_counts():
-    exif = Image.Exif()
-    exif[0x0112] = 6
     rows = noise(20, 30, 3)
-    turned = decoded(file_of(rows, 3, after=chunk(b"eXIf", exif.tobytes()[6:])))
+    turned = decoded(file_of(rows, 3, after=png_chunk(b"eXIf", oriented(6).tobytes()[6:])))
     np.testing.assert_array_equal(turned, np.rot90(decoded(file_of(rows, 3)), -1))
 
 

@@ -1,25 +1,29 @@
 """Every way to pass a picture gives the same pixels, and every bad one a clear error."""
 
+import gc
 import io
 import os
 import pickle
+import socket
 import struct
 import sys
 import threading
-import time
 import warnings
 import zlib
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
+import pillow_heif
 import pytest
 from PIL import Image, ImageFile, ImageOps, ImageSequence, TiffImagePlugin
 
-from drawing import draw, encode, encode_pages
+from drawing import draw, encode, encode_pages, oriented, png_chunk
 from fleetocr import InputError
 from fleetocr.concurrency import heap
 from fleetocr.sources import SourceOptions, count_pages, each_page, only_page
+from fleetocr.sources.pillow import muted
 from fleetocr.sources.pillow_memory import LAYOUTS, copied, shared_memory
+from waiting import until
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -91,8 +95,6 @@ def test_formats(format):
 
 
 def test_heic(monkeypatch):
-    import pillow_heif
-
     buffer = io.BytesIO()
     pillow_heif.from_pillow(PICTURE).save(buffer)
     assert distance(pixels(buffer), RGB) < 4
@@ -131,9 +133,7 @@ def test_16_bit_grey_is_scaled_not_clipped(format):
 @pytest.mark.parametrize("orientation", range(1, 9))
 @pytest.mark.parametrize("format", ["JPEG", "PNG", "TIFF", "WEBP", "AVIF"])
 def test_exif_orientation(format, orientation):
-    exif = Image.Exif()
-    exif[0x0112] = orientation
-    data = encode(PICTURE, format, exif=exif)
+    data = encode(PICTURE, format, exif=oriented(orientation))
     wanted = np.asarray(ImageOps.exif_transpose(Image.open(io.BytesIO(data))))
     assert wanted.shape[0] == (PICTURE.width if orientation > 4 else PICTURE.height)
     assert np.array_equal(pixels(data), wanted)
@@ -225,9 +225,7 @@ def test_a_tiffs_transparency_mask_is_no_page():
 )
 @pytest.mark.parametrize("format", ["TIFF", "PNG"])
 def test_pixels_that_are_not_square_are_stretched(format, dpi, orientation, shape):
-    exif = Image.Exif()
-    exif[0x0112] = orientation
-    data = encode(Image.new("1", (204, 49)), format, dpi=dpi, exif=exif)
+    data = encode(Image.new("1", (204, 49)), format, dpi=dpi, exif=oriented(orientation))
     assert pixels(data).shape[:2] == pixels(Image.open(io.BytesIO(data))).shape[:2] == shape
     assert sorted(pixels(data, square_pixels=False).shape) == [1, 49, 204]
 
@@ -250,13 +248,10 @@ def test_a_damaged_png_fax_is_an_error():
 
 @pytest.mark.parametrize(("bits", "step"), [(10, 64), (12, 16), (16, 1)])
 def test_16_bit_colour_is_scaled_by_the_bits_in_use(bits, step):
-    def chunk(kind, body):
-        return struct.pack(">I", len(body)) + kind + body + struct.pack(">I", zlib.crc32(kind + body))
-
     rows = b"".join(b"\0" + row.astype(">u2").tobytes() for row in RGB.astype(np.uint16) << bits - 8)
     header = struct.pack(">IIBBBBB", *PICTURE.size, 16, 2, 0, 0, 0)
-    data = encode(PICTURE)[:8] + chunk(b"IHDR", header) + chunk(b"IDAT", zlib.compress(rows))
-    assert np.array_equal(pixels(data + chunk(b"IEND", b"")), RGB // step * step)
+    data = encode(PICTURE)[:8] + png_chunk(b"IHDR", header) + png_chunk(b"IDAT", zlib.compress(rows))
+    assert np.array_equal(pixels(data + png_chunk(b"IEND", b"")), RGB // step * step)
 
 
 def animation(format, count):
@@ -277,8 +272,7 @@ def test_threads_that_wait_for_frames_do_not_rewind_the_animation(monkeypatch):
     with ThreadPoolExecutor(5) as pool:
         with document.frame(0):
             decoding = [pool.submit(page.decode) for page in pages[:0:-1]]
-            while len(document._wanted) < len(pages):
-                time.sleep(0.001)
+            until(lambda: len(document._wanted) >= len(pages))
         assert [each.result().pixels[0, 0, 0] for each in decoding] == [25, 20, 15, 10, 5]
 
 
@@ -314,7 +308,6 @@ def test_a_waiting_page_is_safe_from_a_caller_who_reuses_the_source():
         (b"Dear reader,", "not a PDF or an image"),
         (b"%!PS-Adobe-3.0 EPSF-3.0\n%%BoundingBox: 0 0 9 9\n", "not a PDF or an image"),
         (b"%PDF-1.7\n", "damaged"),
-        ("https://example.invalid/a.png", "URLs are not fetched"),
         ("no-such-file.png", "no-such-file.png: No such file"),
         (".", "directory"),
         (io.StringIO("text"), "'rb'"),
@@ -330,6 +323,15 @@ def test_a_waiting_page_is_safe_from_a_caller_who_reuses_the_source():
 def test_bad_sources(source, message):
     with pytest.raises(InputError, match=message):
         pixels(source)
+
+
+def test_a_url_is_not_fetched():
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        server.setblocking(False)
+        with pytest.raises(InputError, match="URLs are not fetched"):
+            pixels(f"https://127.0.0.1:{server.getsockname()[1]}/a.png")
+        with pytest.raises(BlockingIOError):
+            server.accept()
 
 
 @pytest.mark.parametrize("format", ["PNG", "JPEG", "TIFF", "WEBP", "BMP", "GIF", "PPM", "AVIF", "JPEG2000"])
@@ -363,8 +365,6 @@ def test_the_limit_is_pillows_own_and_no_warning_comes_below_it(monkeypatch, for
 
 
 def test_muting_pillow_leaves_the_applications_warnings_alone():
-    from fleetocr.sources.pillow import muted
-
     with warnings.catch_warnings(record=True, action="always") as caught:
         with muted():
             warnings.warn("ours", stacklevel=1)
@@ -384,8 +384,6 @@ def test_reading_leaves_the_warning_filters_as_they_were():
 
 
 def test_pillows_warnings_on_another_thread_stay_errors(monkeypatch):
-    from fleetocr.sources.pillow import muted
-
     monkeypatch.setattr(Image, "MAX_IMAGE_PIXELS", GREY.size - 1)
     with muted(), ThreadPoolExecutor() as pool, pytest.raises(Image.DecompressionBombWarning):
         pool.submit(Image.open, io.BytesIO(encode(PICTURE))).result()
@@ -410,13 +408,19 @@ def test_pillows_private_call_still_decodes_into_our_array(mode, format):
     assert np.array_equal(copied(reference), wanted)
 
 
+@pytest.fixture
+def no_spare_block():
+    """An earlier test's picture would become the spare one whenever it was collected."""
+    gc.collect()
+    heap.trim()
+
+
 def large(level, format, **options):
     return encode(Image.new("RGB", (1100, 1000), (level,) * 3), format, **options)
 
 
 @pytest.mark.parametrize("format", ["PNG", "JPEG"])
-def test_a_large_pictures_memory_is_used_again_only_when_no_view_of_it_is_left(format):
-    heap.trim()
+def test_a_large_pictures_memory_is_used_again_only_when_no_view_of_it_is_left(no_spare_block, format):
     first = pixels(large(50, format))
     address, corner = first.ctypes.data, first[::-1][:9, :9].T
     del first
@@ -428,9 +432,8 @@ def test_a_large_pictures_memory_is_used_again_only_when_no_view_of_it_is_left(f
     assert pixels(large(150, format)).ctypes.data == address
 
 
-def test_a_picture_that_ends_early_shows_nothing_of_the_last_one(monkeypatch):
+def test_a_picture_that_ends_early_shows_nothing_of_the_last_one(no_spare_block, monkeypatch):
     monkeypatch.setattr(ImageFile, "LOAD_TRUNCATED_IMAGES", True)
-    heap.trim()
     heap.recycled(5_000_000).fill(77)
     data = large(200, "PNG")
     assert np.unique(pixels(data[: len(data) // 2])).tolist() == [0, 200]

@@ -4,7 +4,6 @@ import zlib
 
 import numpy as np
 import pytest
-from matplotlib.path import Path
 from matplotlib.textpath import TextPath
 from pikepdf import Array, Dictionary, Name
 from PIL import Image, ImageDraw, ImageFont
@@ -56,12 +55,9 @@ def test_words_in_a_picture_and_also_over_it_come_once(reader):
 
 
 def outline(words, size=18):
-    operators = {Path.MOVETO: "m", Path.LINETO: "l"}
     shapes = TextPath((40, 120), words, size).to_polygons()
     return " ".join(
-        f"{x:.2f} {y:.2f} {operators[Path.LINETO if at else Path.MOVETO]}"
-        for shape in shapes
-        for at, (x, y) in enumerate(shape)
+        f"{x:.2f} {y:.2f} {'l' if at else 'm'}" for shape in shapes for at, (x, y) in enumerate(shape)
     )
 
 

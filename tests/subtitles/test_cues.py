@@ -1,12 +1,7 @@
-import html
-import io
-
-import av
 import pytest
 
 from fleetocr.core.geometry import Box
-from fleetocr.subtitles.cues import Cue, cues_of
-from fleetocr.subtitles.files import WORD_JOINER, srt, vtt
+from fleetocr.subtitles.cues import cues_of
 from fleetocr.subtitles.tracks import Track
 
 LOWER, UPPER, CORNER = Box(300, 150, 700, 180), Box(350, 118, 650, 148), Box(850, 20, 980, 45)
@@ -86,7 +81,7 @@ def test_nothing_slight_or_read_twice_intrudes_on_a_cue():
     cue, earlier = track(1, 3, "Hello there"), track(5, 7, "Two rows", UPPER)
     twice, letter = track(1, 3, "lo th", Box(420, 160, 560, 175)), track(8, 9, "K", Box(20, 150, 40, 180))
     for junk in track(2, 2.3, "KCAL", UPPER), twice, letter:
-        assert said(cue, earlier, junk) == said(cue, earlier)
+        assert said(cue, earlier, junk) == [(1, 3, "Hello there"), (5, 7, "Two rows")]
 
 
 def test_backdrop_that_is_read_before_a_row_does_not_part_it():
@@ -115,32 +110,3 @@ def test_cues_that_repeat_or_stand_aside_are_no_logos():
 
 def test_a_centred_logo_does_not_hide_the_cues_that_pass_over_its_place():
     assert said(track(0, 70, "A long title for the film"), track(80, 82, "Hello")) == [(80, 82, "Hello")]
-
-
-def test_times():
-    cue = Cue(59.9996, 36000 + 61.5, ("a", "b"))
-    assert "".join(srt([cue])) == "1\n00:01:00,000 --> 10:01:01,500\na\nb\n\n"
-    assert "".join(vtt([cue])) == "WEBVTT\n\n00:01:00.000 --> 10:01:01.500\na\nb\n\n"
-
-
-TRICKY = ["<i>so</i> & <b", "{\\an8}up\\Nnext", "00:00:05,000 --> 00:00:09,000", "&amp; a < b > c", "NOTE 7"]
-
-
-@pytest.mark.parametrize("write", [srt, vtt])
-def test_text_stays_text_for_ffmpeg(write):
-    written = "".join(write(Cue(at, at + 1, (text,)) for at, text in enumerate(TRICKY)))
-    assert written.count("-->") == len(TRICKY)
-    with av.open(io.BytesIO(written.encode())) as container:
-        shown = [
-            each.ass.decode().split(",", 8)[8] for packet in container.demux() for each in packet.decode()
-        ]
-    # In what FFmpeg hands to a player, these start a style and a new line.
-    assert not any("{\\a" in text or "{\\i" in text or "\\N" in text for text in shown)
-    plain = [text.replace(WORD_JOINER, "").replace("\\{{}", "{") for text in shown]
-    assert plain == TRICKY
-
-
-def test_plain_text_is_written_as_it_is():
-    text = "- Tom & Jerry -- 3 < 4 {really}"
-    assert text in "".join(srt([Cue(0, 1, (text,))]))
-    assert text in html.unescape("".join(vtt([Cue(0, 1, (text,))])))

@@ -3,6 +3,7 @@ import signal
 import socket
 import subprocess
 import sys
+from contextlib import nullcontext
 from dataclasses import replace
 from functools import cache
 from itertools import islice
@@ -12,13 +13,14 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from command import FLEETOCR, invoke
+from command import FLEETOCR, invoke, on_terminal
 from fleetocr.cli import subtitles
 from fleetocr.subtitles.cues import cues_of
 from fleetocr.subtitles.glimpses import glimpse_in
 from fleetocr.subtitles.shots import INTERVAL, Shot, stretches
 from fleetocr.subtitles.tracks import Follower
 from fleetocr.subtitles.video import Video
+from skips import posix_only
 from videos import BARE, OUTLINED, Said, moving, parsed, subtitled, write_video
 
 SIZE = 640, 360
@@ -41,21 +43,16 @@ def assert_said(text, script, rate=30):
     assert np.abs(np.subtract([cue[:2] for cue in cues], [said[:2] for said in script])).max() <= 2
 
 
+def tracks_in(pictures, read, read_many):
+    follower = Follower(read, read_many)
+    follower.follow(Shot(at / 30, (at + 1) / 30, rgb[216:, :, 1].copy()) for at, rgb in enumerate(pictures))
+    return follower.tracks
+
+
 @pytest.fixture
-def command(tmp_path, reader, model_dir, monkeypatch):
+def command(tmp_path, reader, monkeypatch):
     """Every run but those in a process of their own shares one Reader."""
-
-    class Shared:
-        def __init__(self, **options):
-            self.read, self.read_many = reader.read, reader.read_many
-
-        def __enter__(self):
-            return self
-
-        def __exit__(self, *exception):
-            pass
-
-    monkeypatch.setattr(subtitles, "Reader", Shared)
+    monkeypatch.setattr(subtitles, "Reader", lambda **options: nullcontext(reader))
     return lambda *arguments: invoke(tmp_path, "subtitles", *arguments)
 
 
@@ -102,9 +99,9 @@ def test_a_cue_that_is_missed_as_it_comes_or_goes_is_found(reader, missed):
     step = round(30 * INTERVAL)
     first, stop = (step, 2 * step - 3) if missed == 1 else (step + 3, 2 * step + 1)
     pictures = frames([Said(first, stop, "Good morning")])
-    follower = Follower(reader.read, read_many)
-    follower.follow(Shot(at / 30, (at + 1) / 30, rgb[216:, :, 1].copy()) for at, rgb in enumerate(pictures))
-    assert cues_of(follower.tracks, 2, 320) == [(first / 30, stop / 30, ("Good morning",))]
+    assert cues_of(tracks_in(pictures, reader.read, read_many), 2, 320) == [
+        (first / 30, stop / 30, ("Good morning",))
+    ]
 
 
 @pytest.mark.parametrize("period", [1, 4, 9])
@@ -124,9 +121,9 @@ def test_a_row_that_is_missed_at_first_is_timed_from_its_start(reader):
         return (page if number > 2 else replace(page, lines=()) for number, page in pages)
 
     pictures = frames([Said(5, 55, "Good morning")])
-    follower = Follower(reader.read, read_many)
-    follower.follow(Shot(at / 30, (at + 1) / 30, rgb[216:, :, 1].copy()) for at, rgb in enumerate(pictures))
-    assert cues_of(follower.tracks, 2, 320) == [(5 / 30, 55 / 30, ("Good morning",))]
+    assert cues_of(tracks_in(pictures, reader.read, read_many), 2, 320) == [
+        (5 / 30, 55 / 30, ("Good morning",))
+    ]
 
 
 def test_a_dash_that_no_reading_has_is_kept(reader):
@@ -142,9 +139,9 @@ def test_a_dash_that_no_reading_has_is_kept(reader):
 
     slides = (Image.new("RGB", SIZE) for _ in range(30))
     pictures = subtitled(slides, [Said(0, 30, "- Be quiet")], LARGE)
-    follower = Follower(read, lambda pictures: map(read, pictures))
-    follower.follow(Shot(at / 30, (at + 1) / 30, rgb[216:, :, 1].copy()) for at, rgb in enumerate(pictures))
-    assert [track.text for track in follower.tracks] == ["- Be quiet"]
+    assert [track.text for track in tracks_in(pictures, read, lambda pictures: map(read, pictures))] == [
+        "- Be quiet"
+    ]
 
 
 def test_type_with_no_outline_and_dark_type_on_a_still_picture(command, tmp_path):
@@ -335,7 +332,7 @@ def test_without_the_extra_it_says_what_is_missing(command, clip, monkeypatch):
     assert (done.exit_code, "`video` extra" in done.stderr) == (1, True)
 
 
-def test_standard_input_and_the_options_of_a_reader(tmp_path, model_dir, reader):
+def test_standard_input_and_the_options_of_a_reader(tmp_path, model_dir):
     video = write_video(tmp_path / "a.mkv", frames([Said(5, 25, "Room 101")], 30))
     options = ["--model-dir", model_dir, "--threads", "1", "-l", "en", "--blocklist", "1"]
     done = subprocess.run(
@@ -346,14 +343,8 @@ def test_standard_input_and_the_options_of_a_reader(tmp_path, model_dir, reader)
     assert cue.text.startswith("Room") and "1" not in cue.text
 
 
-@pytest.mark.skipif(os.name != "posix", reason="needs a pseudo-terminal")
-def test_a_terminal_shows_a_progress_bar(clip, model_dir, reader):
-    import termios
-
-    ours, theirs = os.openpty()
-    termios.tcsetwinsize(theirs, (24, 100))
-    with open(ours, "rb", buffering=0) as terminal, open(theirs, "wb") as errors:
-        arguments = [*FLEETOCR, "subtitles", clip, "--model-dir", model_dir]
-        done = subprocess.run(arguments, stdout=subprocess.PIPE, stderr=errors, encoding="utf-8")
-        assert "0/2 s" in terminal.read(1 << 16).decode()
-    assert_said(done.stdout, SHORT)
+@posix_only
+def test_a_terminal_shows_a_progress_bar(clip, model_dir):
+    printed, shown = on_terminal(*FLEETOCR, "subtitles", clip, "--model-dir", model_dir)
+    assert "0/2 s" in shown
+    assert_said(printed, SHORT)
