@@ -1,11 +1,14 @@
 """Lone marks, row numbers, drop capitals, watermarks, charts and codes, read with the real models."""
 
+import re
+
 import numpy as np
 import pytest
+from rapidfuzz.distance import Levenshtein
 
 import screens
 import typeset
-from drawing import tilt, word_error_rate
+from drawing import font, tilt, word_error_rate
 
 STYLES = [(16, "DejaVuSans"), (20, "DejaVuSerif"), (32, "DejaVuSansMono")]
 
@@ -102,6 +105,16 @@ def test_hinting_splits_no_word_of_thin_screen_type(reader):
 
 
 def test_a_row_of_tight_code_takes_no_word_from_the_next(reader):
+    """A row's signs and first letter vary with the CPU. A word more or less is two characters or more."""
+
+    def words(text):
+        return " ".join(re.findall(r"[^\W_]+", text))
+
     page = reader.read(screens.Desktop(screens.SLATE, 12, code=True).showing())
-    starts = [line.text.split()[0] for line in page.lines if 280 < line.box.left < 400 and line.box.top > 40]
-    assert starts == [row.split()[0] for row in screens.listing(28, 12)]
+    lines = [line for line in page.lines if 280 < line.box.left < 1400 and line.box.top > 40]
+    cell = font(screens.SLATE.size, screens.SLATE.face).getlength(" ")
+    for line, row in zip(lines, screens.listing(28, 12), strict=True):
+        assert Levenshtein.distance(words(line.text), words(row)) < 2
+        ends = 300 + cell * np.array([len(row) - len(row.lstrip()), len(row)])
+        # The shortest word and its space take two cells.
+        assert (line.box.left, line.box.right) == pytest.approx(ends, abs=2 * cell)

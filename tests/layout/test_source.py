@@ -1,0 +1,27 @@
+"""How far a row of code reaches, by its ink."""
+
+import numpy as np
+import pytest
+
+from fleetocr.core.geometry import Box
+from fleetocr.layout.source import _row_ink
+
+HEIGHT, PITCH = 30, 10
+LINE = Box(100, 35, 200, 65)
+
+
+def ink_of(*rows):
+    """Each is the box of a row of letters, which are upright strokes."""
+    pixels = np.full((100, 400, 1), 255, np.uint8)
+    for left, top, right, bottom in rows:
+        pixels[top:bottom, left:right:3] = 0
+    return _row_ink(pixels, LINE, 0, HEIGHT, PITCH)
+
+
+def test_a_row_runs_on_across_one_space_but_not_two():
+    assert ink_of((100, 43, 200, 58), (212, 43, 252, 58), (274, 43, 302, 58)) == (100, 43, 252, 58)
+
+
+@pytest.mark.parametrize("neighbour", [(20, 25, 380, 40), (20, 64, 380, 79)], ids=["above", "below"])
+def test_a_longer_row_that_reaches_into_the_line_is_left_out(neighbour):
+    assert ink_of((100, 43, 200, 58), neighbour) == (100, 43, 200, 58)
