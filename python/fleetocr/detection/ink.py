@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from fleetocr import _native
 from fleetocr.core.arrays import Floats, Mask, Pixels
-from fleetocr.core.geometry import Box, bounds
+from fleetocr.core.geometry import Box, around_mask, bounds
 
 CELL = _native.CELL_SIDE
 # A step in brightness no larger than this is taken for blank paper.
@@ -79,12 +79,10 @@ class Ink:
         """The least part of an area that holds all its ink."""
         left, top = area.left // CELL, area.top // CELL
         inked = self._cells[top : -(-area.bottom // CELL), left : -(-area.right // CELL)] > BLANK
-        rows, columns = np.flatnonzero(inked.any(axis=1)) + top, np.flatnonzero(inked.any(axis=0)) + left
-        if not len(rows):
+        if not inked.any():
             return None
-        return Box(
-            *(CELL * int(side) for side in (columns[0], rows[0], columns[-1] + 1, rows[-1] + 1))
-        ).within(area)
+        sides = zip(around_mask(inked), (left, top) * 2, strict=True)
+        return Box(*(CELL * (side + start) for side, start in sides)).within(area)
 
 
 def quantile(values: NDArray[Any], weights: NDArray[Any], share: float) -> float:
