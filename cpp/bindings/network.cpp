@@ -9,6 +9,7 @@
 #include "bindings/pixels.h"
 #include "bindings/quads.h"
 #include "nn/lines.h"
+#include "nn/rounding.h"
 #include "nn/schedule.h"
 #include "require.h"
 
@@ -36,6 +37,15 @@ Matrix make_matrix(const py::array& values, const std::optional<Dense<float>>& s
   require(name != kNames.end(), "unknown activation");
   matrix.set_activation({static_cast<Activation::Kind>(name - kNames.begin()), low, high, gain, offset});
   return matrix;
+}
+
+Dense<float> rounded_run(const Dense<float>& weights, const Dense<float>& owed, const Dense<float>& spread) {
+  require(weights.ndim() == 2 && weights.shape(0) <= kNarrowRun, "the weights are not one run");
+  const py::ssize_t inputs = weights.shape(0), outputs = weights.shape(1);
+  require(owed.size() == weights.size() && spread.size() == inputs * inputs, "the sizes do not fit the run");
+  Dense<float> rounded({inputs, outputs});
+  round_run(weights.data(), owed.data(), spread.data(), inputs, outputs, rounded.mutable_data());
+  return rounded;
 }
 
 Window make_window(std::array<int, 2> size, std::array<int, 2> stride, std::array<int, 2> dilation,
@@ -117,7 +127,8 @@ py::list frames_of_crops(const Network& network, const CtcHead& head, const Byte
 
 void bind_network(py::module_& module) {
   module.attr("NARROW_RUN") = kNarrowRun;
-  module.attr("MAX_CODE") = kMaxCode;
+  module.attr("WEIGHT_BUDGET") = kWeightBudget;
+  module.def("round_run", rounded_run, "weights"_a, "owed"_a, "spread"_a);
   py::class_<Matrix>(module, "Matrix")
       .def(py::init(&make_matrix), "values"_a, "scales"_a, "bias"_a, "activation"_a, "low"_a, "high"_a,
            "gain"_a, "offset"_a);

@@ -123,7 +123,9 @@ def judge_glyphs(
 
 # Layers
 NARROW_RUN: int
-MAX_CODE: int
+WEIGHT_BUDGET: int
+
+def round_run(weights: Floats, owed: Floats, spread: Floats) -> Floats: ...
 
 class Matrix:
     def __init__(

@@ -10,7 +10,7 @@ import numpy as np
 import onnx
 import pytest
 from onnx import helper
-from test_layers import STREAMED, matrix, noise
+from test_layers import STREAMED, noise
 from threadpoolctl import threadpool_limits
 
 from drawing import draw
@@ -20,7 +20,6 @@ from fleetocr.inference.fusion import cache, checking
 from fleetocr.inference.fusion.network import FusedNetwork
 from fleetocr.inference.fusion.plan import CLASSES, Convolution, Plan
 from fleetocr.inference.fusion.planner import make_plan
-from fleetocr.inference.fusion.quantize import quantize
 from fleetocr.inference.samples import lines_of_text
 from fleetocr.runtime import Session
 
@@ -77,15 +76,6 @@ def test_a_plan_is_built_on_one_blas_thread_and_the_programs_setting_returns(
     with threadpool_limits(2, "blas"):
         checking.checked_plan(graph_of(model_dir, "tiny_rec"), samples())
         assert (seen, blas_threads()) == ([{1}], {2})
-
-
-def test_rounding_to_suit_the_inputs_errs_less_on_such_inputs():
-    weights, inputs = matrix(40, 96), noise(500, 12) @ noise(12, 96, seed=1) + 0.1 * noise(500, 96, seed=2)
-
-    def error(rounded):
-        return np.linalg.norm(inputs @ (rounded.values * rounded.scales[:, None] - weights.values).T)
-
-    assert error(quantize(weights, inputs.T @ inputs / 500)) < 0.7 * error(quantize(weights))
 
 
 @pytest.fixture

@@ -1,10 +1,9 @@
 """Measures what a graph's convolutions typically take, to round their weights well."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from fleetocr.core.arrays import Floats
@@ -30,25 +29,28 @@ def second_moments(graph: Graph, reads: Sequence[Read], samples: Sequence[Floats
     if not names:
         return []
     session = Session(graph.extract(graph.input, names).SerializeToString(), threads=1)
-    totals: list[Floats] = [np.zeros((), np.float32)] * len(reads)
+    totals: list[Any] = [0] * len(reads)
     random = np.random.default_rng(0)
     for sample in samples:
         values = dict(zip(names, session.run(sample[None]), strict=True))
         for index, (name, window, channels) in enumerate(reads):
             # A matrix product takes a sequence, with its channels last.
             maps = values[name][0] if values[name].ndim == 4 else values[name][0].T[:, None]
-            rows = patches(maps[channels], window, random)
-            totals[index] = totals[index] + rows.T @ rows / (len(rows) * len(samples))
+            columns = patches(maps[channels], window, random)
+            columns *= (columns.shape[1] * len(samples)) ** -0.5
+            totals[index] += columns @ columns.T
     return totals
 
 
 def patches(maps: Floats, window: Window, random: np.random.Generator) -> Floats:
-    top, left, bottom, right = window.pads
-    padded = np.pad(maps, ((0, 0), (top, bottom), (left, right)))
-    reach = [(size - 1) * dilation + 1 for size, dilation in zip(window.size, window.dilation, strict=True)]
-    down, across = window.dilation
-    views = sliding_window_view(padded, reach, axis=(1, 2))[
-        :, :: window.stride[0], :: window.stride[1], ::down, ::across
+    """A column for each, with its channels varying fastest."""
+    if any(window.pads):
+        top, left, bottom, right = window.pads
+        maps = np.pad(maps, ((0, 0), (top, bottom), (left, right)))
+    channels, height, width = maps.shape
+    down, across = (step * np.arange(size) for size, step in zip(window.size, window.dilation, strict=True))
+    corners = np.arange(height * width).reshape(height, width)[
+        : height - down[-1] : window.stride[0], : width - across[-1] : window.stride[1]
     ]
-    rows, columns = np.divmod(random.permutation(views.shape[1] * views.shape[2])[:PATCHES], views.shape[2])
-    return views[:, rows, columns].transpose(1, 2, 3, 0).reshape(len(rows), -1)
+    places = (width * down[:, None] + across).reshape(-1, 1) + random.permutation(corners.ravel())[:PATCHES]
+    return maps.reshape(channels, -1).take(places, axis=1).swapaxes(0, 1).reshape(-1, places.shape[1])

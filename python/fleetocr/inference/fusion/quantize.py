@@ -8,10 +8,7 @@ from fleetocr import _native
 from fleetocr.core.arrays import Floats
 from fleetocr.inference.fusion.plan import Matrix
 
-RUN = _native.NARROW_RUN
-# Within a run, pairs of inputs take turns between AVX2's two 16-bit sums. In each sum the weights of one sign
-# may add up to this, or codes could overflow it.
-BUDGET = 32767 // _native.MAX_CODE
+RUN, BUDGET = _native.NARROW_RUN, _native.WEIGHT_BUDGET
 # Keeps the weights from leaning on what only the samples have in common.
 DAMPING = 0.03
 
@@ -29,34 +26,27 @@ def quantize(matrix: Matrix, moments: Floats | None = None) -> Matrix:
     """Symmetric int8, with a step for each output.
 
     `moments` is the mean of x x^T over typical inputs x. With it, the weights that are not yet rounded
-    make up for each rounding error, as in GPTQ (Frantar et al., 2022).
+    make up for each rounding error, as in LDLQ (Chee et al., 2023).
     """
     weights = np.asarray(matrix.values, np.float32)
     steps = finest_steps(weights)
     columns = np.ascontiguousarray((weights / steps[:, None]).T)
     spread = None if moments is None else error_spread(moments)
-    errors = np.zeros_like(columns)
+    rounded, errors = np.empty(columns.shape, np.int8), np.empty_like(columns)
     for start in range(0, len(columns), RUN):
         run = slice(start, start + RUN)
-        if spread is not None:
-            columns[run] -= spread[run, :start] @ errors[:start]
-        lowest, highest = (np.full((2, len(steps)), end, np.float32) for end in (-BUDGET, BUDGET))
-        for index, column in enumerate(columns[run], start):
-            if spread is not None:
-                column -= spread[index, start:index] @ errors[start:index]
-            low, high = lowest[index // 2 % 2], highest[index // 2 % 2]
-            rounded = np.rint(column).clip(np.maximum(low, -127), np.minimum(high, 127))
-            low -= np.minimum(rounded, 0)
-            high -= np.maximum(rounded, 0)
-            errors[index], column[:] = column - rounded, rounded
-    return replace(matrix, values=np.ascontiguousarray(columns.T, np.int8), scales=steps)
+        if spread is None:
+            owed, shares = np.zeros_like(columns[run]), np.zeros((len(columns[run]),) * 2, np.float32)
+        else:
+            owed, shares = spread[run, :start] @ errors[:start], spread[run, run]
+        rounded[run] = _native.round_run(columns[run], owed, shares)
+        errors[run] = columns[run] - rounded[run]
+    return replace(matrix, values=np.ascontiguousarray(rounded.T), scales=steps)
 
 
 def error_spread(moments: Floats) -> Floats:
     """Element [j, i] is the share of input i's rounding error that the later input j takes over."""
-    damped = moments + np.eye(len(moments)) * (
-        DAMPING * np.median(np.diag(moments)) + 1e-4 * moments.max() + 1e-12
-    )
-    factor = np.linalg.cholesky(np.linalg.inv(damped))
-    spread: Floats = (factor / np.diag(factor)).astype(np.float32)
-    return spread
+    damping = DAMPING * np.median(np.diag(moments)) + 1e-4 * moments.max() + 1e-12
+    damped = moments + damping * np.eye(len(moments))
+    upper = np.linalg.cholesky(damped[::-1, ::-1])[::-1, ::-1]
+    return np.ascontiguousarray((upper / np.diag(upper)).T, np.float32)
