@@ -1,8 +1,10 @@
 """Where a draft's passages lie, and the draft once they are read again. Places are shares of the line."""
 
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
+from itertools import takewhile
+from operator import eq
 from typing import NamedTuple
 
 import numpy as np
@@ -74,10 +76,8 @@ def reconciled(draft: Reading, passage: Passage, second: Reading) -> Reading:
     letters, second = list(second.text), second.copy()
     confidences, space_before = second.char_confidences, second.space_before
     runner_up, its_probability = second.runner_up, second.runner_up_probability
-    for change, start, stop, first, last in SequenceMatcher(None, text, second.text).get_opcodes():
+    for start, stop, first, last in overruled(text, second.text):
         drafted = text[start:stop]
-        if change in ("equal", "insert"):
-            continue
         if drafted == " ":
             if 0 < first == last < len(letters):
                 space_before[first] += DRAFT_SHARE * max(0, sure[start] - space_before[first])
@@ -92,6 +92,21 @@ def reconciled(draft: Reading, passage: Passage, second: Reading) -> Reading:
             disputed = np.s_[first:last] if last > first else np.s_[max(first - 1, 0) : first + 1]
             confidences[disputed] = confidences[disputed].clip(max=DISPUTED)
     return Reading.of("".join(letters), second.table, second.missed_at_end)
+
+
+def overruled(drafted: str, second: str) -> Iterator[tuple[int, int, int, int]]:
+    """Each stretch of the draft that the second reading drops or changes, and its own stretch there."""
+    # The matcher is slow, and most pairs differ in one place.
+    same = _common_start(drafted, second)
+    drafted, second = drafted[same:], second[same:]
+    end = -_common_start(drafted[::-1], second[::-1]) or None
+    for change, start, stop, first, last in SequenceMatcher(None, drafted[:end], second[:end]).get_opcodes():
+        if change in ("delete", "replace"):
+            yield same + start, same + stop, same + first, same + last
+
+
+def _common_start(text: str, other: str) -> int:
+    return sum(takewhile(bool, map(eq, text, other)))
 
 
 def _nearly_read(drafted: str, second: Reading) -> int | None:
