@@ -25,7 +25,7 @@ struct Evidence {
 constexpr Evidence kBetweenLetters{0.25f, 0, 4}, kBetweenFigures{0.45f, 0, 20}, kElsewhere{0.5f, 20, 20};
 constexpr Evidence kAfterClause{0.5f, 5, 20};
 // A number that is cut in two does more harm than two that run together.
-constexpr Evidence kBesideDecimalPoint{0.55f, 20, 4};
+constexpr Evidence kBesideDecimalPoint{0.55f, 20, 4}, kBetweenDigits{0.45f, 1, 20};
 // A still wider gap may be a letter that is too faint to see.
 constexpr float kMostExcess = 1.05f;
 // Only a typewriter's cells, and a line's other spaces, are trusted over a space with these log odds.
@@ -39,6 +39,8 @@ constexpr float kClearSpace = 0.75f, kLeastOfOwnSpace = 0.6f, kMostOfOwnSpace = 
 constexpr float kEven = 0.06f;
 // In cells: how far from its place a typewriter's letter usually seems to be.
 constexpr float kMostStray = 0.12f, kMostStrayOfSpace = 0.27f;
+// In cells: the most that one of its letters seems to stand from the last.
+constexpr float kWidestStep = 1.2f;
 // In cells. A longer step leads to another column, and may end anywhere.
 constexpr float kTab = 2.5f;
 // In letters: how far a word is followed each way.
@@ -52,8 +54,11 @@ bool is_bracket(char32_t code) { return is_among(code, U"()[]"); }
 bool is_narrow(char32_t code) { return usual_width(code) < 0.3f || is_bracket(code); }
 
 // The paper that a character brings with it, beyond the usual. A 1 is given the room of the other digits.
-float bearing(const Sort& sort) {
-  if (sort.code == '1') return std::clamp((0.62f - sort.extent.width()) / 2, 0.0f, 0.17f);
+float bearing(const Sort& sort, const Sort& neighbour) {
+  if (sort.code == '1') {
+    const float digit = is_digit(neighbour.code) && neighbour.apart ? neighbour.extent.width() : 0;
+    return std::clamp((std::max(0.62f, digit) - sort.extent.width()) / 2, 0.0f, 0.17f);
+  }
   if (is_among(sort.code, U".,:;![]|@")) return 0.06f;
   if (sort.code == '_') return -0.08f;
   if (is_among(sort.code, U"/\\=")) return 0.035f;
@@ -63,7 +68,8 @@ float bearing(const Sort& sort) {
 float step_to(std::span<const Sort> sorts, size_t at) { return sorts[at].cell - sorts[at - 1].cell; }
 
 float gap_before(std::span<const Sort> sorts, size_t at) {
-  return sorts[at].extent.left - sorts[at - 1].extent.right - bearing(sorts[at]) - bearing(sorts[at - 1]);
+  const Sort &before = sorts[at - 1], &after = sorts[at];
+  return after.extent.left - before.extent.right - bearing(after, before) - bearing(before, after);
 }
 
 template <class Value, class Wanted>
@@ -160,8 +166,11 @@ bool spaces_keep_pitch(std::span<const Sort> sorts, float pitch) {
     return sorts[at].space > 0.5f && step_to(sorts, at) < kTab * pitch && is_centred(sorts[at - 1]) &&
            is_centred(sorts[at]);
   };
-  const auto sure = collect(
-      sorts, step_to, [&](size_t at) { return is_space(at) && log_odds(sorts[at].space) > kSureSpace; });
+  // A typewriter's false spaces fall between letters in neighbouring cells.
+  const auto sure = collect(sorts, step_to, [&](size_t at) {
+    return is_space(at) &&
+           (log_odds(sorts[at].space) > kSureSpace || step_to(sorts, at) > kWidestStep * pitch);
+  });
   if (sure.size() > 1 && std::ranges::max(sure) < (2 - kMostStrayOfSpace) * pitch) return false;
   return usual_stray(sorts, pitch, is_space) < kMostStrayOfSpace;
 }
@@ -215,6 +224,7 @@ Evidence evidence_before(std::span<const Sort> sorts, size_t at) {
   const char32_t before = sorts[at - 1].code, after = sorts[at].code;
   if (is_among(before, U",;:") && !is_among(after, U".,;:")) return kAfterClause;
   if (!is_alphanumeric(before) || !is_alphanumeric(after)) return kElsewhere;
+  if (is_digit(before) && is_digit(after)) return kBetweenDigits;
   const bool as_in_a_word = is_letter(before) && is_letter(after) && !(is_small(before) && is_capital(after));
   return as_in_a_word ? kBetweenLetters : kBetweenFigures;
 }

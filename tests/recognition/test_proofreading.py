@@ -131,9 +131,26 @@ def test_a_capital_need_only_overtop_the_small_letters(read, rival):
     assert check_ink(np.asarray(picture)[..., None], quads, [made])[0][0].text == "Crossed"
 
 
-def test_a_line_whose_spaces_fill_no_cell_is_not_typewritten():
+@pytest.mark.parametrize("space", [0.28, 0.35])
+def test_a_line_whose_spaces_fill_no_cell_is_not_typewritten(space):
     line = "No.23600499 765000302 985.5360"
-    assert checked(line, line, MONO, sure=0.8, space=0.35).text == line
+    assert checked(line, line, MONO, sure=0.8, space=space).text == line
+
+
+@pytest.mark.parametrize(("sure", "wanted"), [(0.53, "K 540000369"), (0.9, "K 5400003 69")])
+def test_a_half_seen_space_between_digits_needs_a_gap(sure, wanted):
+    assert checked("K 540000369", "K 5400003¦69", sure=sure).text == wanted
+
+
+def test_a_1_takes_the_room_of_the_wide_digits_beside_it():
+    pixels, quads, made = misread(line := "A8008001464 of", line, "DejaVuSans-Bold")
+    picture = Image.fromarray(pixels[..., 0])
+    pen, face = ImageDraw.Draw(picture), font(SIZE, "DejaVuSans-Bold")
+    left = 60 + SHIFT + face.getlength("A800800")
+    pen.rectangle((left, 0, left + face.getlength("1"), 80), "white")
+    pen.rectangle((left + 7, 33, left + 13, 49), "black")
+    made.space_before[7] = 0.3
+    assert check_ink(np.asarray(picture)[..., None], quads, [made])[0][0].text == line
 
 
 def test_a_pair_of_underscores_is_not_counted_as_three():
