@@ -53,6 +53,19 @@ def test_a_drafted_character_stands_if_the_second_reading_saw_a_trace_of_it(trac
     assert kept.char_confidences[0] < 0.9
 
 
+@pytest.mark.parametrize(
+    ("drafted", "second", "stretches"),
+    [
+        ("pay 1000", "pay 100", [(7, 8, 7, 7)]),
+        ("pay -72 now", "pay -12 now", [(5, 6, 5, 6)]),
+        ("pay -72 now", "bay -72 no", [(0, 1, 0, 1), (10, 11, 10, 10)]),
+        ("pay 72", "pay -72", []),
+    ],
+)
+def test_only_what_the_second_reading_drops_or_changes_is_overruled(drafted, second, stretches):
+    assert list(patching.overruled(drafted, second)) == stretches
+
+
 def test_a_space_that_only_the_draft_saw_stays_a_candidate():
     second = patching.reconciled(DRAFT, Passage(0, 7), reading("pay-72"))
     assert np.flatnonzero(second.space_before).tolist() == [3]
@@ -63,3 +76,10 @@ def test_a_sure_draft_settles_a_character_over_which_the_second_reading_is_torn(
     second = reading("-12", [1, confidence, 1])
     second.runner_up[1], second.runner_up_probability[1] = "7", 1 - confidence
     assert patching.reconciled(DRAFT, FIGURE, second).text == wanted
+
+
+def test_a_sure_draft_that_loses_still_strengthens_the_runner_up():
+    second = reading("-12", [1, 0.9, 1])
+    second.runner_up[1], second.runner_up_probability[1] = "7", 0.1
+    kept = patching.reconciled(DRAFT, FIGURE, second)
+    assert (kept.text, kept.runner_up_probability[1]) == ("-12", pytest.approx(0.37))

@@ -53,7 +53,16 @@ def _needed(text: str, at: int, rival: str) -> float:
         return ALONE
     if before == after == wanted:
         return BETWEEN_ITS_KIND
+    if read == DIGIT and _is_in_code(text, at):
+        return 1
     return BESIDE_ITS_KIND if wanted in (before, after) and read not in (before, after) else 1
+
+
+def _is_in_code(text: str, at: int) -> bool:
+    """Beside a single letter, in a word with other digits, as in v1.8 or 6e:f1."""
+    before, after = text[:at].rpartition(" ")[2], text[at + 1 :].partition(" ")[0]
+    in_word = (len(before) > 1 and before[-2:].isalpha()) or (len(after) > 1 and after[:2].isalpha())
+    return not in_word and any(map(str.isdigit, before + after))
 
 
 def _kind(character: str) -> str:

@@ -88,6 +88,9 @@ def reconciled(draft: Reading, passage: Passage, second: Reading) -> Reading:
             if sure[start] > DISPUTED and pooled > own:
                 letters[first], runner_up[first] = drafted, letters[first]
                 confidences[first], its_probability[first] = pooled, own
+            elif sure[start] > DISPUTED:
+                # Its neighbours may yet decide for the draft.
+                its_probability[first] = pooled
         if max(sure[start:stop]) > DISPUTED:
             disputed = np.s_[first:last] if last > first else np.s_[max(first - 1, 0) : first + 1]
             confidences[disputed] = confidences[disputed].clip(max=DISPUTED)
