@@ -53,4 +53,5 @@ def patches(maps: Floats, window: Window, random: np.random.Generator) -> Floats
         : height - down[-1] : window.stride[0], : width - across[-1] : window.stride[1]
     ]
     places = (width * down[:, None] + across).reshape(-1, 1) + random.permutation(corners.ravel())[:PATCHES]
-    return maps.reshape(channels, -1).take(places, axis=1).swapaxes(0, 1).reshape(-1, places.shape[1])
+    taken: Floats = maps.reshape(channels, -1).take(places, axis=1)
+    return taken.swapaxes(0, 1).reshape(-1, places.shape[1])
