@@ -20,9 +20,9 @@ test-arm: $(VENV)/tools
 	$(QEMU_ARM) -cpu neoverse-n1 $(NATIVE)/arm/tests/native/parity $(SEEDS) neondot
 	$(QEMU_ARM) -cpu cortex-a53 $(NATIVE)/arm/tests/native/parity 5 portable
 
-# An instruction that leaked from a wider set would be illegal here.
-test-old-x86: $(VENV)/tools
-	@$(call native,x86,-O3,parity)
+# An instruction that leaked from a wider set would be illegal here. The kernels are the installed wheel's own.
+test-old-x86: $(VENV)/installed
+	@$(call native,x86,-O3,parity,-DFLEETOCR_CORE=$(abspath $(VENV))/build/libfleetocr_core.a)
 	$(NATIVE)/x86/tests/native/parity $(SEEDS)
 	qemu-x86_64 -cpu Haswell,check=off $(NATIVE)/x86/tests/native/parity 5 avx2
 	qemu-x86_64 -cpu Nehalem $(NATIVE)/x86/tests/native/parity 5 portable

@@ -5,7 +5,8 @@ file(GLOB headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/cpp/image/*.h ${PROJEC
 list(TRANSFORM headers REPLACE ".+" "#include \"\\0\"\n")
 file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/headers.cpp "#include \"nn/lines.h\"\n" ${headers})
 add_executable(parity parity.cpp ${trials} ${CMAKE_CURRENT_BINARY_DIR}/headers.cpp)
-target_link_libraries(parity PRIVATE fleetocr_core)
+set(FLEETOCR_CORE fleetocr_core CACHE STRING "The library to test: this build's own, or the path of another's")
+target_link_libraries(parity PRIVATE ${FLEETOCR_CORE} Threads::Threads)
 
 add_executable(pool pool.cpp ${PROJECT_SOURCE_DIR}/cpp/parallel/pool.cpp)
 target_link_libraries(pool PRIVATE Threads::Threads)
