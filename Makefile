@@ -10,6 +10,10 @@ PEERS := build/peers
 # Without a folder, the comparison renders a small set of its own.
 CORPUS ?= $(wildcard ../shared/corpus)
 VERBATIM ?= $(wildcard ../shared/verbatim)
+# Chosen tests run in pytest's own process, where they start sooner and a debugger works.
+WORKERS ?= $(if $(TESTS),0,2)
+# A file's tests share their Reader and servers, so each file stays on one worker.
+PYTEST = python -m pytest --quiet --numprocesses=$(WORKERS) --dist=loadfile --max-worker-restart=0
 
 export ORT_DISABLE_TELEMETRY := 1
 
@@ -25,7 +29,7 @@ smoke: $(VENV)/installed
 	@$(BIN)/python tests/test_smoke.py
 
 test: $(VENV)/dev
-	$(BIN)/python -m pytest --quiet $(TESTS)
+	$(BIN)/$(PYTEST) $(TESTS)
 
 lint: $(VENV)/dev
 	$(BIN)/ruff check .

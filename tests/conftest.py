@@ -17,8 +17,12 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session", autouse=True)
-def _private_cache(tmp_path_factory):
-    os.environ["FLEETOCR_CACHE_DIR"] = str(tmp_path_factory.mktemp("cache"))
+def cache_dir(tmp_path_factory, pytestconfig):
+    """Each run starts with an empty one. Its workers share it, so that a network is seldom planned twice."""
+    base = tmp_path_factory.getbasetemp()
+    folder = (base.parent if hasattr(pytestconfig, "workerinput") else base) / "cache"
+    os.environ["FLEETOCR_CACHE_DIR"] = str(folder)
+    return folder
 
 
 @pytest.fixture(scope="session")

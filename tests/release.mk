@@ -25,7 +25,7 @@ test-wheel: wheel $(VENV)/installed
 	$(call pip,wheel) $(WHEEL)
 	$(call reads,$(RELEASE)/wheel/bin/fleetocr read)
 	$(call pip,wheel) --group test --group integrations
-	$(RELEASE)/wheel/bin/python -m pytest --quiet $(TESTS)
+	$(RELEASE)/wheel/bin/$(PYTEST) $(TESTS)
 
 test-git: $(VENV)/installed
 	$(call environment,git)
@@ -38,7 +38,7 @@ test-oldest: wheel
 	$(call environment,oldest)
 	sed -n '/^dependencies/,/^]/s/^  "\(.*\)>=\(.*\)",$$/\1==\2/p' pyproject.toml | tee $(RELEASE)/oldest.txt
 	$(call pip,oldest) --requirement $(RELEASE)/oldest.txt --group test $(WHEEL)
-	$(RELEASE)/oldest/bin/python -m pytest --quiet -k "not YCbCr-TIFF" $(TESTS)
+	$(RELEASE)/oldest/bin/$(PYTEST) -k "not YCbCr-TIFF" $(TESTS)
 
 test-frozen: wheel $(VENV)/installed
 	$(call environment,frozen)

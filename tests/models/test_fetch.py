@@ -249,8 +249,10 @@ def test_the_easyocr_stand_in_fetches_the_draft_only_along_with_the_rest(hub, tm
 
 @pytest.mark.parametrize("named", [False, True], ids=["cache", "folder"])
 def test_the_small_networks_alone_read_offline_until_the_draft_is_added(
-    hub, model_dir, tmp_path, monkeypatch, named
+    reader, cache_dir, hub, model_dir, tmp_path, monkeypatch, named
 ):
+    """It borrows the plans that were made for `reader`."""
+    shutil.copytree(cache_dir / "plans", tmp_path / "cache/plans", ignore=shutil.ignore_patterns(".*"))
     root = tmp_path / "cache/models"
     for folder in model_dir.glob("*small*"):
         shutil.copytree(folder, root / folder.name)
