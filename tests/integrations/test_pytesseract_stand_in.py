@@ -19,6 +19,7 @@ import fleetocr
 from drawing import Sheet, corners, draw, font, oriented, overlap
 from fleetocr.integrations import _readers
 from fleetocr.integrations import pytesseract as ours
+from skips import linux_only
 
 real = pytest.importorskip("pytesseract")
 pytestmark = pytest.mark.skipif(not shutil.which("tesseract"), reason="needs Tesseract")
@@ -470,7 +471,7 @@ def test_several_outputs_of_one_read(note):
     assert ours.run_and_get_output(note, "txt") == got[0] == ours.image_to_string(note)
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="needs fork")
+@linux_only
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
 def test_a_child_that_is_forked_while_a_model_loads_can_read():
     with _readers._lock, multiprocessing.get_context("fork").Pool(1) as pool:

@@ -1,5 +1,4 @@
 import gc
-import os
 import pickle
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -15,6 +14,7 @@ from command import run
 from fleetocr.errors import ElementTypeError, ModelError, NotATensorError, OptionError, TensorError
 from fleetocr.runtime import Session, extract_array, extract_strings
 from graphs import identity, model, one_node, subtraction, tensor
+from skips import posix_only
 
 SUBTRACT = subtraction()
 A, B = np.arange(6, dtype=np.float32).reshape(2, 3), np.float32([1, 2, 4])
@@ -249,7 +249,7 @@ print({"onnx", "ml_dtypes", "PIL"} & set(sys.modules))
 """
 
 
-@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+@posix_only
 def test_a_fresh_process_imports_little_and_can_fork(tmp_path):
     (path := tmp_path / "m.onnx").write_bytes(MATMUL)
     assert run(sys.executable, "-c", FORK, path) == "set()\n"
