@@ -56,7 +56,7 @@ void sample_channels(const uint8_t* row, const ByteSampling& sampling, uint64_t*
   const int whole = sampling.whole_words, step = sampling.step;
   // Where words follow each other, as when the width is halved, vectors load them in place.
   int done = whole / kWidestVector * kWidestVector;
-  if (kChannels == 1 && step == 2 && sampling.next_pixel == 8) {
+  if (kChannels == 1 && step == 2) {
     blend([=](ptrdiff_t i) { return uint32_t{word_at<uint16_t>(row + 2 * i)}; }, 0, done);
   } else if (step == 8) {
     blend([=](ptrdiff_t i) { return word_at<uint64_t>(row + 8 * i); }, 0, done);
