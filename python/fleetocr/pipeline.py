@@ -23,6 +23,7 @@ from fleetocr.layout.curl import pressed_flat
 from fleetocr.layout.initials import join_initials
 from fleetocr.layout.levelling import quads_of
 from fleetocr.layout.marks import name_marks
+from fleetocr.layout.ruling import may_be_misread
 from fleetocr.layout.source import join_source_rows
 from fleetocr.recognition import accents, foreign, orientation
 from fleetocr.recognition.proofreading import Proofreader
@@ -68,7 +69,8 @@ class Pipeline:
                     styles=styles_in(upright, quads, [line.text for line in lines]),
                 ),
             )
-        return replace(page, graphics=graphics, timings=Timings(**watch))
+            page = with_graphics(page, graphics, self.padding)
+        return replace(page, timings=Timings(**watch))
 
     def read_lines(self, pixels: Pixels, allowed: Mask | None, watch: Stopwatch) -> tuple[int, list[Line]]:
         """How many quarters the page is turned, and all its lines, in no order, once it is turned back."""
@@ -176,13 +178,31 @@ def assemble(
     )
     corners = _as_tuples(geometry.from_upright(quads, quarters, width, height))
     kept = tuple(
-        replace(lines[at], quad=corners[at], row=row, paragraph=paragraph, style=styles[at])
+        _placed(lines[at], corners[at], row, paragraph, styles[at])
         for at, row, paragraph in layout.reading_order(blocks)
     )
     unread = sorted(unsure, key=lambda at: quads[at, 0, ::-1].tolist())
-    graphics = graphics.from_upright(quarters, width, height)
-    return Page(
-        kept, width, height, 90 * quarters, graphics=graphics, unread=tuple(corners[at] for at in unread)
+    page = Page(kept, width, height, 90 * quarters, unread=tuple(corners[at] for at in unread))
+    return with_graphics(page, graphics.from_upright(quarters, width, height), padding)
+
+
+def with_graphics(page: Page, graphics: Graphics, padding: Padding) -> Page:
+    """Lines are ordered while the rules are found, and again only if a ruled table then proves misread."""
+    lines = page.lines
+    if may_be_misread(lines, graphics.rules):
+        from fleetocr.layout.tables import find_misread_tables
+
+        if tables := find_misread_tables(lines, graphics, padding):
+            quads, texts = pressed_flat(_shapes_of(lines, quads_of(lines))), [line.text for line in lines]
+            places = layout.reading_order(layout.find_blocks(quads, padding, texts, tables=tables))
+            lines = tuple(replace(lines[at], row=row, paragraph=paragraph) for at, row, paragraph in places)
+    return replace(page, lines=lines, graphics=graphics)
+
+
+def _placed(line: Line, quad: Quad, row: int, paragraph: int, style: Style | None) -> Line:
+    """In half the time that `replace` takes."""
+    return Line(
+        line.text, line.confidence, quad, row, paragraph, line.detail, origin=line.origin, style=style
     )
 
 

@@ -10,6 +10,7 @@ from fleetocr.core.arrays import Quads
 from fleetocr.core.protocols import Padding
 from fleetocr.layout.columns import split_columns
 from fleetocr.layout.directions import by_direction
+from fleetocr.layout.islands import Part, split_around
 from fleetocr.layout.joins import split_at_gutters
 from fleetocr.layout.lines import level_lines, stacked
 from fleetocr.layout.overlays import overlays_last
@@ -26,7 +27,11 @@ class Block(NamedTuple):
 
 
 def find_blocks(
-    quads: Quads, padding: Padding, texts: Sequence[str] = (), unsure: Collection[int] = ()
+    quads: Quads,
+    padding: Padding,
+    texts: Sequence[str] = (),
+    unsure: Collection[int] = (),
+    tables: Sequence[Sequence[Part]] = (),
 ) -> list[Block]:
     """In reading order. Unsure lines may be junk, so they shape nothing, and each joins its nearest block."""
     sure = [at for at in range(len(quads)) if at not in unsure]
@@ -36,7 +41,7 @@ def find_blocks(
         group
         for indices in by_direction(quads, sure)
         for layer in overlays_last(level_lines(quads, indices, padding, texts))
-        for group in split_columns(layer)
+        for group in (split_around(layer, tables) if tables else split_columns(layer))
     ]
     blocks = [Block(list(paragraphs(group)), []) for group in groups]
     if unsure:

@@ -6,7 +6,7 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from fleetocr.layout.channels import Gap, follow
-from fleetocr.layout.lines import LevelLine, by_middle
+from fleetocr.layout.lines import LevelLine, by_middle, side_by_side
 from fleetocr.layout.prose import Pair, Prose
 
 # One row of two long lines may be a label and its value.
@@ -64,7 +64,9 @@ def _runs_through(gutter: Gutter, section: range) -> bool:
 
 
 def _gutters(lines: list[LevelLine]) -> Iterator[Gutter]:
-    prose = Prose(lines)
+    if len(neighbours := list(side_by_side(lines))) < LEAST_VOTES:
+        return
+    prose = Prose(lines, neighbours)
     position = {line: at for at, line in enumerate(lines)}
     pair_before = {pair.right: pair for pair in prose.pairs}
     explored: set[LevelLine] = set()

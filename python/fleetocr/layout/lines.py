@@ -30,6 +30,12 @@ class LevelLine:
         return abs(top + bottom - its_top - its_bottom) < min(bottom - top, its_bottom - its_top) / 2
 
 
+class Strip(LevelLine):
+    """It stands in for a line's height of ruled table number `index`, from side to side."""
+
+    __slots__ = ()
+
+
 by_middle = attrgetter("box.middle")
 
 

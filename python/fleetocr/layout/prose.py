@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from fleetocr.core.scripts import is_cjk
 from fleetocr.layout.channels import Gap
-from fleetocr.layout.lines import LevelLine, side_by_side, stacked
+from fleetocr.layout.lines import LevelLine, Strip, stacked
 
 NUMBER = re.compile(r"\W*(?:[A-Z]{1,3} ?)?[\d\W]*\d[\d\W]*[A-Za-z]{0,3}\W*")
 DIGIT = re.compile(r"\d")
@@ -25,12 +25,14 @@ class Pair(NamedTuple):
 
 
 class Prose:
-    def __init__(self, lines: list[LevelLine]) -> None:
-        neighbours = list(side_by_side(lines))
-        self._cells = {left for left, right in neighbours if _is_number(right.text)}
+    def __init__(self, lines: list[LevelLine], neighbours: list[tuple[LevelLine, LevelLine]]) -> None:
+        """`neighbours` are the lines that stand side by side."""
+        strips = {line for line in lines if isinstance(line, Strip)}
+        self._cells = {left for left, right in neighbours if is_number(right.text)} - strips
         self._wordy = set(filter(_is_wordy, lines)) - self._cells
         # Lines that carry on from the one above.
         self.wrapped = {pair[1] for pair in stacked(lines) if self._carries_on(*pair)} - self._cells
+        self.wrapped |= strips
         self.pairs = [Pair(left, right, self._vote(left, right)) for left, right in neighbours]
         running = self._wordy | self.wrapped
         cells = (pair for pair in neighbours if not running.issuperset(pair) and LevelLine.level_with(*pair))
@@ -52,21 +54,24 @@ class Prose:
         return -1 if left.level_with(right) else 0
 
     def _carries_on(self, upper: LevelLine, lower: LevelLine) -> bool:
-        least, height = sorted((upper.box.height, lower.box.height))
-        if (
-            least < 0.6 * height
-            or lower.box.middle - upper.box.middle > 2.2 * height
-            or abs(lower.box.left - upper.box.left) > 3 * height
-            or upper.box.width < 0.6 * (lower.box.width)
-        ):
+        if is_mid_sentence := lower.text[:1].islower():
+            if len(upper.text) < 14 or " " not in upper.text:
+                return False
+        elif upper not in self._wordy or lower not in self._wordy:
             return False
-        if lower.text[:1].islower():
-            return len(upper.text) >= 14 and " " in upper.text
-        # Capitals and scripts without case give no hint, but long lines that end together do.
-        return abs(upper.box.right - lower.box.right) < 0.7 * height and {upper, lower} <= self._wordy
+        above, below = upper.box, lower.box
+        least, height = sorted((above.height, below.height))
+        return (
+            least >= 0.6 * height
+            and below.middle - above.middle <= 2.2 * height
+            and abs(below.left - above.left) <= 3 * height
+            and above.width >= 0.6 * below.width
+            # Capitals and scripts without case give no hint, but long lines that end together do.
+            and (is_mid_sentence or abs(above.right - below.right) < 0.7 * height)
+        )
 
 
-def _is_number(text: str) -> bool:
+def is_number(text: str) -> bool:
     return len(text) < 20 and NUMBER.fullmatch(text) is not None
 
 

@@ -2,18 +2,21 @@
 
 from collections.abc import Iterator
 from itertools import pairwise
+from operator import attrgetter
 
-from fleetocr.layout.lines import LevelLine, side_by_side
+from fleetocr.layout.lines import LevelLine, by_middle, side_by_side
 
 Row = list[LevelLine]
+
+_height = attrgetter("box.height")
 
 
 def paragraphs(block: list[LevelLine]) -> Iterator[list[list[int]]]:
     """Each is a list of rows, and each row holds the indices of its lines."""
-    rows = _rows(block)
+    rows = _rows(block) if len(block) > 1 else [block]
     indices = [[line.index for line in row] for row in rows]
     middles = list(map(_middle, rows))
-    heights = [max(line.box.height for line in row) for row in rows]
+    heights = [max(map(_height, row)) for row in rows]
     pitches = [lower - upper for upper, lower in pairwise(middles)]
     start = 0
     for at, pitch in enumerate(pitches):
@@ -42,14 +45,15 @@ def _rows(block: list[LevelLine]) -> list[Row]:
 
 
 def _middle(row: Row) -> float:
-    return sum(line.box.middle for line in row) / len(row)
+    return sum(map(by_middle, row)) / len(row)
 
 
 def _is_indented(rows: list[Row], at: int, height: float) -> bool:
     """Whether a row is set in from those around it and runs to the edge, as a paragraph's first does."""
-    if at + 1 == len(rows) or any(len(row) > 1 for row in rows[at - 1 : at + 2]):
+    near = rows[at - 1 : at + 2]
+    if list(map(len, near)) != [1, 1, 1]:
         return False
-    [before], [line], [after] = rows[at - 1 : at + 2]
+    [before], [line], [after] = near
     return (
         0.5 * height < line.box.left - after.box.left < 6 * height
         and abs(before.box.left - after.box.left) < 0.4 * height

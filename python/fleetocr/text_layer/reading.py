@@ -13,7 +13,7 @@ from fleetocr.core.appearance import Graphics
 from fleetocr.core.arrays import Floats, Mask, Quads
 from fleetocr.layout.appearance import graphics_in, styled
 from fleetocr.layout.levelling import quads_of
-from fleetocr.pipeline import Pipeline, Stopwatch, assemble
+from fleetocr.pipeline import Pipeline, Stopwatch, assemble, with_graphics
 from fleetocr.recognition.alphabet import Alphabet
 from fleetocr.results import Line, Page, Timings
 from fleetocr.sources import PendingPage
@@ -80,7 +80,8 @@ def _joined(
             graphics, page = together(partial(_with_graphics_of, crop, turned, quads, read, own), ordered)
         else:
             graphics, page = own.graphics, ordered()
-    return replace(page, graphics=graphics, timings=Timings(**watch))
+        page = with_graphics(page, graphics, pipeline.padding)
+    return replace(page, timings=Timings(**watch))
 
 
 def _with_graphics_of(crop: Crop, quarters: int, quads: Quads, read: list[Line], own: OwnText) -> Graphics:

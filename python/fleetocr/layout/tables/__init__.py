@@ -1,14 +1,16 @@
 """Tables, from the alignment of lines and from rules."""
 
 from collections.abc import Collection, Iterator, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 from fleetocr.core.appearance import Graphics
 from fleetocr.core.geometry import Box, Quad
 from fleetocr.core.protocols import Padding
+from fleetocr.layout.islands import Part
 from fleetocr.layout.joining import Joiner
 from fleetocr.layout.levelling import Levelling, quads_of
-from fleetocr.layout.tables import alignment, columns, regions
+from fleetocr.layout.tables import alignment, columns, order, regions
 from fleetocr.layout.tables.chunks import TableSheet, in_rows, usual_height
 from fleetocr.layout.tables.grid import Grid
 from fleetocr.layout.tables.impostors import is_table
@@ -45,7 +47,31 @@ def find_tables(
     sheet = TableSheet(lines, levelling, padding)
     for chunk in sheet.chunks:
         chunk.is_taken = chunk.index in barred
-    return list(_Search(sheet, graphics).tables())
+    search = _Search(sheet, graphics)
+    return [
+        FoundTable(
+            levelling.quad_of(region.box),
+            tuple(_cells(grid, levelling)),
+            frozenset(chunk.index for chunk in region.chunks),
+        )
+        for region, grid in chain(search.ruled(), search.aligned())
+    ]
+
+
+def find_misread_tables(lines: Sequence[Line], graphics: Graphics, padding: Padding) -> list[list[Part]]:
+    """The ruled tables that these lines, which are in reading order, do not give whole and cell by cell."""
+    sheet = TableSheet(lines, Levelling(quads_of(lines), graphics.rules), padding)
+    tables = (
+        order.parts_of(grid) for _, grid in _Search(sheet, graphics).ruled() if order.has_ruled_rows(grid)
+    )
+    return [parts for parts in tables if not order.is_in_order(parts)]
+
+
+def _cells(grid: Grid, levelling: Levelling) -> Iterator[Cell]:
+    for cell in grid.cells:
+        box = Box(grid.xs[cell.left], grid.ys[cell.top], grid.xs[cell.right], grid.ys[cell.bottom])
+        spans = cell.bottom - cell.top, cell.right - cell.left
+        yield Cell(cell.text, cell.top, cell.left, *spans, levelling.quad_of(box))
 
 
 class _Search:
@@ -56,7 +82,7 @@ class _Search:
         self._joiner = Joiner([chunk.text for chunk in sorted(sheet.chunks, key=lambda chunk: chunk.index)])
         self._across, self._down = level_rules(sheet, graphics.rules)
 
-    def tables(self) -> Iterator[FoundTable]:
+    def ruled(self) -> Iterator[tuple[Region, Grid]]:
         chunks, unit = self._sheet.chunks, self._sheet.unit
         free_rules = regions.without_frames_of(
             [chunk for chunk in chunks if chunk.is_taken], self._across, unit
@@ -68,10 +94,13 @@ class _Search:
             for region in regions.stacked(chunks, stack, unit):
                 if not regions.are_sums(region, chunks, self._across, unit):
                     yield from self._claim(region)
-        for region in alignment.aligned([chunk for chunk in chunks if not chunk.is_taken], unit):
+
+    def aligned(self) -> Iterator[tuple[Region, Grid]]:
+        free = [chunk for chunk in self._sheet.chunks if not chunk.is_taken]
+        for region in alignment.aligned(free, self._sheet.unit):
             yield from self._claim(region)
 
-    def _claim(self, region: Region) -> Iterator[FoundTable]:
+    def _claim(self, region: Region) -> Iterator[tuple[Region, Grid]]:
         region = region._replace(chunks=[chunk for chunk in region.chunks if not chunk.is_taken])
         if region.chunks and region.evidence is not Evidence.ALIGNMENT:
             region = regions.extended(region, self._sheet.chunks, self._sheet.unit)
@@ -83,8 +112,7 @@ class _Search:
         elif is_table(grid, region.evidence, self._down):
             for chunk in region.chunks:
                 chunk.is_taken = True
-            taken = frozenset(chunk.index for chunk in region.chunks)
-            yield FoundTable(self._sheet.levelling.quad_of(region.box), tuple(self._cells(grid)), taken)
+            yield region, grid
 
     def _grid(self, region: Region) -> Grid | None:
         box, unit = region.box, usual_height(region.chunks)
@@ -100,9 +128,3 @@ class _Search:
         if len(tiers) * (len(divides) + 1) > MOST_PLACES * len(region.chunks):
             return None
         return Grid(tiers, head, divides, box, unit, self._joiner)
-
-    def _cells(self, grid: Grid) -> Iterator[Cell]:
-        for cell in grid.cells:
-            box = Box(grid.xs[cell.left], grid.ys[cell.top], grid.xs[cell.right], grid.ys[cell.bottom])
-            spans = cell.bottom - cell.top, cell.right - cell.left
-            yield Cell(cell.text, cell.top, cell.left, *spans, self._sheet.levelling.quad_of(box))

@@ -9,9 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fleetocr.layout.strokes import Rule
 from fleetocr.layout.tables import wording
 from fleetocr.layout.tables.chunks import Chunk, Row, Space, by_width, in_rows, middle_of
-from fleetocr.layout.tables.rules import Rule, Rules, covered
+from fleetocr.layout.tables.rules import Rules, covered
 
 # In line heights. A space between words is narrower than the first, and one between figures than the second.
 WIDE_SPACE, WIDE_BETWEEN_FIGURES = 0.45, 0.6

@@ -39,7 +39,7 @@ class Grid:
         unit: float,
         joiner: Joiner,
     ) -> None:
-        self._tiers, self._divides, self.unit = tiers, divides, unit
+        self.tiers, self._divides, self.unit = tiers, divides, unit
         self.height, self.width, self.head = len(tiers), len(divides) + 1, head
         self.xs = [box.left, *(divide.at for divide in divides), box.right]
         self.ys = [box.top, *(_boundary(*pair) for pair in pairwise(tiers)), box.bottom]
@@ -75,7 +75,7 @@ class Grid:
 
     def _place_text(self) -> None:
         places = self.xs[1:-1]
-        for row, tier in zip(self._at, self._tiers, strict=True):
+        for row, tier in zip(self._at, self.tiers, strict=True):
             reached = [columns_of(chunk, places, self.unit) for chunk in tier.chunks]
             starts = {first for first, _ in reached}
             for chunk, (first, last) in zip(tier.chunks, reached, strict=True):
@@ -121,7 +121,7 @@ class Grid:
 
     def _underlined(self, y: int, centre: float, free: range, middles: list[float]) -> range:
         """The columns of a rule that lies under this heading and no other."""
-        for _, start, end in self._tiers[y + 1].rules:
+        for _, start, end in self.tiers[y + 1].rules:
             first, stop = bisect_left(middles, start), bisect_left(middles, end)
             if start < centre < end and free.start <= first and stop <= free.stop:
                 return range(first, stop)
@@ -160,9 +160,9 @@ class Grid:
 
     def _join_down(self) -> None:
         """Where a rule that parts two rows is left out, and in the head, under a heading with no other."""
-        body = self._tiers[max(self.head, 1) :]
+        body = self.tiers[max(self.head, 1) :]
         is_ruled = sum(bool(tier.rules) for tier in body) > MOSTLY * len(body)
-        for y, tier in enumerate(self._tiers[1:], 1):
+        for y, tier in enumerate(self.tiers[1:], 1):
             in_head = y < self.head
             if not (in_head or (is_ruled and tier.rules)):
                 continue

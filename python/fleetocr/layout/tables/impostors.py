@@ -10,7 +10,7 @@ from fleetocr.layout.levelling import LEVEL
 from fleetocr.layout.tables import wording
 from fleetocr.layout.tables.grid import Grid
 from fleetocr.layout.tables.regions import Evidence
-from fleetocr.layout.tables.rules import Rules
+from fleetocr.layout.tables.rules import Rules, covered
 from fleetocr.layout.tables.wording import is_value, is_wordy, share
 
 PAGE_NUMBER = re.compile(r"\d{1,4}|[ivxl]{1,6}", re.IGNORECASE)
@@ -41,7 +41,9 @@ def is_table(grid: Grid, evidence: Evidence, down: Rules) -> bool:
     if evidence is Evidence.FRAME:
         return True
     columns = [column[max(0, grid.head - 1) :] for column in columns]
-    if is_contents(columns) or is_code(columns) or is_prose(columns) or is_form(columns):
+    if is_contents(columns) or is_code(columns) or is_form(columns):
+        return False
+    if is_prose(columns) and not (evidence is Evidence.RULES and rules_every_row(grid)):
         return False
     if evidence is Evidence.RULES and grid.head:
         return len(columns[0]) > 2 or share([column[0] for column in columns], is_value) < 1
@@ -170,6 +172,12 @@ def is_prose(columns: Columns) -> bool:
         2 * sum(map(len, filter(_is_running, column))) > sum(map(len, column))
         for column in (whole[1:] for whole in columns)
     )
+
+
+def rules_every_row(grid: Grid) -> bool:
+    """Columns of prose are not ruled off every few lines."""
+    sides = grid.xs[0], grid.xs[-1]
+    return grid.height > 2 and all(covered(tier.rules, *sides) > 0.9 for tier in grid.tiers[1:])
 
 
 def _is_running(text: str) -> bool:

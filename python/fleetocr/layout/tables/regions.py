@@ -12,10 +12,11 @@ from typing import NamedTuple
 
 from fleetocr.core.geometry import Box
 from fleetocr.layout.levelling import LEVEL
+from fleetocr.layout.strokes import Rule
 from fleetocr.layout.tables import wording
 from fleetocr.layout.tables.chunks import TITLE, Chunk, Row, around, by_middle, ends_table, in_rows, middle_of
 from fleetocr.layout.tables.columns import channels, gaps_in, outstanding_space
-from fleetocr.layout.tables.rules import Rule, Rules
+from fleetocr.layout.tables.rules import Rules
 
 # In line heights: rules this close meet, and those whose ends are this close are of one width.
 TOUCH, SAME_END = 0.5, 1.0

@@ -5,9 +5,10 @@ from itertools import pairwise, takewhile
 from typing import NamedTuple
 
 from fleetocr.core.geometry import Box
+from fleetocr.layout.strokes import Rule
 from fleetocr.layout.tables.chunks import Chunk, Row, has_amount, in_rows, middle_of
 from fleetocr.layout.tables.columns import columns_of
-from fleetocr.layout.tables.rules import Rule, Rules, covered
+from fleetocr.layout.tables.rules import Rules, covered
 from fleetocr.layout.tables.wording import COUNT, carries_on, is_value
 
 # In line heights: rows of text this close overlap, as a short cell does that is centred beside a tall one.

@@ -1,31 +1,19 @@
-"""A level page's rules, with the strokes that make one line joined."""
+"""A level page's rules, without underlines and the stems of letters."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from operator import attrgetter
-from typing import NamedTuple
 
 import numpy as np
 
 from fleetocr.core.arrays import Floats
+from fleetocr.layout.strokes import Rule, joined
 from fleetocr.layout.tables.chunks import TableSheet, by_middle
 
-# In line heights: strokes this close are one rule, side by side or end to end.
-THICKEST, WIDEST_BREAK = 0.25, 0.35
-# In line heights. A shorter one is a corner or a tick.
-SHORTEST = 0.6
 # In line heights.
 LONGEST_STEM = 3.5
 # How far a rule may lean, for each pixel of its length.
 LEAN = 0.04
-
-
-class Rule(NamedTuple):
-    """One that runs across is `at` a height, and one that runs down is `at` a distance from the left."""
-
-    at: float
-    start: float
-    end: float
 
 
 _at = attrgetter("at")
@@ -53,7 +41,7 @@ def level_rules(sheet: TableSheet, strokes: Floats) -> tuple[Rules, Rules]:
         lengths = np.abs(along[:, 1] - along[:, 0])
         straight = np.abs(over[:, 1] - over[:, 0]) < np.minimum(LEAN * lengths + 2, lengths / 2)
         table = np.column_stack([over.mean(axis=1), np.sort(along, axis=1)])[straight]
-        found.append(_joined(sorted(table.tolist()), sheet.unit))
+        found.append(joined(table.tolist(), sheet.unit))
     across = Rules(sorted(rule for rule in found[0] if not _is_underline(rule, sheet)))
     return across, Rules(sorted(rule for rule in found[1] if not _is_stem(rule, sheet)))
 
@@ -65,23 +53,6 @@ def covered(rules: Iterable[Rule], start: float, end: float) -> float:
         if (high := min(high, end)) > reached and low < end:
             total, reached = total + high - max(low, reached), high
     return total / max(end - start, 1e-6)
-
-
-def _joined(strokes: list[list[float]], unit: float) -> Iterator[Rule]:
-    bundles: list[list[list[float]]] = []
-    for stroke in strokes:
-        if not bundles or stroke[0] - bundles[-1][0][0] > THICKEST * unit:
-            bundles.append([])
-        bundles[-1].append(stroke)
-    for bundle in bundles:
-        # Each holds the sum of places weighted by length, the sum of lengths, and the two ends.
-        runs: list[list[float]] = []
-        for at, start, end in sorted(bundle, key=lambda stroke: stroke[1]):
-            if not runs or start > runs[-1][3] + WIDEST_BREAK * unit:
-                runs.append([0, 0, start, end])
-            run = runs[-1]
-            run[0], run[1], run[3] = run[0] + at * (end - start), run[1] + end - start, max(run[3], end)
-        yield from (Rule(a / b, start, end) for a, b, start, end in runs if end - start > SHORTEST * unit)
 
 
 def _is_stem(rule: Rule, sheet: TableSheet) -> bool:
