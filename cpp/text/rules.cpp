@@ -7,6 +7,7 @@
 
 #include "simd/dispatch.h"
 #include "text/components.h"
+#include "text/rules_dotted.h"
 
 namespace fleetocr {
 namespace {
@@ -15,6 +16,8 @@ namespace {
 constexpr int kSeedCuts = 4;
 // Where rules cross, an edge is lost for a moment. The feet of a row of letters are lost far more often.
 constexpr int kLeastPercentUnbroken = 88;
+// In pixels, the lines of text that dots are measured against.
+constexpr int kLowestLine = 8, kTallestLine = 160;
 
 int level_at(const PixelView& view, ptrdiff_t y, ptrdiff_t x) {
   const uint8_t* const pixel = view.data + y * view.row_stride + x * view.pixel_stride;
@@ -144,15 +147,24 @@ class Tracer {
   std::vector<Point> chain_;
 };
 
+std::vector<Rule> rules_down(const PixelView& pixels, const RuleSearch& search, bool is_along_text) {
+  const float lean = is_along_text ? search.slope : -search.slope;
+  std::vector<Rule> rules = Tracer(pixels, search, is_along_text ? search.across : search.down, lean).trace();
+  const int line_height = std::clamp(search.down, kLowestLine, kTallestLine);
+  const std::vector<Rule> dotted =
+      trace_dotted_rules(pixels, {line_height, search.contrast, lean, is_along_text});
+  rules.insert(rules.end(), dotted.begin(), dotted.end());
+  return rules;
+}
+
 }  // namespace
 
 std::vector<Rule> trace_rules(const PixelView& pixels, const RuleSearch& search) {
   PixelView flipped = pixels;
   std::swap(flipped.height, flipped.width), std::swap(flipped.row_stride, flipped.pixel_stride);
-  std::vector<Rule> rules = Tracer(pixels, search, search.down, -search.slope).trace();
-  for (const Rule& rule : Tracer(flipped, search, search.across, search.slope).trace()) {
+  std::vector<Rule> rules = rules_down(pixels, search, false);
+  for (const Rule& rule : rules_down(flipped, search, true))
     rules.push_back({rule.y0, rule.x0, rule.y1, rule.x1});
-  }
   return rules;
 }
 

@@ -18,7 +18,7 @@ OVER_GRAIN = 5
 
 
 def find_rules(pixels: Pixels, quads: Quads) -> Floats:
-    """`Graphics.rules` for a picture with these lines. A stroke gives a rule for each of its sides."""
+    """`Graphics.rules` for a picture with these lines. A solid stroke gives a rule for each of its sides."""
     if len(quads) < 2:
         return np.empty((0, 4), np.float32)
     height = usual_height(quads)

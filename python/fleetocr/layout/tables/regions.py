@@ -14,7 +14,17 @@ from fleetocr.core.geometry import Box
 from fleetocr.layout.levelling import LEVEL
 from fleetocr.layout.strokes import Rule
 from fleetocr.layout.tables import wording
-from fleetocr.layout.tables.chunks import TITLE, Chunk, Row, around, by_middle, ends_table, in_rows, middle_of
+from fleetocr.layout.tables.chunks import (
+    TITLE,
+    Chunk,
+    Row,
+    around,
+    by_middle,
+    ends_table,
+    has_amount,
+    in_rows,
+    middle_of,
+)
 from fleetocr.layout.tables.columns import channels, gaps_in, outstanding_space
 from fleetocr.layout.tables.rules import Rules
 
@@ -158,11 +168,19 @@ def _between(
             run[-1][0] is _Band.EMPTY or (run[-1][0] is _Band.LONE and evidence is Evidence.RULES)
         ):
             run.pop()
+        if evidence is Evidence.RULES and len(run) > 2 and _are_fields(run[0][1], unit):
+            run.pop(0)
         while run and run[0][0] is _Band.EMPTY:
             run.pop(0)
         inside = [chunk for _, some, _ in run for chunk in some]
         if not is_other and len(inside) > 1:
             yield Region(inside, Box(left, run[0][2].top, right, run[-1][2].bottom), evidence)
+
+
+def _are_fields(chunks: list[Chunk], unit: float) -> bool:
+    """A receipt rules off its number and date as it does its items."""
+    rows = in_rows(chunks, unit)
+    return all(any(wording.FIELD.match(p.text) for p in row) and not has_amount(row) for row in rows)
 
 
 def _kind(chunks: list[Chunk], box: Box[float], divided: bool, evidence: Evidence, unit: float) -> _Band:
