@@ -120,8 +120,8 @@ def test_any_boxes_are_each_placed_once(numbers, degrees, dice):
     x, y, length, height = numbers.T
     quads = quads_of(np.stack([x, y, x + length, y + height / 10], axis=1), degrees)
     texts = dice.choices(["1.50", "and so it went on and on", "Total:", "白日依山尽黄河入海流"], k=len(quads))
-    blocks = find_blocks(quads, PADDING, texts, {at for at in range(len(quads)) if dice.random() > 0.8})
-    placed = [at for at, _, _ in reading_order(blocks)] + [at for block in blocks for at in block.unsure]
-    assert sorted(placed) == list(range(len(quads)))
+    unsure = {at for at in range(len(quads)) if dice.random() > 0.8}
+    placed = [at for at, _, _ in reading_order(find_blocks(quads, PADDING, texts, unsure))]
+    assert sorted([*placed, *unsure]) == list(range(len(quads)))
     noise = np.random.default_rng(0).choice(np.uint8([0, 255]), (1, 75, 1)).repeat(8, 1).repeat(400, 0)
     assert len(split_at_gutters(noise, quads, PADDING)) >= len(quads)

@@ -6,7 +6,7 @@ import pytest
 from drawing import corners
 from fleetocr.core.geometry import Box
 from fleetocr.core.protocols import Padding
-from fleetocr.layout import Block, find_blocks, split_at_gutters
+from fleetocr.layout import find_blocks, split_at_gutters
 from fleetocr.layout.channels import Gap, follow
 from fleetocr.layout.lines import LevelLine, level_lines
 
@@ -76,14 +76,14 @@ def blocks_of(spans, unsure=()):
     ],
 )
 def test_columns(spans, sizes):
-    assert [sum(len(row) for rows in block.paragraphs for row in rows) for block in blocks_of(spans)] == sizes
+    assert [sum(len(row) for rows in block for row in rows) for block in blocks_of(spans)] == sizes
 
 
-def test_unsure_lines_shape_nothing_and_join_the_nearest_block():
+def test_unsure_lines_are_left_out_and_shape_nothing():
     spans = [*columns(3), (40, 180, 18, "~~~"), (200, 230, -20, "~")]
-    assert blocks_of(spans, {6, 7}) == [Block([[[0], [1], [2]]], [6]), Block([[[3], [4], [5]]], [7])]
+    assert blocks_of(spans, {6, 7}) == [[[[0], [1], [2]]], [[[3], [4], [5]]]]
     assert blocks_of(spans) != blocks_of(spans[:6])
-    assert blocks_of(spans[:2], {0, 1}) == [Block([], [0, 1])]
+    assert blocks_of(spans[:2], {0, 1}) == []
 
 
 def row(*spaces, ends=(0, 400)):

@@ -1,11 +1,7 @@
 """Reading order: columns one after another, and the rows of each from left to right."""
 
 from collections.abc import Collection, Iterator, Sequence
-from typing import NamedTuple
 
-import numpy as np
-
-from fleetocr.core import geometry
 from fleetocr.core.arrays import Quads
 from fleetocr.core.protocols import Padding
 from fleetocr.layout.columns import split_columns
@@ -16,14 +12,10 @@ from fleetocr.layout.lines import level_lines, stacked
 from fleetocr.layout.overlays import overlays_last
 from fleetocr.layout.rows import paragraphs
 
-__all__ = ["Block", "find_blocks", "overhung", "reading_order", "split_at_gutters"]
+__all__ = ["find_blocks", "overhung", "reading_order", "split_at_gutters"]
 
-
-class Block(NamedTuple):
-    """Lines with no gutter between them, by their indices. A paragraph is a list of rows."""
-
-    paragraphs: list[list[list[int]]]
-    unsure: list[int]
+# Lines with no gutter between them, by their indices: a list of paragraphs, each a list of rows.
+Block = list[list[list[int]]]
 
 
 def find_blocks(
@@ -33,31 +25,21 @@ def find_blocks(
     unsure: Collection[int] = (),
     tables: Sequence[Sequence[Part]] = (),
 ) -> list[Block]:
-    """In reading order. Unsure lines may be junk, so they shape nothing, and each joins its nearest block."""
+    """In reading order. Unsure lines may be junk, so they are left out."""
     sure = [at for at in range(len(quads)) if at not in unsure]
     if len(sure) < 2:
-        return [Block([[sure]] if sure else [], sorted(unsure))]
-    groups = [
-        group
+        return [[[sure]]] if sure else []
+    return [
+        list(paragraphs(group))
         for indices in by_direction(quads, sure)
         for layer in overlays_last(level_lines(quads, indices, padding, texts))
         for group in (split_around(layer, tables) if tables else split_columns(layer))
     ]
-    blocks = [Block(list(paragraphs(group)), []) for group in groups]
-    if unsure:
-        boxes = [line.box for line in level_lines(quads, range(len(quads)), padding)]
-        bounds = np.array([geometry.union(boxes[line.index] for line in group) for group in groups])
-        for at in sorted(unsure):
-            point = boxes[at].centre, boxes[at].middle
-            blocks[
-                np.hypot(*(np.clip(point, bounds[:, :2], bounds[:, 2:]) - point).T).argmin()
-            ].unsure.append(at)
-    return blocks
 
 
 def reading_order(blocks: list[Block]) -> Iterator[tuple[int, int, int]]:
-    """Each sure line's index, with the numbers of its row and its paragraph in the page."""
-    every_paragraph = (rows for block in blocks for rows in block.paragraphs)
+    """Each line's index, with the numbers of its row and its paragraph in the page."""
+    every_paragraph = (rows for block in blocks for rows in block)
     every_row = ((row, paragraph) for paragraph, rows in enumerate(every_paragraph) for row in rows)
     return ((at, number, paragraph) for number, (row, paragraph) in enumerate(every_row) for at in row)
 
