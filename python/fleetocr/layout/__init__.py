@@ -5,10 +5,9 @@ from collections.abc import Collection, Iterator, Sequence
 from fleetocr.core.arrays import Quads
 from fleetocr.core.protocols import Padding
 from fleetocr.layout.columns import split_columns
-from fleetocr.layout.directions import by_direction
 from fleetocr.layout.islands import Part, split_around
 from fleetocr.layout.joins import split_at_gutters
-from fleetocr.layout.lines import level_lines, stacked
+from fleetocr.layout.lines import level_flows, stacked
 from fleetocr.layout.overlays import overlays_last
 from fleetocr.layout.rows import paragraphs
 
@@ -31,8 +30,8 @@ def find_blocks(
         return [[[sure]]] if sure else []
     return [
         list(paragraphs(group))
-        for indices in by_direction(quads, sure)
-        for layer in overlays_last(level_lines(quads, indices, padding, texts))
+        for flow in level_flows(quads, sure, padding, texts)
+        for layer in overlays_last(flow)
         for group in (split_around(layer, tables) if tables else split_columns(layer))
     ]
 
@@ -46,5 +45,5 @@ def reading_order(blocks: list[Block]) -> Iterator[tuple[int, int, int]]:
 
 def overhung(quads: Quads, padding: Padding) -> set[int]:
     """The lines that the box of the line above reaches into."""
-    lines = level_lines(quads, by_direction(quads, range(len(quads)))[0], padding)
+    lines = level_flows(quads, range(len(quads)), padding)[0]
     return {lower.index for upper, lower in stacked(lines) if upper.box.bottom > lower.box.top}

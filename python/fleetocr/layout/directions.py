@@ -1,7 +1,5 @@
 """Which way a page runs, and which of its lines run other ways."""
 
-from collections.abc import Sequence
-
 import numpy as np
 from numpy.typing import NDArray
 
@@ -52,6 +50,8 @@ class Directions:
 
     def flows(self) -> list[Indices]:
         """The lines that are read together: the page's own, then each bundle that is read apart."""
+        if not self._others:
+            return [np.arange(len(self.angles))]
         apart = []
         for bundle in self._others:
             if self._is_square_to(self._angle(bundle) - self.page_angle):
@@ -115,7 +115,3 @@ def _runs(places: NDArray[np.float64], groups: Indices, widest_step: float) -> I
     order, runs = np.lexsort([places, groups]), np.zeros(len(places), np.intp)
     runs[order[1:]] = np.cumsum((np.diff(places[order]) > widest_step) | (np.diff(groups[order]) > 0))
     return runs
-
-
-def by_direction(quads: Quads, indices: Sequence[int]) -> list[list[int]]:
-    return [np.array(indices)[flow].tolist() for flow in Directions(quads[indices]).flows()]

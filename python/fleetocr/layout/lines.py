@@ -39,13 +39,28 @@ class Strip(LevelLine):
 by_middle = attrgetter("box.middle")
 
 
+def level_flows(
+    quads: Quads, indices: Sequence[int], padding: Padding, texts: Sequence[str] = ()
+) -> list[list[LevelLine]]:
+    """The lines that are read together, each lot turned level. The page's own come first."""
+    directions = Directions(chosen := quads[indices])
+    if len(flows := directions.flows()) == 1:
+        return [_levelled(chosen, directions, indices, padding, texts)]
+    return [level_lines(quads, np.array(indices)[flow].tolist(), padding, texts) for flow in flows]
+
+
 def level_lines(
     quads: Quads, indices: Sequence[int], padding: Padding, texts: Sequence[str] = ()
 ) -> list[LevelLine]:
     """Turn these lines so that their page is level."""
     chosen = quads[indices]
+    return _levelled(chosen, Directions(chosen), indices, padding, texts)
+
+
+def _levelled(
+    chosen: Quads, directions: Directions, indices: Sequence[int], padding: Padding, texts: Sequence[str]
+) -> list[LevelLine]:
     lengths, heights = geometry.sizes(chosen)
-    directions = Directions(chosen)
     centres = as_complex(chosen.mean(axis=1)) * np.exp(-1j * directions.page_angle)
     # A label that runs across the page's direction stands in its row like a character, as tall as it reaches.
     turns = np.abs(turn_from(directions.angles, directions.page_angle))
