@@ -22,6 +22,10 @@ constexpr float kLeastPointRoom = 0.25f;
 constexpr float kNarrowestDigit = 0.6f;
 // In samples: from this height of a capital on, a pixel of hinting is far less than a space.
 constexpr float kLargestHinted = 16;
+// In heights of a capital: how far a letter's fringe and tail reach sideways.
+constexpr float kFringe = 0.2f;
+// Of solid ink. A blurred underscore has more.
+constexpr float kBare = 0.15f;
 // More in a row are a blank to fill in.
 constexpr int kMostUnderscores = 3;
 
@@ -59,7 +63,7 @@ class Compositor {
       } else if (is_outermost(mark) && is_dirt(ink_, {letters_[mark.letter], mark})) {
         continue;
       } else if (is_among_letters(mark.letter) && is_papers_dot(ink_, {letters_[mark.letter], mark})) {
-        after_dot_ = mark.letter + 1;
+        after_gap_ = mark.letter + 1;
       } else {
         set_up_to(&mark, unclaimed);
         unclaimed.clear();
@@ -104,7 +108,7 @@ class Compositor {
     const int at = mark.letter;
     const bool spaced = at > 0 && letters_[at - 1].code == ' ';
     // A character can be the likeliest of several at less than a half.
-    const float unread_space = at == after_dot_ ? kFromInk : std::min(0.49f, letters_[at].space_probability);
+    const float unread_space = at == after_gap_ ? kFromInk : std::min(0.49f, letters_[at].space_probability);
     const float space = spaced ? std::max(0.51f, letters_[at - 1].confidence) : unread_space;
     const auto spelling =
         is_repeated(at) || !is_tidy()
@@ -151,6 +155,8 @@ class Compositor {
       for (int at = done_, to = first; at < end && std::ssize(bars) == read; ++at) {
         if (letters_[at].code == '_') entries_[to++].letter = letters_[at];
       }
+    } else if (read && is_bare_before(next)) {
+      after_gap_ = end;
     } else if (read && !is_only_rule(next)) {
       for (int at = done_; at < end; ++at) {
         const float centre = ink_.centre_of(letters_[at]);
@@ -176,6 +182,13 @@ class Compositor {
       if (!explained) doubt(entries_.back());
     }
     done_ = end + 1;
+  }
+
+  // In tight type the next line's letters pass for underscores, though the paper is bare where one would lie.
+  bool is_bare_before(const Mark* next) const {
+    if (!next || sorts_.empty() || !ink_.has_baseline || ink_.underlined || !may_add(' ')) return false;
+    const Extent gap{sorts_.back().extent.right + kFringe, next->extent.left - kFringe, -kLowestBar, 0};
+    return gap.width() > 0 && ink_.darkest(gap) < kBare;
   }
 
   // Where a rule crosses the paper at either end of a quad, it passes for an underscore.
@@ -321,7 +334,7 @@ class Compositor {
   const std::u32string_view barred_;
   std::vector<Extent>::const_iterator bar_;
   const Face face_;
-  int done_ = 0, after_dot_ = -1;
+  int done_ = 0, after_gap_ = -1;
   std::vector<Sort> sorts_;
   std::vector<Entry> entries_;
 };

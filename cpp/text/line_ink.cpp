@@ -140,7 +140,7 @@ class Measure {
     return std::max(strip_.strongest(above, begin, end), strip_.strongest(below, begin, end)) <= threshold_;
   }
 
-  int end_of_bars() const { return baseline_ + in_samples(0.42f) + 1; }
+  int end_of_bars() const { return baseline_ + in_samples(kLowestBar) + 1; }
 
   bool is_underlined() const {
     return std::ranges::any_of(

@@ -26,6 +26,9 @@ inline float centre_of(const Letter& letter, float length, float height) {
   return (letter.start + letter.end) / 2 * length - 0.04f * height;
 }
 
+// In heights of a capital: how far under the baseline an underscore may lie.
+constexpr float kLowestBar = 0.42f;
+
 struct LineInk {
   Strip strip;
   // In the strip's rows: the first one under the letters, and the height of a capital.

@@ -61,6 +61,7 @@ def checked(*arguments, barred="", **options):
         pytest.param("if len(items): go", "if len¦(items)¦: go", id="a space needs a gap"),
         pytest.param("6.00 84.25 (307) 5,260", "6.00°84.25°(307)°5,260", id="a gap needs a space"),
         pytest.param("open max_size now", "open max size now", id="an underscore is no space"),
+        pytest.param("total += size(a)", "total_+=_size(a)", id="nor is bare paper an underscore"),
         pytest.param("call __dict__ here", "call _°dict_° here", id="underscores are counted"),
         pytest.param("_cache and more", "°cache and more", id="one may start a line"),
         pytest.param("Depth 38.62 m", "Depth 38°62 m", id="a point is put back"),
