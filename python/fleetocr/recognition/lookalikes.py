@@ -17,6 +17,8 @@ REST_OF_A_WORD = re.compile(r"(?![a-fx]+\b)[a-z]{4,}\b")
 # A hexadecimal number mixes letters and digits, but has no times sign, l or O.
 HEXADECIMAL = re.compile(r"(?<![\w#.])(?:[0O][x\xd7]|#)(?=[a-flO]*\d)[\da-flO]{6,}\b")
 IN_HEXADECIMAL = {"\xd7": "x", "l": "1", "O": "0"}
+# Each has a degree sign of its own, so after another it is a letter.
+WITH_DEGREE = {"°℃": "C", "°℉": "F"}
 DIGIT, CAPITAL, SMALL = "digit", "capital", "small"
 
 
@@ -25,7 +27,8 @@ def settled(reading: Reading) -> Reading:
     changes = {}
     likely = (probabilities >= ALONE).nonzero()[0]
     for at, rival in zip(likely.tolist(), reading.runner_up[likely].tolist(), strict=True):
-        if text[at] + rival in ALIKE and probabilities[at] >= _needed(text, at, rival):
+        is_outvoted = text[at] + rival in ALIKE and probabilities[at] >= _needed(text, at, rival)
+        if is_outvoted or WITH_DEGREE.get(text[at - 1 : at + 1]) == rival:
             changes[at] = rival, float(probabilities[at])
     for number in HEXADECIMAL.finditer(text):
         for at in range(*number.span()):
