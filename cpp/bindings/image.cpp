@@ -84,7 +84,8 @@ py::tuple survey(const ByteArray& pixels, int threads, bool blurred) {
                         FloatArray(shape, reinterpret_cast<const float*>(glyphs.data())));
 }
 
-FloatArray find_rules(const ByteArray& pixels, int spacing, int contrast, int across, int down, float slope) {
+FloatArray find_rules(const ByteArray& pixels, int spacing, int contrast, int across, int down, float slope,
+                      bool solid) {
   const PixelView view = pixel_view(pixels);
   require(spacing >= 1 && spacing <= 1024, "spacing must be from 1 to 1024");
   require(contrast >= 1 && contrast <= 255, "contrast must be from 1 to 255");
@@ -92,7 +93,7 @@ FloatArray find_rules(const ByteArray& pixels, int spacing, int contrast, int ac
   std::vector<Rule> rules;
   {
     const py::gil_scoped_release unlocked;
-    rules = trace_rules(view, {spacing, contrast, across, down, slope});
+    rules = trace_rules(view, {spacing, contrast, across, down, slope, solid});
   }
   return FloatArray(std::vector<size_t>{rules.size(), 4}, reinterpret_cast<const float*>(rules.data()));
 }
@@ -186,7 +187,7 @@ void bind_image(py::module_& module) {
   module.def("survey_ink", survey, "pixels"_a.noconvert(), "threads"_a, py::kw_only(), "blurred"_a = false);
   module.def("measure_type", measure_type, "pixels"_a.noconvert(), "quads"_a);
   module.def("find_rules", find_rules, "pixels"_a.noconvert(), py::kw_only(), "spacing"_a, "contrast"_a,
-             "across"_a, "down"_a, "slope"_a);
+             "across"_a, "down"_a, "slope"_a, "solid"_a = true);
   module.def(
       "resize_normalize",
       [](const ByteArray& pixels, FloatArray& out, const std::vector<float>& scale,

@@ -149,7 +149,8 @@ class Tracer {
 
 std::vector<Rule> rules_down(const PixelView& pixels, const RuleSearch& search, bool is_along_text) {
   const float lean = is_along_text ? search.slope : -search.slope;
-  std::vector<Rule> rules = Tracer(pixels, search, is_along_text ? search.across : search.down, lean).trace();
+  std::vector<Rule> rules;
+  if (search.solid) rules = Tracer(pixels, search, is_along_text ? search.across : search.down, lean).trace();
   const int line_height = std::clamp(search.down, kLowestLine, kTallestLine);
   const std::vector<Rule> dotted =
       trace_dotted_rules(pixels, {line_height, search.contrast, lean, is_along_text});

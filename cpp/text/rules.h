@@ -24,6 +24,8 @@ struct RuleSearch {
   int across, down;
   // How far the page's rows fall for each pixel to the right, from -1 to 1.
   float slope;
+  // Whether to find solid rules as well as broken ones.
+  bool solid = true;
 };
 
 std::vector<Rule> trace_rules(const PixelView& pixels, const RuleSearch& search);

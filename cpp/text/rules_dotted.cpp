@@ -110,8 +110,9 @@ class DottedTracer {
     while (first <= last && !ink(first, y)) ++first;
     return first <= last;
   }
+  // Dashes may stand as far apart as they are long.
   bool is_near(const Mark& one, const Mark& next) const {
-    return nearest(gap_between(one, next)) <= widest_gap_;
+    return nearest(gap_between(one, next)) <= std::max(widest_gap_, std::min(one.length, next.length) + 1);
   }
 
   std::optional<Rule> trace_from(int x, int y) {
@@ -131,11 +132,17 @@ class DottedTracer {
       if (++y == end) return {};
     }
     // Most starts are parts of letters, which a hasty look leaves within a few pixels.
+    lean_ = search_.lean;
     if (!list_marks(x, y, true)) return {};
     // A probe shows a tilted rule's place only roughly.
     const Mark longest = std::ranges::max(marks_, {}, &Mark::length);
     x = nearest(longest.x + search_.lean * (static_cast<float>(y) - longest.y));
     if (!list_marks(x, y, false)) return {};
+    // Short words show a page's tilt only roughly too, and a rule is lost where it is crossed.
+    if (const Marks some = even_stretch(); !some.empty()) {
+      lean_ = (some.back().x - some[0].x) / (some.back().y - some[0].y);
+      if (!list_marks(nearest(some[0].x + lean_ * (static_cast<float>(y) - some[0].y)), y, false)) return {};
+    }
     clear_probes();
     const Marks even = even_stretch();
     if (even.empty() || (search_.is_along_text && is_leader(even)) || is_pattern(even)) return {};
@@ -154,7 +161,7 @@ class DottedTracer {
   // Adds the marks from one point on. Only with no haste does it pass a lost mark, or much ink beside one.
   void follow(int start, int y, int direction, bool is_hasty) {
     auto x = static_cast<float>(start);
-    const float drift = static_cast<float>(direction) * search_.lean;
+    const float drift = static_cast<float>(direction) * lean_;
     Mark mark{};
     float mass = 0;
     int gap = 0, touched_rows = 0, touched_marks = 0;
@@ -167,17 +174,19 @@ class DottedTracer {
       if (is_hasty && (touched_rows > flank_ || std::ssize(marks_) > kLeastSteps)) return;
       const int left = ink_at(-1), right = ink_at(1), here = left + ink_at(0) + right;
       if (here) {
-        if (++mark.length > longest_step_) return;
+        // A rule that crosses in a gap joins two marks.
+        if (++mark.length > (touched_rows ? 2 : 1) * longest_step_) return;
         mass += static_cast<float>(here);
         mark.x += static_cast<float>(here * column + right - left);
         mark.y += static_cast<float>(here) * static_cast<float>(y);
       } else if (!mark.length) {
-        if (++gap > widest_gap_ + (is_hasty ? 0 : longest_step_)) return;
+        if (++gap > (is_hasty ? std::max(widest_gap_, longest_step_ / 2) : widest_gap_ + longest_step_))
+          return;
       } else {
         mark.x /= mass, mark.y /= mass, mark.is_touched = touched_rows;
         touched_marks = mark.is_touched ? touched_marks + 1 : 0;
         if (touched_marks > kMostTouched) return;
-        if (!mark.is_touched) x = mark.x + search_.lean * (static_cast<float>(y) - mark.y);
+        if (!mark.is_touched) x = mark.x + lean_ * (static_cast<float>(y) - mark.y);
         marks_.push_back(mark);
         mark = {}, mass = 0, gap = 1, touched_rows = 0;
       }
@@ -292,6 +301,7 @@ class DottedTracer {
   // Of the rule in hand: the level that parts ink from paper, which side is ink, and how much may blur into
   // its flanks.
   int threshold_ = 0, ink_sign_ = 0, blur_ = 0;
+  float lean_ = 0;
   std::vector<Mark> marks_;
 };
 

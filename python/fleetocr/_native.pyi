@@ -65,7 +65,14 @@ def survey_ink(
     pixels: NDArray[np.uint8], threads: int, *, blurred: bool = False
 ) -> tuple[NDArray[np.uint8], Floats]: ...
 def find_rules(
-    pixels: NDArray[np.uint8], *, spacing: int, contrast: int, across: int, down: int, slope: float
+    pixels: NDArray[np.uint8],
+    *,
+    spacing: int,
+    contrast: int,
+    across: int,
+    down: int,
+    slope: float,
+    solid: bool = True,
 ) -> Floats: ...
 def measure_type(pixels: NDArray[np.uint8], quads: Floats) -> Floats: ...
 def proofread(

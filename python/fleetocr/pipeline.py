@@ -15,6 +15,7 @@ from fleetocr.core.arrays import Mask, Pixels, Quads
 from fleetocr.core.found import Found
 from fleetocr.core.geometry import Quad
 from fleetocr.core.protocols import Detector, Padding, Reading, Recognizer, Thresholds
+from fleetocr.detection.dashes import without_dashed_rules
 from fleetocr.detection.flattening import on_flat_paper
 from fleetocr.detection.leaders import without_leaders
 from fleetocr.detection.straightening import Straightened
@@ -117,7 +118,10 @@ class Pipeline:
         return tuple(replace(line, quad=corners[row], row=row) for row, line in enumerate(lines))
 
     def _find_lines(self, pixels: Pixels) -> tuple[Straightened, Quads]:
-        return self._cut_lines(pixels, on_flat_paper(self.detector.detect, pixels))
+        found = on_flat_paper(self.detector.detect, pixels)
+        if (clean := without_dashed_rules(pixels, found.quads)) is not None:
+            pixels, found = clean, on_flat_paper(self.detector.detect, clean)
+        return self._cut_lines(pixels, found)
 
     def _cut_lines(self, pixels: Pixels, found: Found) -> tuple[Straightened, Quads]:
         """The quads lie on the straightened picture."""

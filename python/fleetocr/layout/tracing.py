@@ -17,7 +17,7 @@ FAINTEST = 7
 OVER_GRAIN = 5
 
 
-def find_rules(pixels: Pixels, quads: Quads) -> Floats:
+def find_rules(pixels: Pixels, quads: Quads, *, solid: bool = True) -> Floats:
     """`Graphics.rules` for a picture with these lines. A solid stroke gives a rule for each of its sides."""
     if len(quads) < 2:
         return np.empty((0, 4), np.float32)
@@ -29,6 +29,7 @@ def find_rules(pixels: Pixels, quads: Quads) -> Floats:
         across=round(SHORTEST_ACROSS * height),
         down=round(SHORTEST_DOWN * height),
         slope=math.tan((Directions(quads).page_angle + math.pi / 4) % (math.pi / 2) - math.pi / 4),
+        solid=solid,
     )
 
 

@@ -1,0 +1,79 @@
+"""Tables with dashed walls."""
+
+import numpy as np
+import pytest
+from PIL import ImageOps
+
+from drawing import Sheet, corners, tilt
+from fleetocr.detection.dashes import is_finer_than_text, without_dashed_rules
+
+SIZE, ROW = 24, 48
+ROWS = [
+    ["Item", "Count", "Price", "Region"],
+    ["Bridge", "12", "4.50", "North"],
+    ["Garden", "21", "17.25", "South"],
+    ["Market", "340", "0.99", "East"],
+    ["Window", "71", "88.00", "West"],
+]
+XS, YS = range(40, 841, 200), range(ROW, 6 * ROW + 1, ROW)
+
+
+def table(dash=9, gap=5, *, walls=True, floors=True):
+    """Its picture, and a quad on each word."""
+    sheet, quads = Sheet(880, 7 * ROW, SIZE, mode="L"), []
+    for y, row in zip(YS, ROWS, strict=False):
+        for x, text in zip(XS, row, strict=False):
+            sheet.write(x + SIZE, y + 34, text, anchor="ls")
+            quads.append(corners((x + 20, y + 11, x + 120, y + 39)))
+    for y in YS if floors else ():
+        for x in range(XS[0], XS[-1], dash + gap):
+            sheet.pen.rectangle((x, y, x + dash - 1, y + 1), "black")
+    for x in XS if walls else ():
+        for y in range(YS[0], YS[-1], dash + gap):
+            sheet.pen.rectangle((x, y, x + 1, y + dash - 1), "black")
+    return sheet.image, np.float32(quads)
+
+
+def pixels_of(image):
+    return np.asarray(image)[..., None]
+
+
+ON_A_WALL = np.float32([corners((XS[1] - 4, 110, XS[1] + 6, 124))])
+
+
+def test_dashed_rules_are_painted_out_and_the_text_stays():
+    image, quads = table()
+    clean = without_dashed_rules(pixels_of(image), np.concatenate([quads, ON_A_WALL]))
+    assert np.array_equal(clean, pixels_of(table(walls=False, floors=False)[0]))
+
+
+def test_walls_that_no_box_lies_on_cost_no_second_search():
+    image, quads = table()
+    assert without_dashed_rules(pixels_of(image), quads) is None
+
+
+def test_level_dashes_alone_stay():
+    image, quads = table(walls=False)
+    on_a_floor = np.float32([corners((100, YS[1] - 5, 300, YS[1] + 6))])
+    assert without_dashed_rules(pixels_of(image), np.concatenate([quads, on_a_floor])) is None
+
+
+@pytest.mark.parametrize(("marks_in_a_row", "is_rule"), [(1, False), (2, True)])
+def test_a_column_with_one_stroke_in_each_row_is_text(marks_in_a_row, is_rule):
+    pixels = np.full((200, 200, 1), 255, np.uint8)
+    for top in range(20, 180, 16 // marks_in_a_row):
+        pixels[top : top + 10 // marks_in_a_row, 150:152] = 0
+    # Tight rows have boxes that overlap.
+    words = np.float32([corners((20, top - 5, 130, top + 15)) for top in range(20, 180, 16)])
+    assert is_finer_than_text(pixels, np.float32([151, 20, 151, 175]), 3, words) == is_rule
+
+
+@pytest.mark.parametrize(
+    ("dash", "gap", "change"),
+    [(9, 5, lambda image: image), (7, 7, ImageOps.invert), (9, 4, lambda image: tilt(image, 2))],
+    ids=["plain", "dark", "tilted"],
+)
+def test_a_table_with_dashed_rules_gives_only_its_cells(reader, dash, gap, change):
+    page = reader.read(change(table(dash, gap)[0]))
+    assert page.text.split() == [cell for row in ROWS for cell in row]
+    assert [list(row) for row in page.tables[0].rows] == ROWS
