@@ -34,13 +34,14 @@ def module_at(path):
     return module
 
 
-def converted(convert, files):
-    """The Markdown of each file, and the seconds that it took."""
-    convert(files[0])
-    results = {}
-    for file in files:
-        start = time.perf_counter()
-        results[file.stem] = convert(file), time.perf_counter() - start
+def converted(engines, files):
+    """For each engine, the Markdown of each file and the seconds that it took. They take turns."""
+    results = [{} for _ in engines]
+    # The first read of all warms them up.
+    for file in files[:1] + files:
+        for convert, own in zip(engines, results, strict=True):
+            start = time.perf_counter()
+            own[file.stem] = convert(file), time.perf_counter() - start
     return results
 
 
@@ -110,11 +111,11 @@ def rows(folder, scratch, every):
     for name in ("pages", "tables"):
         labels = folder / "documents" / name
         files = sorted(labels.glob("*.pdf"))[every - 1 :: every]
-        both = [converted(engine, files) for engine in engines]
+        both = converted(engines, files)
         yield f"{name}, born digital", *(scores(scorer, labels, results) for results in both)
         run([sys.executable, folder / "scan.py", labels, scratch / name], check=True)
         scans = [scratch / name / file.name for file in files]
-        yield f"{name}, scanned", scores(scorer, labels, converted(engines[0], scans)), "no text layer"
+        yield f"{name}, scanned", scores(scorer, labels, *converted(engines[:1], scans)), "no text layer"
         if name == "pages":
             plain = [file for file in files if not has_picture(file)]
             for title, chosen in (("all", files), ("with no picture", plain)):
