@@ -62,7 +62,8 @@ class Compositor {
         unclaimed.push_back(mark.extent);
       } else if (is_outermost(mark) && is_dirt(ink_, {letters_[mark.letter], mark})) {
         continue;
-      } else if (is_among_letters(mark.letter) && is_papers_dot(ink_, {letters_[mark.letter], mark})) {
+      } else if (is_underscore_above(letters_[mark.letter]) ||
+                 (is_among_letters(mark.letter) && is_papers_dot(ink_, {letters_[mark.letter], mark}))) {
         after_gap_ = mark.letter + 1;
       } else {
         set_up_to(&mark, unclaimed);

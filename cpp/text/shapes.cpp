@@ -143,6 +143,10 @@ bool is_dirt(const LineInk& ink, const InkedLetter& glyph) {
          mark.apart && ink.darkest(mark.extent) < kPale;
 }
 
+bool is_underscore_above(const Letter& letter) {
+  return letter.code == U'¯' && letter.rival == ' ' && letter.rival_probability > kTorn;
+}
+
 bool is_papers_dot(const LineInk& ink, const InkedLetter& glyph) {
   const auto& [letter, mark] = glyph;
   return (is_among(letter.code, U"·•") || (is_among(letter.code, U"-.") && letter.rival == ' ')) &&

@@ -22,6 +22,9 @@ std::u32string_view spelled_out(const LineInk& ink, const InkedLetter& glyph, co
 // Whether a raised mark, which the recogniser nearly left out, is much paler than the print.
 bool is_dirt(const LineInk& ink, const InkedLetter& glyph);
 
+// In tight type, an underscore of the row above hangs over a space, and is unsurely read as a macron.
+bool is_underscore_above(const Letter& letter);
+
 // A pale, round dot between two words, as on dotted paper.
 bool is_papers_dot(const LineInk& ink, const InkedLetter& glyph);
 

@@ -98,6 +98,13 @@ def test_a_rule_in_the_margin_of_a_quad_is_no_underscore():
     assert check_ink(pixels, quads, [made])[0][0].text == "9290415"
 
 
+@pytest.mark.parametrize(("rival", "wanted"), [(0.1, "on = simple"), (0, "on =¯simple")])
+def test_an_unsure_macron_over_a_space_is_the_underscore_of_the_row_above(rival, wanted):
+    pixels, quads, made = misread("on =¯simple", "on =¯simple", MONO)
+    made.runner_up[4], made.runner_up_probability[4] = " ", rival
+    assert check_ink(pixels, quads, [made])[0][0].text == wanted
+
+
 def test_an_underline_is_no_underscore():
     assert checked("one more word", "one more word", underlined=True).text == "one more word"
 

@@ -113,8 +113,9 @@ def _sureness(quad: Floats, reading: Reading, ink: Box[float], pitch: float, nar
     """That every character is right. A sure reading may yet stop short of the ink, or add a character."""
     if not reading.text:
         return 0
-    end = quad[0, 0] + reading.char_spans[-1].mean() * (quad[1, 0] - quad[0, 0])
-    fits = end > ink.right - 1.2 * pitch and (len(reading.text) - 0.9) * narrowest < ink.width
+    start, end = quad[0, 0] + reading.char_spans[[0, -1]].mean(axis=1) * (quad[1, 0] - quad[0, 0])
+    reaches = max(start - ink.left, ink.right - end) < 1.2 * pitch
+    fits = reaches and (len(reading.text) - 0.9) * narrowest < ink.width
     return float(warning_confidences([reading]).prod()) * (1 if fits else MISFIT)
 
 
