@@ -4,8 +4,8 @@ from copy import deepcopy
 
 import numpy as np
 import pytest
+from made_layers import SAME, matrix, noise, run
 from onnx import TensorProto, helper, numpy_helper
-from test_layers import SAME, matrix, noise, run
 
 from fleetocr.inference.fusion import plan as p
 from fleetocr.inference.fusion.algebra import CORNERS, before_doubling, drop_dead_units

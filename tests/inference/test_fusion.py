@@ -9,8 +9,8 @@ from contextlib import suppress
 import numpy as np
 import onnx
 import pytest
+from made_layers import STREAMED, noise
 from onnx import helper
-from test_layers import STREAMED, noise
 from threadpoolctl import threadpool_limits
 
 from drawing import draw

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from test_layers import matrix, noise, windows
+from made_layers import matrix, noise, windows
 
 from fleetocr import _native
 from fleetocr.inference.fusion.calibration import patches

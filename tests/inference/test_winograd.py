@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from test_layers import SAME, apply, matrix, noise, run, windows
+from made_layers import SAME, apply, matrix, noise, run, windows
 
 from fleetocr.inference.fusion import plan as p
 from fleetocr.inference.fusion.algebra import winograd_parts
