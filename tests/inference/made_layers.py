@@ -9,6 +9,9 @@ from fleetocr.inference.fusion import plan as p
 from fleetocr.inference.fusion.network import FusedNetwork
 from fleetocr.inference.fusion.quantize import quantize
 
+FLOAT_TOLERANCE = 1e-4
+# The bound of the GELU polynomial.
+GELU_TOLERANCE = 1.2e-3
 GROUP_PIXELS = 12
 SAME = p.Window([3, 3], pads=[1, 1, 1, 1])
 

@@ -7,16 +7,22 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from made_layers import GROUP_PIXELS, SAME, STREAMED, apply, matrix, noise, run, windows
+from made_layers import (
+    FLOAT_TOLERANCE,
+    GROUP_PIXELS,
+    SAME,
+    STREAMED,
+    apply,
+    matrix,
+    noise,
+    run,
+    windows,
+)
 
 from fleetocr import _native
 from fleetocr.inference.fusion import plan as p
 from fleetocr.inference.fusion.network import FusedNetwork, native_layers, native_matrix
 from fleetocr.inference.fusion.quantize import quantize
-
-FLOAT_TOLERANCE = 1e-4
-# The bound of the GELU polynomial.
-GELU_TOLERANCE = 1.2e-3
 
 
 @pytest.mark.parametrize("int8", [False, True])
