@@ -5,7 +5,7 @@ import pytest
 from PIL import ImageOps
 
 from drawing import Sheet, corners, tilt
-from fleetocr.detection.dashes import is_finer_than_text, without_dashed_rules
+from fleetocr.detection.dashes import is_wall, without_dashed_rules
 
 SIZE, ROW = 24, 48
 ROWS = [
@@ -58,14 +58,23 @@ def test_level_dashes_alone_stay():
     assert without_dashed_rules(pixels_of(image), np.concatenate([quads, on_a_floor])) is None
 
 
-@pytest.mark.parametrize(("marks_in_a_row", "is_rule"), [(1, False), (2, True)])
-def test_a_column_with_one_stroke_in_each_row_is_text(marks_in_a_row, is_rule):
-    pixels = np.full((200, 200, 1), 255, np.uint8)
-    for top in range(20, 180, 16 // marks_in_a_row):
-        pixels[top : top + 10 // marks_in_a_row, 150:152] = 0
+@pytest.mark.parametrize(
+    ("in_each_row", "wanted"),
+    [
+        pytest.param([(0, 5), (8, 13)], True, id="dashes"),
+        pytest.param([(0, 11)], False, id="ones"),
+        pytest.param([(0, 2), (5, 13)], False, id="the letter i"),
+        pytest.param([(0, 2), (8, 10)], False, id="colons"),
+    ],
+)
+def test_a_column_of_characters_is_no_wall(in_each_row, wanted):
+    pixels, tops = np.full((200, 200, 1), 255, np.uint8), range(20, 180, 16)
+    for top in tops:
+        for start, end in in_each_row:
+            pixels[top + start : top + end, 150:152] = 0
     # Tight rows have boxes that overlap.
-    words = np.float32([corners((20, top - 5, 130, top + 15)) for top in range(20, 180, 16)])
-    assert is_finer_than_text(pixels, np.float32([151, 20, 151, 175]), 3, words) == is_rule
+    words = np.float32([corners((20, top - 5, 130, top + 15)) for top in tops])
+    assert is_wall(pixels, np.float32([151, 20, 151, 177]), 3, words) == wanted
 
 
 @pytest.mark.parametrize(

@@ -16,8 +16,12 @@ FLANK = 0.14
 SHORTEST_WORD = 2
 # A rule is compared with this many words, the nearest in its rows.
 NEIGHBOURS = 8
-# Of their height, or of the step between their rows if that is less.
+# In their rows: from one dash to the next.
 LONGEST_STEP = 0.85
+# Of a rule's length. A column of colons has less ink, and so has a dotted rule, which no box is drawn on.
+LEAST_INK = 0.45
+# This share of the dashes differ from the usual length by at most this share of it. Crossings alter the rest.
+MOST, ALIKE = 0.6, 0.25
 
 
 def without_dashed_rules(pixels: Pixels, quads: Quads) -> Pixels | None:
@@ -31,7 +35,7 @@ def without_dashed_rules(pixels: Pixels, quads: Quads) -> Pixels | None:
         return None
     is_upright = rules[:, 3] - rules[:, 1] > rules[:, 2] - rules[:, 0]
     words, flank = quads[lengths > SHORTEST_WORD * heights], max(2, round(FLANK * usual_height(lines)))
-    walls = [rule for rule in rules[is_upright] if is_finer_than_text(pixels, rule, flank, words)]
+    walls = [rule for rule in rules[is_upright] if is_wall(pixels, rule, flank, words)]
     if not any(len(covering(quads, _points_of(wall, 0))[0]) for wall in walls):
         return None
     clean = pixels.copy()
@@ -42,20 +46,30 @@ def without_dashed_rules(pixels: Pixels, quads: Quads) -> Pixels | None:
     return clean
 
 
-def is_finer_than_text(pixels: Pixels, rule: Floats, flank: int, words: Quads) -> bool:
-    """A column of ones in small print is thin and even too, but has only one mark for each row."""
+def is_wall(pixels: Pixels, rule: Floats, flank: int, words: Quads) -> bool:
+    """A column of characters may be thin and even too. Ones are too sparse, and an i has two unlike marks."""
     top, bottom = rule[1::2].tolist()
+    ink = np.ptp(pixels[_strip(pixels, rule, flank, 0)], axis=1).max(axis=1)
+    is_mark = ink >= np.median(ink[ink >= ink.mean()]) / 2
+    starts, ends = np.flatnonzero(np.diff(is_mark, prepend=False, append=False)).reshape(-1, 2).T
+    lengths = np.sort(ends - starts)
+    usual = lengths[len(lengths) // 2]
+    return bool(
+        np.mean(np.abs(lengths - usual) <= max(1, ALIKE * usual)) > MOST
+        and is_mark.mean() > LEAST_INK
+        and (bottom - top) / len(starts) < LONGEST_STEP * _row_beside(rule, words)
+    )
+
+
+def _row_beside(rule: Floats, words: Quads) -> float:
+    """The height of the nearest words, or the step between their rows if that is less. With none it is 0."""
     middles = words[..., 1].mean(axis=1)
-    beside = np.flatnonzero((top < middles) & (middles < bottom))
+    beside = np.flatnonzero((rule[1] < middles) & (middles < rule[3]))
     if not len(beside):
-        return False
+        return 0
     nearest = beside[np.abs(words[beside, :, 0] - rule[::2].mean()).min(axis=1).argsort()[:NEIGHBOURS]]
     height, steps = usual_height(words[nearest]), np.diff(np.sort(middles[nearest]))
-    row = steps[steps > height / 2].min(initial=height)
-    ink = np.ptp(pixels[_strip(pixels, rule, flank, 0)], axis=1).max(axis=1)
-    is_mark = ink > np.median(ink[ink >= ink.mean()]) / 3
-    marks = np.count_nonzero(np.diff(is_mark, prepend=False) & is_mark)
-    return bool(bottom - top < LONGEST_STEP * row * marks)
+    return float(steps[steps > height / 2].min(initial=height))
 
 
 def _points_of(rule: Floats, beyond: int) -> Floats:
