@@ -86,3 +86,9 @@ def test_a_table_with_dashed_rules_gives_only_its_cells(reader, dash, gap, chang
     page = reader.read(change(table(dash, gap)[0]))
     assert page.text.split() == [cell for row in ROWS for cell in row]
     assert [list(row) for row in page.tables[0].rows] == ROWS
+
+
+def test_so_does_one_that_scrolls_into_view(reader):
+    tall = np.pad(np.asarray(table()[0]), ((300, 100), (0, 0)), constant_values=255)
+    *_, last = reader.read_frames([tall[top : top + 420] for top in (0, 60, 120, 180, 240)])
+    assert last.text.split() == [cell for row in ROWS for cell in row]

@@ -24,17 +24,21 @@ LEAST_INK = 0.45
 MOST, ALIKE = 0.6, 0.25
 
 
-def without_dashed_rules(pixels: Pixels, quads: Quads) -> Pixels | None:
-    """A copy with them painted out, if a box lies on an upright one. Level dashes alone may be typed."""
+def without_dashed_rules(pixels: Pixels, quads: Quads, known: Quads | None = None) -> Pixels | None:
+    """A copy with them painted out, if a quad lies on an upright one. Level dashes alone may be typed.
+
+    `known` are the picture's other lines, which are not in doubt.
+    """
     if not len(quads):
         return None
-    lengths, heights = geometry.sizes(quads)
+    every = quads if known is None else np.concatenate([quads, known])
+    lengths, heights = geometry.sizes(every)
     # Boxes on the dashes may outnumber the lines, but are smaller.
-    lines = quads[heights >= quantile(heights, lengths * heights, 0.5)]
+    lines = every[heights >= quantile(heights, lengths * heights, 0.5)]
     if not len(rules := find_rules(pixels, lines, solid=False)):
         return None
     is_upright = rules[:, 3] - rules[:, 1] > rules[:, 2] - rules[:, 0]
-    words, flank = quads[lengths > SHORTEST_WORD * heights], max(2, round(FLANK * usual_height(lines)))
+    words, flank = every[lengths > SHORTEST_WORD * heights], max(2, round(FLANK * usual_height(lines)))
     walls = [rule for rule in rules[is_upright] if is_wall(pixels, rule, flank, words)]
     if not any(len(covering(quads, _points_of(wall, 0))[0]) for wall in walls):
         return None

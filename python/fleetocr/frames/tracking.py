@@ -7,6 +7,7 @@ import numpy as np
 
 from fleetocr.core.arrays import Mask, Pixels
 from fleetocr.core.geometry import Box, Quad
+from fleetocr.detection.dashes import without_dashed_rules
 from fleetocr.detection.flattening import is_curled
 from fleetocr.frames.carrying import Carried
 from fleetocr.frames.changes import Change, small_changes
@@ -17,6 +18,7 @@ from fleetocr.frames.editing import Edit, read_edits
 from fleetocr.frames.finding import find_new_lines
 from fleetocr.frames.placed import Placed, core, overlaps
 from fleetocr.frames.snapshot import Snapshot
+from fleetocr.layout.levelling import quads_of
 from fleetocr.pipeline import Pipeline, Stopwatch
 from fleetocr.results import Page, Timings
 
@@ -119,7 +121,7 @@ class Tracker:
         return True
 
     def _follow(self, comparison: Comparison, allowed: Mask | None, watch: Stopwatch) -> list[Placed] | None:
-        """The frame's lines, or None if it is a new scene."""
+        """The frame's lines, or None if it must be read afresh."""
         pipeline, frame = self._pipeline, comparison.frame
         with watch.stage("detect"):
             carried = Carried(comparison, self._lines)
@@ -128,7 +130,10 @@ class Tracker:
             found = find_new_lines(pipeline.detector, frame, carried)
             if found is None or is_curled(found):
                 return None
-        rest = [each.now.line.text for each in carried.kept]
+            kept = [each.now.line for each in carried.kept]
+            if without_dashed_rules(frame, found.quads, quads_of(kept)) is not None:
+                return None
+        rest = [line.text for line in kept]
         scrolled = [each.now for each in carried.kept if each.shift.y]
         with watch.stage("recognize"):
             cut = find_slivers(pipeline.recognizer, frame, found.quads, scrolled, carried.window)
