@@ -39,6 +39,7 @@ def pixels_of(image):
 
 
 ON_A_WALL = np.float32([corners((XS[1] - 4, 110, XS[1] + 6, 124))])
+IN_A_CELL = ON_A_WALL + np.float32([150, 0])
 
 
 def test_dashed_rules_are_painted_out_and_the_text_stays():
@@ -49,13 +50,13 @@ def test_dashed_rules_are_painted_out_and_the_text_stays():
 
 def test_walls_that_no_box_lies_on_cost_no_second_search():
     image, quads = table()
-    assert without_dashed_rules(pixels_of(image), quads) is None
+    assert without_dashed_rules(pixels_of(image), np.concatenate([quads, IN_A_CELL])) is None
 
 
 def test_level_dashes_alone_stay():
     image, quads = table(walls=False)
     on_a_floor = np.float32([corners((100, YS[1] - 5, 300, YS[1] + 6))])
-    assert without_dashed_rules(pixels_of(image), np.concatenate([quads, on_a_floor])) is None
+    assert without_dashed_rules(pixels_of(image), np.concatenate([quads, on_a_floor, IN_A_CELL])) is None
 
 
 @pytest.mark.parametrize(

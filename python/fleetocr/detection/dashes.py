@@ -12,7 +12,7 @@ from fleetocr.layout.tracing import find_rules
 
 # In line heights: how far from a dashed rule's middle the paper is clear, even of its blur.
 FLANK = 0.14
-# In heights. A shorter box may be on a dash.
+# In heights. A shorter box may be on a dash, and a page with none is spared the search for rules.
 SHORTEST_WORD = 2
 # A rule is compared with this many words, the nearest in its rows.
 NEIGHBOURS = 8
@@ -29,16 +29,17 @@ def without_dashed_rules(pixels: Pixels, quads: Quads, known: Quads | None = Non
 
     `known` are the picture's other lines, which are not in doubt.
     """
-    if not len(quads):
-        return None
     every = quads if known is None else np.concatenate([quads, known])
     lengths, heights = geometry.sizes(every)
+    is_word = lengths > SHORTEST_WORD * heights
+    if is_word[: len(quads)].all():
+        return None
     # Boxes on the dashes may outnumber the lines, but are smaller.
     lines = every[heights >= quantile(heights, lengths * heights, 0.5)]
     if not len(rules := find_rules(pixels, lines, solid=False)):
         return None
     is_upright = rules[:, 3] - rules[:, 1] > rules[:, 2] - rules[:, 0]
-    words, flank = every[lengths > SHORTEST_WORD * heights], max(2, round(FLANK * usual_height(lines)))
+    words, flank = every[is_word], max(2, round(FLANK * usual_height(lines)))
     walls = [rule for rule in rules[is_upright] if is_wall(pixels, rule, flank, words)]
     if not any(len(covering(quads, _points_of(wall, 0))[0]) for wall in walls):
         return None
