@@ -11,6 +11,7 @@ from fleetocr.core.arrays import Floats, Mask, Pixels, Quads
 from fleetocr.core.geometry import bounds
 from fleetocr.core.protocols import Reading, Recognizer
 from fleetocr.layout.directions import as_complex
+from fleetocr.layout.levelling import usual_height
 
 # In heights of the lines beside it: the least height of a capital's box, and how far from it they start.
 LEAST_HEIGHT, WIDEST_GAP = 1.5, 1.2
@@ -64,7 +65,7 @@ def beside_lines(quads: Quads) -> Iterator[tuple[int, int]]:
     if len(lines) < 2:
         return
     starts = as_complex(quads[lines][:, ::3].mean(axis=1))
-    large = (lengths < WIDEST_CAPITAL * heights) & (heights > LEAST_HEIGHT * np.median(heights[lines]))
+    large = (lengths < WIDEST_CAPITAL * heights) & (heights > LEAST_HEIGHT * usual_height(quads[lines]))
     corners, turns = as_complex(quads[:, 1]), as_complex(geometry.directions(quads)).conj() / lengths
     widest = WIDEST_GAP * heights[lines]
     for at in np.flatnonzero(large).tolist():

@@ -26,6 +26,7 @@ def quads_of(lines: Sequence[Line]) -> Quads:
 
 
 def usual_height(quads: Quads) -> float:
+    """Not by `np.median`, whose first call imports numpy.ma and takes as long as a small read."""
     return float(np.sort(geometry.sizes(quads)[1])[len(quads) // 2])
 
 
