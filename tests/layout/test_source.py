@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from fleetocr.core.geometry import Box
-from fleetocr.layout.source import _row_ink, _sureness
+from fleetocr.layout.source import Try, _row_ink, _sureness, is_settled
 from readings import reading
 
 HEIGHT, PITCH = 30, 10
@@ -34,3 +34,18 @@ def test_a_reading_must_reach_both_ends_of_the_ink(left, right, fits):
         np.float32(LINE.corners), reading("market = a"), Box(left, 43, right, 58), PITCH, PITCH
     )
     assert (sureness > 0.5) == fits
+
+
+@pytest.mark.parametrize(
+    ("tries", "wanted"),
+    [
+        pytest.param([], False, id="unread"),
+        pytest.param([(0.9, "a = b")], True, id="sure"),
+        pytest.param([(0.4, "a = b")], False, id="unsure"),
+        pytest.param([(0.4, "a = b"), (0.3, "a = b")], True, id="two agree"),
+        pytest.param([(0.4, "a = b"), (0.3, "a - b")], False, id="two differ"),
+        pytest.param([(0.04, "a ="), (0.03, "a =")], False, id="both stop short"),
+    ],
+)
+def test_a_row_is_read_until_it_is_settled(tries, wanted):
+    assert is_settled([Try(sureness, None, reading(text)) for sureness, text in tries]) == wanted

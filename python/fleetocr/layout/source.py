@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -37,11 +38,19 @@ LEAST_CONTRAST = 40
 SURE = 0.8
 # A row is in doubt if the chance that all of it is right is less than this.
 DOUBTFUL, MISFIT = 0.5, 0.05
+# With this chance, it needs no further reading.
+SETTLED = 0.7
 # The lines of monospace agree in their steps to within this factor.
 EVEN = 1.03
-# In line heights. Thin signs come and go with the crop, so a row is read with each of these margins.
+# In line heights. Thin signs come and go with the crop, so a row is read with these margins in turn.
 ROOM = 0.08, 0.16, 0.26
 BRACKET_LOOKALIKES = frozenset(["", *"1lIjJ|[]"])
+
+
+class Try(NamedTuple):
+    sureness: float
+    quad: Floats
+    reading: Reading
 
 
 def has_syntax(text: str) -> bool:
@@ -86,27 +95,30 @@ def join_source_rows(
         ]
     if not (rows := list(_broken_rows(pixels, quads, readings, height, pitch, narrowest))):
         return quads, readings
-    ends = padding.ends * height
-    wholes = np.array(
-        [
-            [
-                ink._replace(left=ink.left - ends, right=ink.right + ends).grown(room * height).corners
-                for room in ROOM
-            ]
-            for ink, _ in rows
-        ],
-        np.float32,
-    )
-    again = iter(recognizer.recognize(pixels, wholes.reshape(-1, 4, 2), allowed))
+    ends, tries = padding.ends * height, [list[Try]() for _ in rows]
+    for room in ROOM:
+        unsettled = [(ink, own) for (ink, _), own in zip(rows, tries, strict=True) if not is_settled(own)]
+        if not unsettled:
+            break
+        boxes = [ink._replace(left=ink.left - ends, right=ink.right + ends) for ink, _ in unsettled]
+        wholes = np.array([box.grown(room * height).corners for box in boxes], np.float32)
+        again = recognizer.recognize(pixels, wholes, allowed)
+        for (ink, own), quad, reading in zip(unsettled, wholes, again, strict=True):
+            own.append(Try(_sureness(quad, reading, ink, pitch, narrowest), quad, reading))
     found = dict(enumerate(zip(quads, readings, strict=True)))
-    for (ink, parts), boxes in zip(rows, wholes, strict=True):
-        tries = [(box, next(again)) for box in boxes]
-        quad, reading = max(tries, key=lambda each: _sureness(each[0], each[1], ink, pitch, narrowest))
+    for (_, parts), own in zip(rows, tries, strict=True):
+        _, quad, reading = max(own, key=lambda each: each.sureness)
         if reading.confidence > SURE:
             for part in parts:
                 del found[part]
             found[parts[0]] = quad, reading
     return np.array([quad for quad, _ in found.values()]), [reading for _, reading in found.values()]
+
+
+def is_settled(tries: Sequence[Try]) -> bool:
+    """One reading is beyond doubt, or two agree and one of them fits the ink."""
+    best = max((each.sureness for each in tries), default=0)
+    return best > SETTLED or (best > MISFIT and len({each.reading.text for each in tries}) < len(tries))
 
 
 def _sureness(quad: Floats, reading: Reading, ink: Box[float], pitch: float, narrowest: float) -> float:
