@@ -284,18 +284,33 @@ def test_a_home_that_cannot_be_written(start):
 
 
 def test_a_short_soak(start, tmp_path):
+    """Free memory is kept out of the measure: how much each thread's arena holds is a matter of timing."""
     script = """
         import gc, load, pathlib
+        from fleetocr.concurrency import heap
         # Whatever waits for a collection would pile up in a quiet service.
         gc.disable()
         reader, folder = fleetocr.Reader(threads=2), pathlib.Path(sys.argv[1])
         load.serve(reader, folder, range(80), 260)
+        heap.trim()
         before = load.usage()
         load.serve(reader, folder, range(80, 240), 200)
+        heap.trim()
         after = load.usage()
         assert after.resident_mb < 1.05 * before.resident_mb and after[1:] == before[1:], (before, after)
+    """
+    succeeds(start(script, tmp_path, MALLOC_ARENA_MAX=1))
+
+
+def test_a_huge_page_s_memory_goes_back_to_the_system(start, tmp_path):
+    script = """
+        import gc, load, pathlib
+        gc.disable()
+        reader, folder = fleetocr.Reader(threads=2), pathlib.Path(sys.argv[1])
+        load.serve(reader, folder, range(80), 260)
+        before = load.usage()
         load.read_huge_page(reader, 8000, 6000)
         load.serve(reader, folder, range(50), 200)
-        assert load.usage().resident_mb < after.resident_mb + 30, (after, load.usage())
+        assert load.usage().resident_mb < before.resident_mb + 30, (before, load.usage())
     """
     succeeds(start(script, tmp_path))
