@@ -58,6 +58,11 @@ def test_turned_pages(reader, text, face, degrees):
     assert (page.text, page.rotation) == (text, degrees)
 
 
+def test_a_label_whose_words_read_upside_down_keeps_their_order(reader):
+    page = reader.read(draw("NO PARKING", 40, "DejaVuSansMono").rotate(180))
+    assert (page.text, page.rotation) == ("NO PARKING", 180)
+
+
 def test_a_turned_page_is_found_under_an_allowlist(reader):
     page = reader.read(draw("Invoice number\n1689 0916").rotate(180), allowlist="0123456789")
     assert (page.lines[-1].text, page.rotation) == ("1689 0916", 180)

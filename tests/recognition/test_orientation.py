@@ -24,6 +24,12 @@ def quads_of(*sizes):
         pytest.param([TALL], [JUNK, WORD], 3, id="text that runs up"),
         pytest.param([TALL], [WORD, JUNK, *[JUNK] * 14], 1, id="text that runs down"),
         pytest.param([TALL], [reading("白日"), JUNK, *map(reading, "白日??")], 0, id="vertical writing"),
+        pytest.param(
+            [TALL],
+            [reading("45"), JUNK, *map(reading, ["4", "5", "45", "5."])],
+            1,
+            id="sideways figures that read from either side, with their neighbours",
+        ),
     ],
 )
 def test_sideways_pages(sizes, answers, quarters):
@@ -33,8 +39,10 @@ def test_sideways_pages(sizes, answers, quarters):
 @pytest.mark.parametrize(
     ("readings", "upright"),
     [
-        pytest.param([reading("harbour", 0.95)], True, id="sure on average"),
-        pytest.param([reading("harbour", 0.9)], False, id="unsure on average"),
+        pytest.param([reading("harbour", 0.95)] * 3, True, id="sure on average"),
+        pytest.param([reading("harbour", 0.9)] * 3, False, id="unsure on average"),
+        pytest.param([reading("harbour", 0.95)], False, id="a label may read that well by luck"),
+        pytest.param([reading("swims", 0.98)], True, id="but not this well"),
         pytest.param([reading("hrbr")], False, id="too few characters for its length"),
         pytest.param([WORD, JUNK], True, id="a good share of sure lines"),
         pytest.param([WORD, JUNK, JUNK, JUNK], False, id="a small share of sure lines"),

@@ -21,6 +21,8 @@ LEAST_DENSITY = 0.6
 SHORT_WORD, LONG_WORD = 3, 6
 # Upside-down print gives hardly a sure line, so a page is upright if this share of its text is in them.
 SURE_SHARE = 1 / 3
+# In heights. So little text, as on a label, may read well by luck, so it must be as sure as a single line.
+LITTLE_TEXT = 20
 # Another way up must give this many times the evidence and this much more, as junk reads a little either way.
 CLEAR_WIN, LEAD = 1.15, 0.5
 # Noise gives less evidence than this for each character.
@@ -51,7 +53,8 @@ def reads_as_upright(quads: Quads, readings: list[Reading], thresholds: Threshol
     counts = np.array([len(reading.text) - reading.text.count(" ") for reading in readings])
     confidences = np.where(counts < LEAST_DENSITY * weights, 0, [reading.confidence for reading in readings])
     sure, total = weights[(confidences > thresholds.sure_line) & (counts >= LONG_WORD)].sum(), weights.sum()
-    return bool((confidences * weights).sum() >= thresholds.sure_page * total or sure > SURE_SHARE * total)
+    sure_mean = thresholds.sure_line if total < LITTLE_TEXT else thresholds.sure_page
+    return bool((confidences * weights).sum() >= sure_mean * total or sure > SURE_SHARE * total)
 
 
 def is_upside_down(recognizer: Recognizer, pixels: Pixels, quads: Quads) -> bool:
@@ -139,8 +142,9 @@ def _is_stacked(recognizer: Recognizer, pixels: Pixels, quads: Quads, readings: 
     every = 1 + len(letters) // PROBE_LETTERS
     letters = letters[::every]
     # Recognisers also read some characters that lie on their sides, but few that are upside down.
+    # The cell of a narrow letter holds its neighbours too.
     upright, flipped = (
-        sum(cell.text == letter for cell, letter in zip(way, letters, strict=True))
+        sum(letter in cell.text for cell, letter in zip(way, letters, strict=True))
         for way in _both_ways(recognizer.recognize, pixels, geometry.turned(np.stack(cells[::every]), -1))
     )
     return upright > max(flipped, len(letters) / 2)
