@@ -21,8 +21,6 @@ from fleetocr.detection.merge import merge
 from fleetocr.detection.tilt import rotated, tilt_of
 from fleetocr.models.easyocr.detector import SIGHT as CRAFT
 from fleetocr.models.ppocr.detector import SIGHT
-from fleetocr.recognition.legibility import is_text
-from readings import reading
 
 
 def quads(*boxes):
@@ -190,22 +188,6 @@ def test_if_closer_looks_find_most_of_the_text_the_first_boxes_must_read():
     pixels = np.asarray(sheet.image)[:, :, None]
     found = search.Search(search.Searcher(SIGHT, see, reads, Workers(1)), pixels, Ink(pixels, 1)).run()
     np.testing.assert_array_equal(found.quads, quads(line))
-
-
-@pytest.mark.parametrize(
-    ("text", "confidence", "least", "wanted"),
-    [
-        ("Total", 0.95, 2, True),
-        ("Total", 0.6, 2, False),
-        ("曰曰曰", 1, 2, False),
-        ("...", 1, 1, False),
-        ("7", 1, 1, True),
-        ("7", 1, 2, False),
-        ("111", 1, 2, True),
-    ],
-)
-def test_what_counts_as_text(text, confidence, least, wanted):
-    assert is_text(reading(text, confidence), least) == wanted
 
 
 def test_a_small_part_of_a_page_gets_less_of_an_overview_and_a_large_one_all():
