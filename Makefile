@@ -1,5 +1,5 @@
 # `make demo` and `make test` need only Python, make and a C++20 compiler. docs/development.md has the rest.
-PYTHON ?= python3
+PYTHON ?= python$(shell cat .python-version)
 VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet

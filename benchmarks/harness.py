@@ -94,5 +94,5 @@ def print_table(header, rows):
     """Print Markdown that also lines up in a terminal."""
     widths = [max(len(row[column]) for row in (header, *rows)) for column in range(len(header))]
     for row in (header, ["-" * width for width in widths], *rows):
-        print("|", " | ".join(map(str.ljust, row, widths)), "|")
+        print("|", " | ".join(map(str.ljust, row, widths, strict=True)), "|")
     print(flush=True)

@@ -1,7 +1,6 @@
 """Making, padding and resizing float32 NCHW tensors. Arrays may have any strides, and are read in place."""
 
 from collections.abc import Sequence
-from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,7 +12,6 @@ from fleetocr.errors import NotATensorError
 
 __all__ = ["input_buffer", "pad_hw_end", "prepare_image", "resize_bilinear"]
 
-Element = TypeVar("Element", bound=np.generic)
 
 _pad_hw_end, _resize_bilinear, _prepare_image = _native.plane_kernels(MOST_THREADS, thread_count)
 
@@ -58,7 +56,7 @@ def prepare_image(
     return _prepare_image(pixels, out_h, out_w, mean, std, bool(bgr), pad_h, pad_w, out, threads)
 
 
-def input_buffer(x: NDArray[Element]) -> NDArray[Element]:
+def input_buffer[Element: np.generic](x: NDArray[Element]) -> NDArray[Element]:
     """The elements of `x` in row-major order, as a flat array: a view if `x` is contiguous, else one copy."""
     if not isinstance(x, np.ndarray):
         raise NotATensorError(f"x must be a numpy array; got {type(x).__name__}")

@@ -103,7 +103,7 @@ class Reader:
         text_layer: bool = True,
         pages: int | Iterable[int] | None = None,
         on_error: Literal["raise"] | Callable[[InputError], object] = "raise",
-    ) -> Generator[Page, None, None]:
+    ) -> Generator[Page]:
         """Read each page of each source, several at once, and give them lazily in order.
 
         If `on_error` is a function, it gets the error of each unreadable file or page, at that page's turn
@@ -114,7 +114,7 @@ class Reader:
         read_page = self._page_reader(allowlist, blocklist, min_confidence, text_layer)
         pending = each_page(sources, SourceOptions(bgr, dpi, password), _page_numbers(pages))
 
-        def results() -> Generator[Page, None, None]:
+        def results() -> Generator[Page]:
             with closing(self._workers.stream(read_page, pending)) as futures:
                 for future in futures:
                     try:
@@ -145,7 +145,7 @@ class Reader:
         dpi: float | None = None,
         password: str | None = None,
         text_layer: bool = True,
-    ) -> Generator[Page, None, None]:
+    ) -> Generator[Page]:
         """Give a Page for each picture of a screen or a video, reading only what has changed since the last.
 
         A frame is not asked for until the Page before it has been taken, so one buffer may be refilled.

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, field
 from itertools import groupby
-from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from fleetocr.core import words
 from fleetocr.core.appearance import NO_GRAPHICS, Graphics, Style
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
     from fleetocr.sources import Source
 
-Kind: TypeAlias = Literal[
+type Kind = Literal[
     "heading", "paragraph", "list_item", "table", "figure", "caption", "code", "header", "footer", "footnote"
 ]
 
@@ -229,7 +229,7 @@ class Page:
         return dumps(self, words=words)
 
     @staticmethod
-    def from_json(data: str | bytes) -> "Page":
+    def from_json(data: str | bytes) -> Page:
         from fleetocr.formats.json import loads
 
         return loads(data)

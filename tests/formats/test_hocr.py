@@ -84,7 +84,7 @@ def test_separated_boxes_only_shrink_and_hardly_overlap(shapes):
         return max(0, right - left) * max(0, bottom - top)
 
     def shared(a, b):
-        return area(*map(max, a[:2], b[:2]), *map(min, a[2:], b[2:]))
+        return area(*map(max, a[:2], b[:2], strict=True), *map(min, a[2:], b[2:], strict=True))
 
     boxes = [(x, y, x + width, y + height) for x, y, width, height in shapes]
     trimmed = separate(boxes)

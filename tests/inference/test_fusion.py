@@ -208,6 +208,6 @@ def test_a_forged_entry_raises_or_runs_but_never_crashes():
                 image, 2
             )
             ran += 1
-        except (ValueError, TypeError, KeyError, AttributeError, AssertionError):
+        except ValueError, TypeError, KeyError, AttributeError, AssertionError:
             pass
     assert 0 < ran < 1500

@@ -27,7 +27,7 @@ def in_squares(x, parts):
     squares = windows(x, p.Window([4, 4], [2, 2], pads=[1, 1, 2, 2]))
     mixed = np.einsum("pt,yxtc->pyxc", np.kron(MIX_INPUTS, MIX_INPUTS), squares)
     linear = [replace(part, activation="none", low=-np.inf) for part in parts]
-    results, slack = zip(*map(apply, linear, mixed), strict=True)
+    results, slack = zip(*map(apply, linear, mixed, strict=True), strict=True)
 
     def pixels(values, mix):
         grid = np.einsum("ar,bs,rsyxc->yaxbc", mix, mix, np.reshape(values, (4, 4, *values[0].shape)))

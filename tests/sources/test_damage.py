@@ -65,7 +65,7 @@ def test_a_file_cut_anywhere_gives_whole_pages_and_then_an_error(kind, capfd):
     for end in range(20, len(data), 1 + len(data) // 150):
         found = outcomes(data[:end])
         good = [page for page in found if not isinstance(page, InputError)]
-        assert all(map(np.array_equal, found[: len(good)], whole)), end
+        assert all(map(np.array_equal, found[: len(good)], whole, strict=False)), end
         assert len(good) == len(whole) or len(found) > len(good), end
         counts.append(len(good))
     assert counts == sorted(counts)

@@ -81,5 +81,5 @@ def _is_picture(path: str) -> bool:
     except MemoryError:
         # It may be one, and reading it will tell.
         return True
-    except (InputError, OSError):
+    except InputError, OSError:
         return False

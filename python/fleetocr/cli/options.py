@@ -2,14 +2,11 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import TypeVar
 
 import click
 
 from fleetocr.models.languages import split_codes
 from fleetocr.models.registry import DEFAULT_MODEL, MODELS
-
-Command = TypeVar("Command", bound=Callable[..., None])
 
 
 def _split_codes(context: click.Context, option: click.Parameter, given: tuple[str, ...]) -> list[str] | None:
@@ -45,7 +42,7 @@ _READER_OPTIONS = [
 ]
 
 
-def reader_options(command: Command) -> Command:
+def reader_options[Command: Callable[..., None]](command: Command) -> Command:
     for option in reversed(_READER_OPTIONS):
         command = option(command)
     return command

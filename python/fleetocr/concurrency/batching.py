@@ -4,14 +4,9 @@ import threading
 from collections import deque
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from concurrent.futures import Future
-from typing import Generic, TypeVar
-
-Kind = TypeVar("Kind", bound=Hashable)
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 
-class Batcher(Generic[Kind, Item, Result]):
+class Batcher[Kind: Hashable, Item, Result]:
     """Has no thread of its own: a caller that finds the device free runs a batch, for whoever is waiting.
 
     Nobody waits for a batch to fill. Items pile up while the device is busy, which is when fullness matters.

@@ -16,7 +16,7 @@ MOST_THREADS = 1024
 def thread_count(threads: int | None) -> int:
     """Check a `threads` option. None means as many as CPU affinity and the cgroup quota allow."""
     if threads is None:
-        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+        cores = os.process_cpu_count() or 1
         return min(cores, cgroup_cpu_limit() or cores, MOST_THREADS)
     if not isinstance(threads, Integral) or isinstance(threads, bool) or not 1 <= threads <= MOST_THREADS:
         raise OptionError(

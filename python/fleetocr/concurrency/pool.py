@@ -10,14 +10,12 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import suppress
 from queue import SimpleQueue
-from typing import Any, TypeAlias, TypeVar
-
-Result = TypeVar("Result")
+from typing import Any
 
 ROOM_FOR_A_THREAD = 32 << 20
 
 # None tells each thread to end.
-Queue: TypeAlias = SimpleQueue[tuple[Future[Any], Callable[[], Any]] | None]
+type Queue = SimpleQueue[tuple[Future[Any], Callable[[], Any]] | None]
 
 
 class Pool:
@@ -31,7 +29,7 @@ class Pool:
         # Not weakref.finalize: a thread that lets go of the pool at exit would race with its sweep.
         self._queue.put(None)
 
-    def submit(self, call: Callable[[], Result]) -> Future[Result]:
+    def submit[Result](self, call: Callable[[], Result]) -> Future[Result]:
         """Queue a call, or make it here and now if the pool is closed or the system gives no thread."""
         future: Future[Result] = Future()
         with self._lock:
@@ -67,7 +65,7 @@ def _serve(queue: Queue) -> None:
     queue.put(None)
 
 
-def _run(future: Future[Result], call: Callable[[], Result]) -> None:
+def _run[Result](future: Future[Result], call: Callable[[], Result]) -> None:
     if future.set_running_or_notify_cancel():
         try:
             future.set_result(call())

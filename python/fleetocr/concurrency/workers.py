@@ -11,14 +11,11 @@ from concurrent.futures import CancelledError, Future
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from contextvars import ContextVar
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
 from fleetocr import _native
 from fleetocr.concurrency.cores import thread_count
 from fleetocr.concurrency.pool import Pool
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 LONGEST_WAIT_AT_EXIT = 10
 
@@ -69,7 +66,7 @@ class Workers:
                 with self._lock:
                     self._busy -= idle
 
-    def map(self, function: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+    def map[Item, Result](self, function: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
         """Apply `function` to the items, starting them in order, on this thread and any idle ones."""
         waiting = deque(enumerate(items))
         results: dict[int, Result] = {}
@@ -99,7 +96,7 @@ class Workers:
             helpers.pop().result()
         return [results[index] for index in range(len(items))]
 
-    def map_largest_first(
+    def map_largest_first[Item, Result](
         self, function: Callable[[Item], Result], items: Sequence[Item], size: Callable[[Item], float]
     ) -> list[Result]:
         """As `map`. Starting with the slowest items lets the threads finish together."""
@@ -107,7 +104,7 @@ class Workers:
         results = dict(zip(order, self.map(function, [items[index] for index in order]), strict=True))
         return [results[index] for index in range(len(items))]
 
-    def share(
+    def share[Item, Result](
         self, function: Callable[[Item, int], Result], items: Sequence[Item], size: Callable[[Item], float]
     ) -> list[Result]:
         """Give each item a thread, or a lone one all that are idle. `function` is told how many it has."""
@@ -116,9 +113,9 @@ class Workers:
                 return [function(items[0], threads)]
         return self.map_largest_first(lambda item: function(item, 1), items, size)
 
-    def stream(
+    def stream[Item, Result](
         self, function: Callable[[Item], Result], items: Iterable[Item]
-    ) -> Generator[Future[Result], None, None]:
+    ) -> Generator[Future[Result]]:
         """Apply `function` to several items at once, a bounded way ahead. Gives their futures in order."""
         abandoned = threading.Event()
 
@@ -165,7 +162,7 @@ def idle_threads() -> AbstractContextManager[int]:
     return workers.borrow() if (workers := _current.get()) else nullcontext(1)
 
 
-def together(first: Callable[[], Item], second: Callable[[], Result]) -> tuple[Item, Result]:
+def together[Item, Result](first: Callable[[], Item], second: Callable[[], Result]) -> tuple[Item, Result]:
     """At the same time, if the budget that this thread works for has a thread idle."""
     if not (workers := _current.get()):
         return first(), second()

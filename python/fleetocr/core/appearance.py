@@ -32,7 +32,7 @@ class Graphics:
     # Photographs, charts and drawings: left, top, right, bottom.
     pictures: Floats = field(default_factory=_none)
 
-    def from_upright(self, quarters: int, width: int, height: int) -> "Graphics":
+    def from_upright(self, quarters: int, width: int, height: int) -> Graphics:
         """From `np.rot90(picture, quarters)` to the picture."""
         if not quarters:
             return self

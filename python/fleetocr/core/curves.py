@@ -5,7 +5,7 @@ from numpy.typing import ArrayLike
 
 from fleetocr import _native
 from fleetocr.core import geometry
-from fleetocr.core.arrays import Floats, Quads
+from fleetocr.core.arrays import Floats, Quads, Reals
 from fleetocr.core.found import Found
 
 # The fractions of a line's length at which its bends are given.
@@ -13,7 +13,7 @@ KNOTS = np.linspace(0, 1, _native.BENDS)
 STRAIGHT = np.zeros(_native.BENDS, np.float32)
 
 
-def points(quad: Floats, bends: Floats, along: ArrayLike, down: ArrayLike) -> Floats:
+def points(quad: Floats, bends: Floats | Reals, along: ArrayLike, down: ArrayLike) -> Floats:
     """Where some fractions of a wide line's length and of its height lie."""
     u = np.asarray(along)[..., None]
     v = (np.interp(u[..., 0], KNOTS, bends) + down)[..., None]
@@ -40,13 +40,13 @@ def piece(quad: Floats, bends: Floats, start: float, end: float) -> tuple[Floats
 
 def outline(quad: Floats, bends: Floats) -> Floats:
     """The quad that holds all of a wide line."""
-    return _between(quad, bends.min(), 1 + bends.max())
+    return _between(quad, float(bends.min()), float(1 + bends.max()))
 
 
 def spine(outline: Floats, bends: Floats) -> Floats:
     """The quad that has this outline."""
     height = 1 + np.ptp(bends)
-    return _between(outline, -bends.min() / height, (1 - bends.min()) / height)
+    return _between(outline, float(-bends.min() / height), float((1 - bends.min()) / height))
 
 
 def _between(quad: Floats, top: float, bottom: float) -> Floats:

@@ -27,7 +27,7 @@ class Found:
         return cls(quads, np.zeros((len(quads), _native.BENDS), np.float32))
 
     @classmethod
-    def joined(cls, parts: Iterable["Found"]) -> Self:
+    def joined(cls, parts: Iterable[Found]) -> Self:
         parts = [cls.of(), *parts]
         return cls(
             np.concatenate([part.quads for part in parts]), np.concatenate([part.bends for part in parts])

@@ -2,9 +2,10 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from typing import Generic, NamedTuple, TypeAlias, TypeVar
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from fleetocr import _native
 from fleetocr.core.arrays import Floats, Mask, Pixels, Quads
@@ -14,14 +15,12 @@ from fleetocr.errors import OptionError
 LONGEST_LINE = 20_000
 
 
-Point: TypeAlias = tuple[float, float]
+type Point = tuple[float, float]
 # Clockwise from the text's top left, in the pixels of the image as a viewer shows it.
-Quad: TypeAlias = tuple[Point, Point, Point, Point]
-
-Number = TypeVar("Number", int, float)
+type Quad = tuple[Point, Point, Point, Point]
 
 
-class Box(NamedTuple, Generic[Number]):
+class Box[Number: (int, float)](NamedTuple):
     """An upright rectangle."""
 
     left: Number
@@ -30,7 +29,7 @@ class Box(NamedTuple, Generic[Number]):
     bottom: Number
 
     @staticmethod
-    def around(points: Iterable[Sequence[float]]) -> "Box[float]":
+    def around(points: Iterable[Sequence[float]]) -> Box[float]:
         xs, ys = zip(*points, strict=True)
         return Box(min(xs), min(ys), max(xs), max(ys))
 
@@ -61,22 +60,22 @@ class Box(NamedTuple, Generic[Number]):
         left, top, right, bottom = self
         return [[left, top], [right, top], [right, bottom], [left, bottom]]
 
-    def grown(self, margin: Number) -> "Box[Number]":  # type: ignore[misc]
+    def grown(self, margin: Number) -> Box[Number]:  # type: ignore[misc]
         return Box(self.left - margin, self.top - margin, self.right + margin, self.bottom + margin)
 
-    def within(self, other: "Box[Number]") -> "Box[Number]":  # type: ignore[misc]
+    def within(self, other: Box[Number]) -> Box[Number]:  # type: ignore[misc]
         left, top, right, bottom = other
         return Box(max(self.left, left), max(self.top, top), min(self.right, right), min(self.bottom, bottom))
 
-    def outwards(self) -> "Box[int]":  # type: ignore[misc]
+    def outwards(self) -> Box[int]:  # type: ignore[misc]
         """The whole pixels that it touches."""
         return Box(math.floor(self.left), math.floor(self.top), math.ceil(self.right), math.ceil(self.bottom))
 
-    def of(self, pixels: Pixels) -> Pixels:  # type: ignore[misc]
+    def of[Element: np.generic](self, pixels: NDArray[Element]) -> NDArray[Element]:  # type: ignore[misc]
         return pixels[self.top : self.bottom, self.left : self.right]
 
 
-def union(boxes: Iterable[Box[Number]]) -> Box[Number]:
+def union[Number: (int, float)](boxes: Iterable[Box[Number]]) -> Box[Number]:
     lefts, tops, rights, bottoms = zip(*boxes, strict=True)
     return Box(min(lefts), min(tops), max(rights), max(bottoms))
 

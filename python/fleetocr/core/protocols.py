@@ -78,26 +78,26 @@ class Reading(NamedTuple):
     def missed_probability(self) -> Floats:
         return self.table[:, MISSED_PROBABILITY]
 
-    def copy(self) -> "Reading":
+    def copy(self) -> Reading:
         """With a table of its own, to be changed through its views."""
         return self._replace(table=self.table.copy())
 
     @classmethod
-    def of(cls, text: str, table: Floats, missed_at_end: float = 0.0) -> "Reading":
+    def of(cls, text: str, table: Floats, missed_at_end: float = 0.0) -> Reading:
         """Without outer spaces, and as sure as its characters are on average."""
         if len(stripped := text.strip()) < len(text):
             table = table[len(text) - len(text.lstrip()) : len(text.rstrip())]
         return cls(stripped, sum(table[:, CONFIDENCE].tolist()) / max(1, len(stripped)), table, missed_at_end)
 
     @classmethod
-    def unrivalled(cls, text: str, sureness: ArrayLike, spans: ArrayLike) -> "Reading":
+    def unrivalled(cls, text: str, sureness: ArrayLike, spans: ArrayLike) -> Reading:
         """One that leaves nothing to reconsider. It keeps its outer spaces."""
         table = np.zeros((len(text), COLUMNS), np.float32)
         table[:, CONFIDENCE], table[:, START : END + 1] = sureness, spans
         return cls(text, float(np.mean(np.asarray(sureness))), table)
 
     @classmethod
-    def joined(cls, parts: Sequence[tuple["Reading", slice]]) -> "Reading":
+    def joined(cls, parts: Sequence[tuple[Reading, slice]]) -> Reading:
         """These parts of readings, one after another."""
         return cls.of(
             "".join([reading.text[part] for reading, part in parts]),
@@ -106,7 +106,7 @@ class Reading(NamedTuple):
         )
 
     @classmethod
-    def end_to_end(cls, readings: Sequence["Reading"]) -> "Reading":
+    def end_to_end(cls, readings: Sequence[Reading]) -> Reading:
         """All the characters of some lines, to be judged at once. It has no confidence of its own."""
         return cls(
             "".join([one.text for one in readings]), 0, np.concatenate([one.table for one in readings])

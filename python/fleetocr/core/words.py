@@ -4,7 +4,6 @@ import math
 import re
 import struct
 from collections.abc import Iterable, Iterator, Sequence
-from typing import TypeAlias
 
 import numpy as np
 
@@ -14,7 +13,7 @@ from fleetocr.core.geometry import Quad
 from fleetocr.core.protocols import Padding, Reading, warning_confidences
 from fleetocr.core.scripts import CJK, is_cjk
 
-Located: TypeAlias = tuple[str, float, Quad]
+type Located = tuple[str, float, Quad]
 
 WORD = f"[{CJK}]|[^\\s{CJK}]+"
 

@@ -41,7 +41,7 @@ class Clue(NamedTuple):
     # An unseen word or a huge glyph. Anything else is worth a look only once text of its kind is known.
     stands_alone: bool
 
-    def is_like(self, other: "Clue") -> bool:
+    def is_like(self, other: Clue) -> bool:
         ratios = self.size / other.size, self.contrast / other.contrast
         return all(1 / ALIKE < ratio < ALIKE for ratio in ratios)
 

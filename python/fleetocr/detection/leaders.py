@@ -86,7 +86,7 @@ def _rows_with_leaders(pixels: Pixels, quads: Quads) -> list[Row]:
     widths = np.ceil(COLUMNS_PER_HEIGHT * lengths / heights).astype(int)[lines].tolist()
     with idle_threads() as threads:
         found = _native.find_leaders(pixels, quads[lines], widths, threads)
-    return [Row(lines[at], widths[at], spans, letters, slopes) for at, spans, letters, slopes in found]
+    return [Row(int(lines[at]), widths[at], spans, letters, slopes) for at, spans, letters, slopes in found]
 
 
 def _text_between(row: Row) -> Iterator[tuple[int, int]]:

@@ -41,7 +41,7 @@ class Sight:
     def zoom_for(self, size: float) -> float:
         return min(self.glyph / size, self.most_zoom)
 
-    def for_part(self, share: float) -> "Sight":
+    def for_part(self, share: float) -> Sight:
         worth = min(max(PART_WEIGHT * share, LEAST_PART), 1)
         return replace(self, overview=round(worth * self.overview), trifle=round(worth * self.trifle))
 

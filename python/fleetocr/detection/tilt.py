@@ -24,7 +24,8 @@ def tilt_of(quads: Quads) -> float:
 def rotated(points: Floats, angle: float) -> Floats:
     """Clockwise about the origin."""
     cos, sin = math.cos(angle), math.sin(angle)
-    return points @ np.array([[cos, sin], [-sin, cos]], np.float32)
+    turned: Floats = points @ np.array([[cos, sin], [-sin, cos]], np.float32)
+    return turned
 
 
 def levelled(pixels: Pixels, area: Box[int], zoom: float, tilt: float) -> Pixels:

@@ -48,7 +48,7 @@ def _block(record: Any, lines: tuple[Line, ...]) -> Block:
     size = field(record, "size", float, optional=True)
     return Block(
         # A later release may know more kinds.
-        kind if kind in get_args(Kind) else "paragraph",
+        kind if kind in get_args(Kind.__value__) else "paragraph",
         field(record, "text", str),
         lines,
         quad_of(field(record, "quad", list)),

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from fleetocr import _native
 from fleetocr.core.arrays import Mask
-from fleetocr.core.geometry import Box, Number
+from fleetocr.core.geometry import Box
 
 CELL_WIDTH, CELL_HEIGHT = _native.CHANGE_CELL
 
@@ -20,7 +20,7 @@ class Shift(NamedTuple):
     x: int = 0
     y: int = 0
 
-    def of(self, box: Box[Number]) -> Box[Number]:
+    def of[Number: (int, float)](self, box: Box[Number]) -> Box[Number]:
         return Box(box.left + self.x, box.top + self.y, box.right + self.x, box.bottom + self.y)
 
 

@@ -24,7 +24,7 @@ class Change(NamedTuple):
     area: Box[int]
 
     @classmethod
-    def of(cls, comparison: Comparison, cells: Box[int]) -> "Change":
+    def of(cls, comparison: Comparison, cells: Box[int]) -> Change:
         """In noise, only the pixels that did most to change their cell count."""
         area = cells._replace(right=cells.right + 1, bottom=cells.bottom + 1).within(bounds(comparison.frame))
         apart = distances(area.of(comparison.frame), area.of(comparison.reference))

@@ -1,7 +1,7 @@
 """Which cells of a frame differ by more than noise from the pixels that its text was read from."""
 
 from functools import cached_property, partial, reduce
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,7 +12,7 @@ from fleetocr.core.arrays import Mask, Pixels
 from fleetocr.core.geometry import Box, bounds
 from fleetocr.frames.cells import STILL, Shift, spread, under
 
-Levels: TypeAlias = NDArray[np.uint8]
+type Levels = NDArray[np.uint8]
 
 # Compression rings beside an edge, this many pixels far, by at most one part in so many of its contrast.
 RINGING_REACH, RINGING_PARTS = 8, 5
@@ -85,7 +85,7 @@ class Comparison:
 
     def is_too_faint(self, box: Box[float]) -> bool:
         least = self.noise.faintest_ink
-        return least > 0 and self.contrast[under(box)].max(initial=0) <= least
+        return least > 0 and int(self.contrast[under(box)].max(initial=0)) <= least
 
     def strokes_in(self, pixels: Pixels) -> Mask:
         """Where ink begins or ends along each row of some pixels."""

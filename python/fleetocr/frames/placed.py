@@ -19,21 +19,21 @@ class Placed(NamedTuple):
     hidden: float = 0
 
     @classmethod
-    def of(cls, line: Line) -> "Placed":
+    def of(cls, line: Line) -> Placed:
         return cls(line, line.box)
 
     @classmethod
-    def unread(cls, box: Box[float]) -> "Placed":
+    def unread(cls, box: Box[float]) -> Placed:
         return cls.of(Line("", 0.0, cast(Quad, box.corners)))
 
     @property
     def was_read(self) -> bool:
         return bool(self.line.detail)
 
-    def at(self, corners: Sequence[tuple[float, float]], hidden: float) -> "Placed":
+    def at(self, corners: Sequence[tuple[float, float]], hidden: float) -> Placed:
         return Placed(replace(self.line, quad=cast(Quad, corners)), Box.around(corners), hidden)
 
-    def moved(self, shift: Shift) -> "Placed":
+    def moved(self, shift: Shift) -> Placed:
         return self.at([(x + shift.x, y + shift.y) for x, y in self.line.quad], self.hidden)
 
 

@@ -24,7 +24,7 @@ def check_frames(frames: object) -> None:
 
 def each_frame(
     frames: Iterable[Source], read: Callable[[Source], Page], require_open: Callable[[], object]
-) -> Generator[Page, None, None]:
+) -> Generator[Page]:
     last, repeat = Snapshot(), None
     for frame in frames:
         require_open()

@@ -33,7 +33,7 @@ class Network(LineNetwork, Protocol):
 class OrtNetwork:
     """The unmodified graph. Its session's thread count is fixed, so `threads` is not used."""
 
-    def __init__(self, session: "Session", reason: str) -> None:
+    def __init__(self, session: Session, reason: str) -> None:
         self.session = session
         self.path = f"ONNX Runtime on {session.device}, because {reason}"
 

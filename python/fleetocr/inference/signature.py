@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 Shape = tuple[int | None, ...]
 
 
-def check_signature(session: "Session", path: Path, takes: Shape, gives: Shape) -> None:
+def check_signature(session: Session, path: Path, takes: Shape, gives: Shape) -> None:
     """Require one float32 input and one output of these shapes. None is a size that must be free to vary."""
     for role, tensors, expected in (("take", session.inputs, takes), ("give", session.outputs, gives)):
         if len(tensors) != 1 or tensors[0].dtype != np.float32 or not _fits(tensors[0].shape, expected):

@@ -50,7 +50,7 @@ class FleetOcrModel(BaseOcrModel):
         enabled: bool,
         artifacts_path: Path | None,
         options: FleetOcrOptions,
-        accelerator_options: "AcceleratorOptions",
+        accelerator_options: AcceleratorOptions,
     ) -> None:
         super().__init__(
             enabled=enabled,
@@ -72,7 +72,7 @@ class FleetOcrModel(BaseOcrModel):
     def get_options_type(cls) -> type[OcrOptions]:
         return FleetOcrOptions
 
-    def map_ocr_language(self, language: "OcrLanguage") -> str:
+    def map_ocr_language(self, language: OcrLanguage) -> str:
         """A `Reader` knows each language in its usual script, and Chinese in both."""
         if language.is_passthrough():
             return language.tag()
@@ -82,7 +82,7 @@ class FleetOcrModel(BaseOcrModel):
             raise OptionError(f"fleetocr has no model for {language.tag()}; name a language of that script")
         return str(language.bcp47_language)
 
-    def __call__(self, conv_res: "ConversionResult", page_batch: Iterable["Page"]) -> Iterator["Page"]:
+    def __call__(self, conv_res: ConversionResult, page_batch: Iterable[Page]) -> Iterator[Page]:
         for page in page_batch:
             if self.enabled and page._backend and page._backend.is_valid():
                 with TimeRecorder(conv_res, "ocr"):
@@ -92,7 +92,7 @@ class FleetOcrModel(BaseOcrModel):
                     self.draw_ocr_rects_and_cells(conv_res, page, areas)
             yield page
 
-    def _cells(self, page: "Page", areas: Iterable[BoundingBox]) -> Iterator[TextCell]:
+    def _cells(self, page: Page, areas: Iterable[BoundingBox]) -> Iterator[TextCell]:
         assert page._backend
         scale = self.options.scale
         areas = [area for area in areas if min(area.width, area.height) * scale >= 1]

@@ -87,7 +87,7 @@ def _permitted(path: str, roots: Sequence[Path]) -> Path:
         file = Path(os.path.realpath(roots[0] / os.path.expanduser(path), strict=True))
         if any(map(file.is_relative_to, roots)) and file.is_file():
             return file
-    except (OSError, ValueError):
+    except OSError, ValueError:
         pass
     # One answer for both cases, so that it tells nothing of what lies outside.
     raise ToolError(f"{path} is not a file under the permitted folders: {', '.join(map(str, roots))}")

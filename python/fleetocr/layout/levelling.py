@@ -52,7 +52,7 @@ class Levelling:
         # With the points first, as NumPy is slow to reduce a short last axis.
         points = self.points(shapes.transpose(1, 0, 2).copy()).view(float)
         low, high = points.min(axis=0).tolist(), points.max(axis=0).tolist()
-        return list(map(Box, low[::2], low[1::2], high[::2], high[1::2]))
+        return list(map(Box, low[::2], low[1::2], high[::2], high[1::2], strict=True))
 
     def along(self, point: tuple[float, float]) -> float:
         """How far to the right a point of the page lies."""

@@ -25,7 +25,7 @@ class LevelLine:
     text: str
     box: Box[float]
 
-    def level_with(self, other: "LevelLine") -> bool:
+    def level_with(self, other: LevelLine) -> bool:
         (_, top, _, bottom), (_, its_top, _, its_bottom) = self.box, other.box
         return abs(top + bottom - its_top - its_bottom) < min(bottom - top, its_bottom - its_top) / 2
 
@@ -68,7 +68,9 @@ def _levelled(
     reaches = np.maximum(heights, lengths * np.sin(turns) + heights * np.abs(np.cos(turns)))
     lengths, heights = np.where(across, heights, lengths), np.where(across, reaches, heights)
     x, y, reach = centres.real, centres.imag, np.maximum(lengths / 2 - padding.ends * heights, lengths / 4)
-    boxes = map(Box, *np.array([x - reach, y - heights / 2, x + reach, y + heights / 2]).tolist())
+    boxes = map(
+        Box, *np.array([x - reach, y - heights / 2, x + reach, y + heights / 2]).tolist(), strict=True
+    )
     return [LevelLine(at, texts[at] if texts else "", box) for at, box in zip(indices, boxes, strict=True)]
 
 

@@ -53,7 +53,7 @@ def shape_in(pixels: Pixels, quad: Floats, line_height: float) -> tuple[str, flo
     patch = np.empty((ROWS, max(1, round(ROWS * length / height)), 1), np.float32)
     _native.warp_normalize(pixels, quad, patch, (1,), (0,))
     depths = np.abs(patch[..., 0] - np.median(patch))
-    ink = depths > max(depths.max(), LEAST_CONTRAST) / 2
+    ink = depths > depths.max(initial=LEAST_CONTRAST) / 2
     # A table's walls run through the box, and its rules and other rows reach in from above and below.
     ink &= ~(ink.all(axis=0) | ink.all(axis=1, keepdims=True))
     inked = ink.any(axis=1)

@@ -25,7 +25,7 @@ class Host:
     def shortcuts(self, files: NetworkFiles) -> Shortcuts:
         return Shortcuts() if self._why_unmodified(files) else files.spec.shortcuts
 
-    def open(self, files: NetworkFiles, takes: "Shape", gives: "Shape", threads: int = 1) -> "Network":
+    def open(self, files: NetworkFiles, takes: Shape, gives: Shape, threads: int = 1) -> Network:
         from fleetocr.inference.network import open_network
 
         reason = self._why_unmodified(files)

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from itertools import starmap
-from typing import TypeAlias
 
 import numpy as np
 
@@ -11,7 +10,7 @@ from fleetocr.core.arrays import Floats, Mask
 from fleetocr.core.protocols import Reading
 
 # A row for each frame, with these columns. Probabilities are renormalised over the allowed classes.
-Frames: TypeAlias = Floats
+type Frames = Floats
 BEST, PROBABILITY, RUNNER_UP, RUNNER_UP_PROBABILITY, SPACE = range(5)
 
 

@@ -37,7 +37,7 @@ def disowned(quads: Quads, readings: list[Reading], unread: Floats, alphabet: Se
     gapped = (unread > GAPPED) | [_is_partly_greek(reading.text, alphabet) for reading in readings]
     counts = np.array([len(reading.text.replace(" ", "")) for reading in readings])
     doomed = (unread > PASSED_OVER) & (counts < LEAST_DENSITY * weights)
-    total, guessed = max(weights.sum(), LEAST_TEXT), gapped | (confidences < GUESSED)
+    total, guessed = max(float(weights.sum()), LEAST_TEXT), gapped | (confidences < GUESSED)
     if weights[gapped].sum() > FOREIGN_SHARE * total or weights[guessed].sum() > GUESSED_SHARE * total:
         twins = [bool(TWINS_ONLY.fullmatch(reading.text)) for reading in readings]
         doomed = gapped | (unread > WHOLE) | (confidences < SURE) | twins

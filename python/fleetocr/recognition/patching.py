@@ -109,7 +109,7 @@ def overruled(drafted: str, second: str) -> Iterator[tuple[int, int, int, int]]:
 
 
 def _common_start(text: str, other: str) -> int:
-    return sum(takewhile(bool, map(eq, text, other)))
+    return sum(takewhile(bool, map(eq, text, other, strict=False)))
 
 
 def _nearly_read(drafted: str, second: Reading) -> int | None:

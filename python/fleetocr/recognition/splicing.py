@@ -36,7 +36,7 @@ def splice(readings: Sequence[Reading], cuts: Sequence[float]) -> Reading:
     gap_was_seen = True
     for reading, start, end in zip(readings, [-np.inf, *cuts], [*cuts, np.inf], strict=True):
         indices, centres = letters(reading)
-        first, last = np.searchsorted(centres, [start, end])
+        first, last = np.searchsorted(centres, [start, end]).tolist()
         bounds = [*indices.tolist(), len(reading.text)]
         # A space at a cut comes from the reading before it, if that one saw both sides.
         opening = bounds[first] if gap_was_seen or first == 0 else bounds[first - 1] + 1

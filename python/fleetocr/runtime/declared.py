@@ -21,7 +21,7 @@ def declared_shapes(model: str | bytes) -> dict[str, tuple[int | None, ...] | No
             return dict(_inputs(model))
         with open(model, "rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
             return dict(_inputs(data))
-    except (OSError, ValueError, IndexError):
+    except OSError, ValueError, IndexError:
         return {}
 
 

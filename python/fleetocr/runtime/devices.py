@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext, redirect_stdout
 from dataclasses import dataclass
 from functools import cache
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import onnxruntime as ort
@@ -17,7 +17,7 @@ from fleetocr.errors import DeviceError, OptionError
 from fleetocr.runtime.stubs import one_convolution, quiet_options
 
 # A name such as "cpu", "gpu" or "cuda:1", or several in order of preference.
-Device: TypeAlias = str | Sequence[str]
+type Device = str | Sequence[str]
 
 # ORT's exceptions share no base of their own.
 ORT_ERRORS: tuple[type[Exception], ...] = (

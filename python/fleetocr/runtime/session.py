@@ -122,9 +122,9 @@ class Session:
             if value is not None:
                 feed[name] = self._checks[name].to_ort_value(value)
         values = self._call(ort.InferenceSession.run_with_ort_values, feed)
-        return tuple(map(feed.get, self._output_names, values))
+        return tuple(map(feed.get, self._output_names, values, strict=True))
 
-    def __reduce__(self) -> tuple[Callable[..., "Session"], tuple[str | bytes]]:
+    def __reduce__(self) -> tuple[Callable[..., Session], tuple[str | bytes]]:
         options: dict[str, Any] = {
             "device": self.device,
             "threads": self.threads,

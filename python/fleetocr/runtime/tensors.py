@@ -27,7 +27,7 @@ class TensorSpec:
     onnx_type: str
 
     @classmethod
-    def of(cls, argument: ort.NodeArg) -> "TensorSpec":
+    def of(cls, argument: ort.NodeArg) -> TensorSpec:
         element = element_of(argument.type)
         shape = tuple(size if isinstance(size, int) and size >= 0 else None for size in argument.shape)
         return cls(argument.name, element.dtype if element else None, shape, argument.type)

@@ -12,7 +12,7 @@ from collections.abc import Iterable, Iterator, Set
 from concurrent.futures import CancelledError
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import dataclass, replace
-from typing import IO, TYPE_CHECKING, Any, TypeAlias, Union, cast
+from typing import IO, TYPE_CHECKING, Any, cast
 
 import numpy as np
 
@@ -28,9 +28,9 @@ if TYPE_CHECKING:
     from fleetocr.sources.pdf.file import PdfFile
     from fleetocr.sources.pdf.page import PdfPage
 
-Source: TypeAlias = Union[
-    str, os.PathLike[str], bytes, bytearray, memoryview, IO[bytes], "Image.Image", np.ndarray[Any, Any]
-]
+type Source = (
+    str | os.PathLike[str] | bytes | bytearray | memoryview | IO[bytes] | Image.Image | np.ndarray[Any, Any]
+)
 
 # The PDF standard's readers accept this much before the signature.
 HEADER_BYTES = 1024
@@ -56,7 +56,7 @@ class PendingPage:
         return hasattr(self.document, "opened") and self.number <= self.document.page_count
 
     @contextmanager
-    def opened(self) -> Iterator["PdfPage"]:
+    def opened(self) -> Iterator[PdfPage]:
         """For a page of a PDF, which has more to give than pixels."""
         with self.naming_faults(), cast("PdfFile", self.document).opened(self.number - 1) as page:
             yield page
@@ -217,7 +217,7 @@ def _naming(name: str, path: str | None, number: int | None = None) -> Iterator[
         raise _named(OutOfMemoryError, "there is not enough memory", name, path, number) from cause
     except InputError as error:
         raise _named(type(error), str(error), name, path, number) from error.__cause__
-    except (Error, CancelledError):
+    except Error, CancelledError:
         # A model, or a Reader that is closing, has failed while a PDF page was open.
         raise
     except Exception as cause:

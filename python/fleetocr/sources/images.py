@@ -8,7 +8,7 @@ import weakref
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
-from typing import IO, Any, TypeAlias
+from typing import IO, Any
 
 import numpy as np
 from PIL import Image
@@ -27,7 +27,7 @@ from fleetocr.sources.document import (
 )
 from fleetocr.sources.pillow import muted, orientation_of, pixels_of
 
-Opener: TypeAlias = Callable[[IO[bytes], str], Any]
+type Opener = Callable[[IO[bytes], str], Any]
 
 # Each plug-in is imported only when those before it decline. Pillow's others stay out: one runs Ghostscript.
 PLUGINS = {
@@ -84,7 +84,7 @@ def open_pil_image(image: Image.Image, options: SourceOptions) -> OnePicture:
     return OnePicture(lambda: pixels)
 
 
-def open_image_file(file: IO[bytes], opener: Opener, options: SourceOptions) -> "ImageFile":
+def open_image_file(file: IO[bytes], opener: Opener, options: SourceOptions) -> ImageFile:
     is_tiff = getattr(opener, "format", None) == "TIFF"
     return _Tiff(file, options) if is_tiff else _Frames(file, opener, options)
 

@@ -25,7 +25,7 @@ def fills_its_rows(data: bytes) -> bool:
         image = JpegImageFile(io.BytesIO(data + bytes(LOOK_AHEAD)))
         image.draft(None, (1, 1))
         image.load()
-    except (OSError, SyntaxError):
+    except OSError, SyntaxError:
         return False
     return True
 

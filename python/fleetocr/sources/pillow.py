@@ -82,7 +82,7 @@ def orientation_of(image: Image.Image) -> object:
         image.load()
     try:
         return image.getexif().get(ORIENTATION_TAG, 1)
-    except (OSError, SyntaxError, ValueError, TypeError, struct.error):
+    except OSError, SyntaxError, ValueError, TypeError, struct.error:
         # Viewers show a picture whose metadata is damaged.
         return 1
 

@@ -41,7 +41,7 @@ class Decoder(ImageFile.PyDecoder):
                 self._filtered += band
                 rows = len(self._filtered) // row_bytes
                 _native.unfilter_rows(self._filtered, self._pixels, self._done, rows)
-            except (zlib_ng.error, ValueError):  # type: ignore[misc]
+            except zlib_ng.error, ValueError:  # type: ignore[misc]
                 raise InputError(CUT_SHORT) from None
             del self._filtered[: rows * row_bytes]
             self._done, waiting = self._done + rows, self._inflater.unconsumed_tail

@@ -135,7 +135,7 @@ def _error_handler() -> object:
 
     try:
         install = ctypes.CDLL(import_module("PIL._imaging").__file__).TIFFSetErrorHandler
-    except (AttributeError, OSError):
+    except AttributeError, OSError:
         return None
     install.argtypes, install.restype = [_Handler], _Handler
     previous, handler = None, _Handler(handle)

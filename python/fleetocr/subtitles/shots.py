@@ -28,7 +28,7 @@ class Stretch(NamedTuple):
     shots: list[Shot]
     ahead: list[Shot]
 
-    def cut_at(self, at: int) -> tuple["Stretch", "Stretch"]:
+    def cut_at(self, at: int) -> tuple[Stretch, Stretch]:
         ahead = [*self.shots[at + 1 :], *self.ahead][:STILL_FRAMES]
         return Stretch(self.shots[: at + 1], ahead), Stretch(self.shots[at:], self.ahead)
 

@@ -49,7 +49,7 @@ class Track:
     def confidence(self) -> float:
         return sum(self.votes.values()) / self.looks
 
-    def absorb(self, other: "Track") -> None:
+    def absorb(self, other: Track) -> None:
         self.start, self.end = min(self.start, other.start), max(self.end, other.end)
         self.box = max(self.box, other.box, key=lambda box: box.width)
         self.misses += other.misses

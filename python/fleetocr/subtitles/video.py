@@ -87,14 +87,14 @@ class Video:
                     furthest = max(furthest, float((packet.pts + (packet.duration or 0)) * packet.time_base))
                 if packet.stream is self._stream:
                     yield from self._decoded(packet)
-        except (av.FFmpegError, OSError):
+        except av.FFmpegError, OSError:
             self._note_damage()
             yield from self._decoded(None)
         # Formats differ on whether a duration counts from 0 or from the first frame.
         if furthest and furthest < self.duration + min(self._first, 0) - SLACK:
             self._note_damage()
 
-    def _decoded(self, packet: "av.Packet[av.stream.Stream] | None") -> Iterator[av.VideoFrame]:
+    def _decoded(self, packet: av.Packet[av.stream.Stream] | None) -> Iterator[av.VideoFrame]:
         try:
             frames = self._stream.codec_context.decode(packet)
         except av.FFmpegError:

@@ -35,7 +35,7 @@ def cut_out(page: PdfPage, quads: Quads) -> tuple[Pixels, Quads]:
     """A few quads that may lie far apart, rendered one under another without the page between them."""
     groups = np.split(quads, len(quads) if len(quads) <= MOST_CUT_OUTS else 1)
     areas = [_area_of(page, group) for group in groups]
-    crops = list(map(Crop, areas, page.render(*(View(area=area) for area in areas))))
+    crops = list(map(Crop, areas, page.render(*(View(area=area) for area in areas)), strict=True))
     tops = np.cumsum([0, *(area.height for area in areas)]).tolist()
     sheet = np.full((tops[-1], max(area.width for area in areas), 3), 255, np.uint8)
     for (area, pixels), top in zip(crops, tops, strict=False):

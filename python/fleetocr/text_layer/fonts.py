@@ -65,7 +65,7 @@ class _Trial(NamedTuple):
     agreeing: int
 
     @staticmethod
-    def of(text: str, reading: Reading, height: float, known: Container[str]) -> "_Trial":
+    def of(text: str, reading: Reading, height: float, known: Container[str]) -> _Trial:
         is_known = 4 * sum(character in known for character in text) > 3 * len(text)
         stated, read = plain(text), plain(reading.text)
         is_latin = max(text) <= "ÿ"

@@ -114,4 +114,6 @@ def _sureness(stated: str, reading: Reading, place: slice) -> float:
 
 def _places(reading: Reading, starts: Reals, ends: Reals) -> list[slice]:
     """What was read in each of these stretches, which are in shares of the reading's length."""
-    return list(map(slice, *reading.char_spans.mean(axis=1).searchsorted([starts, ends]).tolist()))
+    return list(
+        map(slice, *reading.char_spans.mean(axis=1).searchsorted([starts, ends]).tolist(), strict=True)
+    )

@@ -49,7 +49,7 @@ class Letters:
     tops: Reals
     bottoms: Reals
 
-    def __getitem__(self, chosen: Indices | Mask) -> "Letters":
+    def __getitem__(self, chosen: Indices | Mask) -> Letters:
         return Letters(*(getattr(self, name)[chosen] for name in self.__slots__))
 
     def __len__(self) -> int:

@@ -41,11 +41,11 @@ def frames(letters: Letters, firsts: Indices, padding: Padding) -> Frames:
     top = np.minimum(baselines - ASCENT * ems, np.minimum.reduceat(letters.tops, firsts))
     bottom = np.maximum(baselines + DESCENT * ems, np.maximum.reduceat(letters.bottoms, firsts))
     height = (bottom - top) / (1 - 2 * padding.edges)
-    top, bottom = 1j * (top - padding.edges * height), 1j * (bottom + padding.edges * height)
+    upper, lower = 1j * (top - padding.edges * height), 1j * (bottom + padding.edges * height)
     starts = np.minimum.reduceat(letters.starts, firsts) - padding.ends * height
     ends = np.maximum.reduceat(letters.ends, firsts) + padding.ends * height
     corners = (
-        np.stack([starts + top, ends + top, ends + bottom, starts + bottom]) * letters.directions[firsts]
+        np.stack([starts + upper, ends + upper, ends + lower, starts + lower]) * letters.directions[firsts]
     ).T
     return Frames(np.stack([corners.real, corners.imag], axis=-1).astype(np.float32), starts, ends, ems)
 
@@ -57,7 +57,10 @@ def as_lines(
     looks = np.array(faces)[:, letters.objects]
     looks[0] |= letters.overprinted
     styles = map(
-        Style, frame.ems.tolist(), *(np.add.reduceat(looks, firsts, 1, int) >= MOST * counts).tolist()
+        Style,
+        frame.ems.tolist(),
+        *(np.add.reduceat(looks, firsts, 1, int) >= MOST * counts).tolist(),
+        strict=True,
     )
     edges = np.stack([letters.starts, letters.ends], axis=1) - np.repeat(frame.starts, counts)[:, None]
     edges /= np.repeat(frame.ends - frame.starts, counts)[:, None]

@@ -172,7 +172,8 @@ def _lower_quartiles(values: Reals, rows: Indices, counted: Mask) -> Reals:
     lifts = 2 * VAST_GAP * rows[counted]
     ranked = np.append(np.sort(values[counted].clip(1 - VAST_GAP, VAST_GAP) + lifts) - lifts, 0)
     places = np.cumsum(counts) - counts + (counts - 1).clip(0) // 4
-    return np.where(counts >= FEWEST_GAPS, ranked[places], 0)[rows]
+    quartiles: Reals = np.where(counts >= FEWEST_GAPS, ranked[places], 0)
+    return quartiles[rows]
 
 
 def _after_leaders(codes: Indices) -> Mask:

@@ -37,7 +37,7 @@ def write_pdf(
     save(document.finished(), destination, document.partly_held)
 
 
-def new_document(password: str | None = None, bgr: bool = False) -> "Document":
+def new_document(password: str | None = None, bgr: bool = False) -> Document:
     try:
         from fleetocr.formats.pdf.document import Document
     except ModuleNotFoundError as error:
@@ -47,7 +47,7 @@ def new_document(password: str | None = None, bgr: bool = False) -> "Document":
 
 def _with_sources(
     pages: Page | Iterable[Page], source: Source | Sequence[Source] | None
-) -> Iterator["Sourced"]:
+) -> Iterator[Sourced]:
     each = _checked(pages if isinstance(pages, Iterable) else [pages])
     if not isinstance(pages, Iterable) and not isinstance(source, list | tuple | None):
         source = [source]  # type: ignore[list-item]

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from functools import lru_cache
 from itertools import groupby, pairwise
-from typing import NamedTuple, TypeAlias, cast
+from typing import NamedTuple, cast
 
 import pikepdf
 from pikepdf import Pdf, StreamDecodeLevel
@@ -28,7 +28,7 @@ from fleetocr.sources.pdf.structure import ran_out_of_memory
 LEAST_VERSION = "1.5"
 
 # A page, the source that stands in for its own, and whether that was given for this page alone.
-Sourced: TypeAlias = tuple[Page, Source | None, bool]
+type Sourced = tuple[Page, Source | None, bool]
 
 
 class Leaf(NamedTuple):

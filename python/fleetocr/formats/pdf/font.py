@@ -2,7 +2,7 @@
 
 import io
 from functools import cache
-from itertools import islice
+from itertools import batched
 
 from fontTools.fontBuilder import FontBuilder
 from fontTools.misc.timeTools import timestampSinceEpoch
@@ -71,7 +71,7 @@ class Font:
             for character, code in self._codes.items()
         )
         # The format allows a hundred in a block.
-        blocks = iter(lambda: list(islice(pairs, 100)), [])
+        blocks = batched(pairs, 100, strict=False)
         return (
             "/CIDInit /ProcSet findresource begin\n12 dict begin\nbegincmap\n"
             "/CIDSystemInfo << /Registry (Adobe) /Ordering (UCS) /Supplement 0 >> def\n"

@@ -82,7 +82,7 @@ class _Strip(NamedTuple):
     block: tuple[int, int]
 
     @staticmethod
-    def of(data: bytes) -> "_Strip | None":
+    def of(data: bytes) -> _Strip | None:
         segments = {marker: (start, end) for marker, start, end in _segments(data)}
         if not (segments.keys() >= {BASELINE, SCAN} and data.endswith(END)) or RESTART_INTERVAL in segments:
             return None

@@ -4,12 +4,12 @@ import os
 import stat
 from collections.abc import Iterable
 from pathlib import Path
-from typing import IO, TypeAlias
+from typing import IO
 
 from fleetocr.core.files import writing_atomically
 from fleetocr.errors import OptionError, OutputError
 
-Destination: TypeAlias = str | os.PathLike[str] | IO[bytes]
+type Destination = str | os.PathLike[str] | IO[bytes]
 
 
 def save(data: bytes, destination: Destination, spared: Iterable[str]) -> None:

@@ -10,15 +10,12 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import fields, is_dataclass
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
 from fleetocr.core.files import cache_dir, writing_atomically
 from fleetocr.core.fingerprint import fingerprint
-
-Value = TypeVar("Value")
-Result = TypeVar("Result")
 
 # So many installations can share a cache without evicting each other's entries.
 MOST_ENTRIES_OF_A_KEY = 8
@@ -29,7 +26,7 @@ class Setback(str):
     """Why a value could not be made this time. It is never stored, so the next start tries again."""
 
 
-def cached(
+def cached[Value, Result](
     key: str, make: Callable[[], Value], use: Callable[[Value], Result], classes: Iterable[type] = ()
 ) -> Result:
     """Use the value that this installation stored under `key`, or else store and use make's.

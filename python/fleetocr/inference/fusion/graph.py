@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import onnx
@@ -10,8 +10,6 @@ from numpy.typing import NDArray
 from onnx import helper, numpy_helper
 
 from fleetocr.inference.fusion.idioms import Node, joined
-
-Step = TypeVar("Step")
 
 
 class Graph:
@@ -81,7 +79,7 @@ class Graph:
         )
 
 
-def _leading_to(
+def _leading_to[Step](
     results: list[str], steps: Sequence[Step], ends: Callable[[Step], tuple[Iterable[str], Iterable[str]]]
 ) -> list[Step]:
     """The steps that the results need. `ends` gives the inputs and the outputs of one."""

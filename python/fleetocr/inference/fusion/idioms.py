@@ -3,12 +3,12 @@
 import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-Constants: TypeAlias = Mapping[str, NDArray[Any]]
+type Constants = Mapping[str, NDArray[Any]]
 
 
 @dataclass

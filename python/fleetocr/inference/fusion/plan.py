@@ -5,7 +5,7 @@ Maps are channels last. A layer names an earlier one by its index, and the input
 
 import math
 from dataclasses import dataclass, field
-from typing import Literal, TypeAlias, get_args
+from typing import Literal, get_args
 
 import numpy as np
 from numpy.typing import NDArray
@@ -130,7 +130,7 @@ class DepthToSpace:
     trim: int = 0
 
 
-Layer: TypeAlias = (
+type Layer = (
     Convolution
     | Winograd
     | Depthwise
@@ -154,4 +154,4 @@ class Plan:
     head: Matrix | None = None
 
 
-CLASSES = (Plan, Matrix, Window, Term, *get_args(Layer))
+CLASSES = (Plan, Matrix, Window, Term, *get_args(Layer.__value__))

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby, pairwise
 from statistics import fmean, median
-from typing import Any, TypeAlias
+from typing import Any
 
 from fleetocr.core.geometry import Box, Quad, union
 from fleetocr.formats import alto, hocr
@@ -17,7 +17,7 @@ from fleetocr.integrations.pytesseract.config import Settings
 from fleetocr.integrations.pytesseract.reading import Result
 from fleetocr.results import Block, Line, Page
 
-Results: TypeAlias = Sequence[Result]
+type Results = Sequence[Result]
 
 TSV_COLUMNS = "level page_num block_num par_num line_num word_num left top width height conf text".split()  # noqa: SIM905
 BOX_COLUMNS = ("char", "left", "bottom", "right", "top", "page")

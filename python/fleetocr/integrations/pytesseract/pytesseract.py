@@ -5,7 +5,7 @@ import io
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 from fleetocr.concurrency.cores import thread_count
 from fleetocr.errors import Error, OptionError
@@ -22,7 +22,6 @@ from fleetocr.reader import Reader, workers_of
 if TYPE_CHECKING:
     from packaging.version import Version
 
-Value = TypeVar("Value")
 
 # The release whose output this follows.
 TESSERACT_VERSION = "5.3.0"
@@ -211,7 +210,7 @@ def _read(reader: Reader, pictures: Iterator[Picture], settings: Settings) -> li
     return results
 
 
-def _within(seconds: float, work: Callable[[], Value], reader: Reader) -> Value:
+def _within[Value](seconds: float, work: Callable[[], Value], reader: Reader) -> Value:
     """On the Reader's own threads, where work that is given up stops at its next line."""
     with closing(workers_of(reader).stream(lambda call: call(), [work])) as futures:
         try:

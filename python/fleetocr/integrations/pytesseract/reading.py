@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 from itertools import groupby
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,7 +18,7 @@ from fleetocr.reader import Reader
 from fleetocr.results import Line, Page
 from fleetocr.sources import Source
 
-Row: TypeAlias = list[Line]
+type Row = list[Line]
 
 LEAST_CONFIDENCE = 0.5
 # A line that takes this share of a picture's height has been cut out by the caller.
@@ -57,7 +57,9 @@ def _read(reader: Reader, pixels: Pixels, settings: Settings) -> Page:
         lines = tuple(line for line in whole if line.text and line.confidence >= LEAST_CONFIDENCE) or lines
     if lines and (settings.whitelist or settings.blacklist):
         free = read_again(np.array([line.quad for line in lines]))
-        lines = tuple(line for line in map(partial(restricted, settings), lines, free) if line.text)
+        lines = tuple(
+            line for line in map(partial(restricted, settings), lines, free, strict=True) if line.text
+        )
     return replace(page, lines=lines)
 
 

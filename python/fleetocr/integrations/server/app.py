@@ -65,7 +65,7 @@ class _Endpoint:
             else:
                 with share.in_transit():
                     await _send_in_pieces(response, send)
-        except (ClientDisconnect, Refusal):
+        except ClientDisconnect, Refusal:
             # The client has left, or is too slow to take its answer. Nobody is there to tell.
             pass
         finally:

@@ -112,7 +112,7 @@ def _parse(name: str, text: str) -> Any:
     parse, expected = _FIELDS[name]
     try:
         return parse(text)
-    except (KeyError, ValueError):
+    except KeyError, ValueError:
         raise OptionError(f"{name} must be {expected}; got {text!r}") from None
 
 

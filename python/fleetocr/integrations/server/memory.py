@@ -16,7 +16,7 @@ class Memory:
         # The shares whose clients are sending or receiving, since when, and how to stop each.
         self.in_transit: dict[Share, tuple[float, anyio.CancelScope]] = {}
 
-    def make_room(self, needy: "Share") -> None:
+    def make_room(self, needy: Share) -> None:
         """Drop slow clients until the budget holds. The largest go first, so that the fewest go."""
         if self.held <= self.limits.held_bytes:
             return

@@ -2,15 +2,12 @@
 
 import asyncio
 from collections.abc import Callable
-from typing import TypeVar
 
 import anyio
 from starlette.requests import ClientDisconnect
 from starlette.types import Receive
 
 from fleetocr.integrations.server.limits import Refusal
-
-Result = TypeVar("Result")
 
 
 class Turns:
@@ -31,7 +28,7 @@ class Turns:
         if self._requests >= self._at_once + self._queue:
             raise Refusal(503, f"the queue of {self._queue} requests is full; try again")
 
-    async def take(self, job: Callable[[], Result], receive: Receive) -> Result:
+    async def take[Result](self, job: Callable[[], Result], receive: Receive) -> Result:
         """If the client leaves, a waiting job is dropped, and a running one ends at `check_cancelled`."""
         self.require_place()
         self._requests += 1

@@ -45,7 +45,7 @@ async def receive_upload(request: Request, share: Share, limits: Limits) -> Uplo
     return Upload(data, _each_once([*request.query_params.multi_items(), *fields]))
 
 
-async def _counted(request: Request, share: Share, limits: Limits) -> AsyncGenerator[bytes, None]:
+async def _counted(request: Request, share: Share, limits: Limits) -> AsyncGenerator[bytes]:
     size = 0
     async for chunk in request.stream():
         _check_size(size := size + len(chunk), limits)
@@ -59,14 +59,14 @@ def _check_size(size: int, limits: Limits) -> None:
         raise Refusal(413, f"the body is over the limit of {limits.body_bytes / MEGABYTE:g} MB")
 
 
-async def _whole(chunks: AsyncGenerator[bytes, None]) -> bytes:
+async def _whole(chunks: AsyncGenerator[bytes]) -> bytes:
     with io.BytesIO() as body:
         async for chunk in chunks:
             body.write(chunk)
         return body.getvalue()
 
 
-async def _form(request: Request, chunks: AsyncGenerator[bytes, None]) -> tuple[bytes, list[tuple[str, str]]]:
+async def _form(request: Request, chunks: AsyncGenerator[bytes]) -> tuple[bytes, list[tuple[str, str]]]:
     parser = _InMemoryParser(
         request.headers, chunks, max_files=1, max_fields=MOST_FIELDS, max_part_size=MOST_FIELD_BYTES
     )

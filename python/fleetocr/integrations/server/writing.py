@@ -57,7 +57,7 @@ async def _await_worker(
     with anyio.CancelScope(shield=True):
         try:
             outcome = await to_process.run_sync(_guarded, work, seconds, memory)
-        except (anyio.BrokenWorkerProcess, MemoryError):
+        except anyio.BrokenWorkerProcess, MemoryError:
             return TOO_COSTLY
         except (InputError, OptionError) as error:
             return 400, str(error)

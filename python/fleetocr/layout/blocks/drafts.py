@@ -20,7 +20,7 @@ class Draft:
     table: Table | None = None
 
     @staticmethod
-    def of(kind: Kind, rows: list[Row]) -> "Draft":
+    def of(kind: Kind, rows: list[Row]) -> Draft:
         return Draft(kind, rows, rows[0].box if len(rows) == 1 else geometry.union(row.box for row in rows))
 
     @property

@@ -1,7 +1,6 @@
 """Running headers and footers, and footnotes."""
 
 from collections.abc import Iterator
-from typing import TypeAlias
 
 from fleetocr.core.appearance import Style
 from fleetocr.core.geometry import Box
@@ -29,7 +28,7 @@ MOST_ROWS = 3
 SMALL_PRINT, FOOT = 0.93, 0.5
 
 # How far in from the page's edge something begins and ends, and the line that it is, if any.
-Depth: TypeAlias = tuple[float, float, Piece | None]
+type Depth = tuple[float, float, Piece | None]
 
 
 def find_margins(

@@ -67,7 +67,7 @@ class Chunk:
             self.known_spaces = self._find_spaces()
         return self.known_spaces
 
-    def split(self, cuts: Sequence[Space]) -> list["Chunk"]:
+    def split(self, cuts: Sequence[Space]) -> list[Chunk]:
         ends = [Space(0, self.left, 0, 0), *sorted(set(cuts)), Space(self.right, 0, len(self.text), 0)]
         return [
             replace(

@@ -228,7 +228,7 @@ class _Shape(NamedTuple):
     right: float
 
     @staticmethod
-    def of(column: list[Chunk], left: float, right: float) -> "_Shape":
+    def of(column: list[Chunk], left: float, right: float) -> _Shape:
         ends = [(chunk.left, chunk.right) for chunk in column] or [(left, right)]
         return _Shape(*map(median, zip(*((a, (a + b) / 2, b) for a, b in ends), strict=True)))
 

@@ -25,7 +25,7 @@ class Rules(list[Rule]):
     def between(self, low: float, high: float) -> list[Rule]:
         return self[bisect_left(self, low, key=_at) : bisect_right(self, high, key=_at)]
 
-    def near(self, low: float, high: float, start: float, end: float, unit: float) -> "Rules":
+    def near(self, low: float, high: float, start: float, end: float, unit: float) -> Rules:
         """Those that lie in or beside an area, and reach well into it."""
         beside = self.between(low - unit, high + unit)
         return Rules(rule for rule in beside if rule.start < end - unit / 2 and rule.end > start + unit / 2)

@@ -4,13 +4,11 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from fleetocr.errors import ModelError
 from fleetocr.inference.fusion import cached
 from fleetocr.models.store.fetch import NetworkFiles
-
-Value = TypeVar("Value")
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,7 +29,7 @@ def alphabet_of(files: NetworkFiles) -> Sequence[str]:
     return _remembered(files, read_alphabet)
 
 
-def _remembered(files: NetworkFiles, read: Callable[[Path], Value]) -> Value:
+def _remembered[Value](files: NetworkFiles, read: Callable[[Path], Value]) -> Value:
     """Importing and parsing YAML would be a third of a warm start."""
     if not files.known:
         return read(files.config)

@@ -111,7 +111,7 @@ class DraftingRecognizer:
         readings = self._draft.read(
             pixels, roomy, [aspect * self._draft.stretch for aspect in aspects], allowed
         )
-        return list(map(Draft, roomy, aspects, readings))
+        return list(map(Draft, roomy, aspects, readings, strict=True))
 
     def _verify(
         self, pixels: Pixels, drafts: list[Draft], passages: Mapping[int, list[Passage]], allowed: Mask | None

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable, Sequence
 from itertools import pairwise
-from typing import TypeAlias
 
 import numpy as np
 
@@ -24,7 +23,7 @@ FRAME = 8
 WIDEST, OVERLAP = 3200, 384
 END_OF_LATIN = 0x180
 
-ReadCrops: TypeAlias = Callable[[Crops, Mask | None], list[ctc.Frames]]
+type ReadCrops = Callable[[Crops, Mask | None], list[ctc.Frames]]
 
 
 class LineRecognizer:

@@ -7,14 +7,13 @@ from contextlib import closing, suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import TypeAlias
 
 from fleetocr.concurrency.pool import Pool
 from fleetocr.core.files import cache_dir, writing_atomically
 from fleetocr.errors import ModelError
 from fleetocr.models.specs import FileSpec, ModelSpec, NetworkSpec
 
-ModelDir: TypeAlias = str | os.PathLike[str] | None
+type ModelDir = str | os.PathLike[str] | None
 
 
 @dataclass(frozen=True, slots=True)
@@ -104,7 +103,9 @@ def examine(spec: NetworkSpec, root: Path) -> NetworkFiles | None:
     digests = [_digest(spec.path(root, file)) for file in spec.files]
     if not all(digests):
         return None
-    known = all(map(_matches, spec.files, digests, [spec.path(root, file) for file in spec.files]))
+    known = all(
+        map(_matches, spec.files, digests, [spec.path(root, file) for file in spec.files], strict=True)
+    )
     return NetworkFiles(spec, spec.path(root, spec.onnx), digests[0], known, root)
 
 
@@ -149,7 +150,7 @@ def _digest(path: Path) -> str:
                 # Git on Windows rewrites line ends, which does not make it another model.
                 return hashlib.sha256(file.read().replace(b"\r\n", b"\n")).hexdigest()
             return hashlib.file_digest(file, "sha256").hexdigest()
-    except (FileNotFoundError, NotADirectoryError):
+    except FileNotFoundError, NotADirectoryError:
         return ""
     except OSError as error:
         raise ModelError(f"cannot read {path}: {error.strerror}") from error

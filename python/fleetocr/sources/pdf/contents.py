@@ -50,12 +50,12 @@ class Characters:
     # A space comes before it, in the file or in PDFium's opinion.
     spaced: Mask
 
-    def __getitem__(self, chosen: Indices | Mask) -> "Characters":
+    def __getitem__(self, chosen: Indices | Mask) -> Characters:
         places = np.flatnonzero(chosen) if chosen.dtype == bool else chosen
         return Characters(*(getattr(self, name).take(places, axis=0) for name in self.__slots__))
 
     @staticmethod
-    def joined(parts: list["Characters"]) -> "Characters":
+    def joined(parts: list[Characters]) -> Characters:
         """In the order of their objects."""
         columns = ([getattr(part, name) for part in parts] for name in Characters.__slots__)
         whole = Characters(*map(np.concatenate, columns))

@@ -95,7 +95,7 @@ class PdfFile:
     def _await(self, renderer: renderers.Renderer, seconds: float, memory: int) -> dict[str, Any]:
         try:
             answer = self._answer(renderer.channel)
-        except (EOFError, BrokenPipeError):
+        except EOFError, BrokenPipeError:
             self._lost_renderers += 1
             if renderer.stop() == limits.OUT_OF_TIME:
                 raise InputError(f"it takes over the limit of {seconds:.0f} s to render") from None

@@ -4,14 +4,14 @@ import ctypes
 from array import array
 from contextlib import closing
 from itertools import chain, repeat
-from typing import Any, TypeAlias
+from typing import Any
 
 import pypdfium2.raw as raw
 
 from fleetocr.sources.pdf.bulk import address, plain, returned, written
 from fleetocr.sources.pdf.objects import Objects, clip_paths, is_plain
 
-Columns: TypeAlias = dict[str, Any]
+type Columns = dict[str, Any]
 
 # A page with more is read from its pixels, which is then faster.
 MOST_OBJECTS, MOST_CHARACTERS = 100_000, 500_000
@@ -80,7 +80,7 @@ def _drop_replacements(texts: list[int]) -> None:
 
 def _numbered(holders: list[int], counts: list[int]) -> tuple[list[int], list[int]]:
     """For each part of each holder, that holder and the part's number."""
-    return list(chain(*map(repeat, holders, counts))), list(chain(*map(range, counts)))
+    return list(chain(*map(repeat, holders, counts, strict=True))), list(chain(*map(range, counts)))
 
 
 def _describe(font: int) -> dict[str, Any]:
@@ -116,7 +116,7 @@ def _clip(picture: int) -> list[float]:
             points = written(raw.FPDFPathSegment_GetPoint, "f", [1] * 2, segments)
             xs, ys = points[::2], points[1::2]
             box = [max(box[0], min(xs)), max(box[1], min(ys)), min(box[2], max(xs)), min(box[3], max(ys))]
-    return [*box[:2], *map(max, box[:2], box[2:])]
+    return [*box[:2], *map(max, box[:2], box[2:], strict=True)]
 
 
 def _annotations(page: Any) -> list[tuple[float, ...]]:

@@ -2,14 +2,14 @@
 
 from collections.abc import Callable, Sequence
 from functools import cache
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 from fleetocr.core.arrays import Pixels
 from fleetocr.core.geometry import Box
 from fleetocr.sources.pdf.contents import Characters, Contents, read_contents
 
 # Waits for what a renderer makes of a request.
-Answer: TypeAlias = Callable[[], dict[str, Any]]
+type Answer = Callable[[], dict[str, Any]]
 
 # A listing is nearly always followed by a rough, grey view at this resolution, so a renderer starts on that.
 COARSE_DPI = 96

@@ -55,7 +55,7 @@ def _is_srgb(profile: bytes) -> bool:
             and _is_srgb_curve(profile[tags[colour + b"TRC"] :])
             for colour, primary in PRIMARIES.items()
         )
-    except (KeyError, struct.error):
+    except KeyError, struct.error:
         return False
 
 

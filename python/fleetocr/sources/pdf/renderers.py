@@ -9,7 +9,6 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import TypeAlias
 
 from fleetocr import _native
 from fleetocr.concurrency.cores import thread_count
@@ -90,7 +89,7 @@ class _Thread:
         self._thread.join()
 
 
-Renderer: TypeAlias = _Process | _Thread
+type Renderer = _Process | _Thread
 
 
 def _python() -> str | None:

@@ -6,7 +6,7 @@ import math
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing
-from typing import IO, Any, TypeAlias
+from typing import IO, Any
 
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
@@ -18,7 +18,7 @@ from fleetocr.sources.pdf.objects import Objects
 from fleetocr.sources.pdf.searchable import searchable_text
 from fleetocr.sources.pdf.structure import PageFacts, open_structure
 
-Band: TypeAlias = tuple[dict[str, Any], bytearray]
+type Band = tuple[dict[str, Any], bytearray]
 
 # A larger page is rendered in bands, so that only the caller holds all of it.
 BAND_PIXELS = 40_000_000
@@ -52,7 +52,7 @@ class OpenPdf:
         if self._structure:
             self._structure.close()
 
-    def open_page(self, index: int, dpi: float | None, pixel_limit: float) -> "OpenPage":
+    def open_page(self, index: int, dpi: float | None, pixel_limit: float) -> OpenPage:
         self.close_page()
         facts = self._structure.check_page(index, pixel_limit) if self._structure else PageFacts()
         with ExitStack() as on_failure:

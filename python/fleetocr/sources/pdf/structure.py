@@ -136,7 +136,7 @@ def open_structure(file: Any, password: str | None, page_count: int) -> Structur
     """None for a file that only PDFium can open, or whose pages the two would number differently."""
     try:
         structure = Structure(pikepdf.open(file, password=password or ""))
-    except (pikepdf.PdfError, pikepdf.PasswordError, RuntimeError, ValueError):
+    except pikepdf.PdfError, pikepdf.PasswordError, RuntimeError, ValueError:
         return None
     return structure if structure.page_count >= page_count else None
 
