@@ -190,7 +190,7 @@ _exiting = threading.Event()
 
 @atexit.register
 def _leave_native_code() -> None:
-    # Python ends a daemon thread as it returns from native code, and that aborts the process.
+    # Exit destroys the static objects of native libraries, which a daemon thread may still be using.
     _exiting.set()
     deadline = time.monotonic() + LONGEST_WAIT_AT_EXIT
     for workers in list(_all_workers):
